@@ -1,8 +1,9 @@
 """What tools' formats share: finding a document's rows, and making runs of what a tool's rules say of each."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from math import gcd
 from typing import Any
 
@@ -61,18 +62,24 @@ def rows_of(document: Any, most: int | None = None) -> list[Row]:
     """The rows of a table, of a list of objects, or of a data frame in one of the ways in which pandas saves one."""
     if isinstance(document, Table):
         return document.rows[:most]
-    entries: Sequence[Any] = as_list(document)
+    entries: Iterable[Any] = as_list(document)
     if isinstance(document, dict):
-        names, columns = as_list(document.get("columns")), list(document.values())
-        if names:
-            entries = [dict(zip(map(str, names), as_list(r), strict=False)) for r in as_list(get(document, "data"))]
-        elif columns and all(isinstance(c, dict) and c.keys() == columns[0].keys() for c in columns):
-            entries = [{name: column[index] for name, column in document.items()} for index in columns[0]]
-        elif columns and all(isinstance(c, list) and len(c) == len(columns[0]) for c in columns):
-            entries = [dict(zip(document, row, strict=True)) for row in zip(*columns, strict=True)]
-        else:
-            entries = [document]  # JSON Lines of one line.
-    return [Row(f"item {n}", entry) for n, entry in enumerate(entries[:most], start=1) if isinstance(entry, dict)]
+        # What is no frame may be JSON Lines of one line.
+        entries = [document] if (rows := frame_rows(document)) is None else rows
+    numbered = enumerate(islice(entries, most), start=1)
+    return [Row(f"item {number}", entry) for number, entry in numbered if isinstance(entry, dict)]
+
+
+def frame_rows(document: dict[str, Any]) -> Iterator[dict[str, Any]] | None:
+    """The rows, if it is a data frame saved with its `columns` apart from its `data`, or column by column."""
+    names, data, columns = document.get("columns"), document.get("data"), list(document.values())
+    if isinstance(names, list) and isinstance(data, list) and all(isinstance(row, list) for row in data):
+        return (dict(zip(map(str, names), row, strict=False)) for row in data)
+    if columns and all(isinstance(column, dict) and column.keys() == columns[0].keys() for column in columns):
+        return ({name: column[index] for name, column in document.items()} for index in columns[0])
+    if columns and all(isinstance(column, list) and len(column) == len(columns[0]) for column in columns):
+        return (dict(zip(document, row, strict=True)) for row in zip(*columns, strict=True))
+    return None
 
 
 def first_of(document: Any) -> dict[str, Any]:

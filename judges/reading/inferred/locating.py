@@ -12,6 +12,7 @@ from judges.files.documents import table_of
 from judges.formats.records.advice import Advice, UnsettledError
 from judges.formats.records.columns import PARENT, spread
 from judges.formats.records.names import meanings
+from judges.formats.records.tools import frame_rows
 from judges.reading.inferred.measures import names_a_measure
 from judges.reading.inferred.record_lists import CORE, RecordList, Trail, dotted, listed_once
 from judges.wording import count
@@ -64,19 +65,14 @@ def _by_rows(document: dict[str, Any] | list[Any]) -> dict[str, Any] | list[Any]
         return document
     if len(document) > 2 and all(cell in (0, 1, None) and re.search(r"\d", key) for key, cell in document.items()):
         return [{"id": key, "score": cell} for key, cell in document.items()]
-    names, rows = document.get("columns"), document.get("data")
-    if isinstance(names, list) and isinstance(rows, list) and all(isinstance(row, list) for row in rows):
-        return [dict(zip(map(str, names), row, strict=False)) for row in rows]
-    columns = list(document.values())
-    if sum(bool(CORE & meanings(name).keys()) for name in document) < 2:
+    is_split = all(isinstance(document.get(key), list) for key in ("columns", "data"))
+    if not is_split and sum(bool(CORE & meanings(name).keys()) for name in document) < 2:
         return document
-    if all(isinstance(column, dict) and column.keys() == columns[0].keys() for column in columns):
-        columns = [[column[key] for key in columns[0]] for column in columns]
-    if not all(isinstance(column, list) and len(column) == len(columns[0]) for column in columns):
+    if (frame := frame_rows(document)) is None:
         return document
-    if all(isinstance(cell, dict) for column in columns for cell in column[:1]):
-        return document
-    return [dict(zip(document, row, strict=True)) for row in zip(*columns, strict=True)]
+    rows = list(frame)
+    # Lists of records that happen to be equally long are no columns.
+    return rows if is_split or (rows and not all(isinstance(cell, dict) for cell in rows[0].values())) else document
 
 
 def _children(node: Any) -> dict[Any, Any]:
