@@ -1,12 +1,13 @@
 """A run's scores and a comparison, with what people have said of them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import get_args
 
 from adjudication.labels import Labels
 from adjudication.sampling import CorrectedGap, Sample, corrected_gap
 from adjudication.sampling.gap import Reversal
 from judges import comparing
+from judges.findings import Finding, gather
 from judges.probes import NO_DECISIONS, Decision, Decisions, Target
 from judges.runs import Run
 from judges.runs.grouping import regroup
@@ -44,13 +45,24 @@ def compare(
     decisions = decisions_on(judged[0], labels), decisions_on(judged[1], labels)
     result = comparing.compare(first, second, judge, decisions=decisions, max_drop=max_drop, flips=flips)
     corrected = corrected_gap(a, b, labels, samples) if labels and a.items and b.items else None
-    if reversal := Reversal.of("the verdicts", ("A", "B"), result, corrected):
-        # That length excuses a fall in overlap says nothing for a judge whom people contradict.
-        others = [finding for finding in result.findings if finding.code != "longer-answers"]
-        for finding in (finding for finding in others if finding.code == "regression"):
-            finding.message = f"By the verdicts alone, {finding.message}"
-        result.findings = [reversal.finding(), *others]
-    return CorrectedComparison(**dict(result), corrected=corrected)
+    whole = CorrectedComparison(**dict(result), corrected=corrected)
+    whole.findings = gather("corrected", whole, _in_view_of_people(whole))
+    return whole
+
+
+def people_disagree(result: CorrectedComparison) -> list[Finding]:
+    reversal = Reversal.of("the verdicts", ("A", "B"), result, result.corrected)
+    return [reversal.finding()] if reversal else []
+
+
+def _in_view_of_people(result: CorrectedComparison) -> Iterator[Finding]:
+    """The findings on the verdicts. Where people contradict these, that length excuses a judge is beside the point."""
+    contradicted = people_disagree(result)
+    for finding in result.findings:
+        if contradicted and finding.code == "regression":
+            yield finding.model_copy(update={"message": f"By the verdicts alone, {finding.message}"})
+        elif not (contradicted and finding.code == "longer-answers"):
+            yield finding
 
 
 def decisions_on(run: Run, labels: Labels) -> Decisions:

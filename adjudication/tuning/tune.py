@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from adjudication.labels import Labels
 from adjudication.sampling import DEFAULT_SEED, Sample
@@ -12,7 +13,7 @@ from adjudication.tuning.measuring import held_out, scored
 from adjudication.tuning.results import Candidate, Tuned
 from adjudication.tuning.study import FEWEST, Study
 from judges.files import check_writable
-from judges.findings import Finding
+from judges.findings import Finding, gather
 from judges.frozen import LOCK, Judge, fingerprint
 from judges.frozen.freezing import check_name, freeze_as
 from judges.providers import ProviderError
@@ -133,7 +134,7 @@ def _measure(study: Study, chosen: Judge, caller: Caller, result: Tuned) -> None
     result.held_out = held_out(study.test, judges, (before, after), study.settings)
     trailed = any(one.chosen and round(one.lead or 0.0, 3) < 0 for one in result.candidates)
     result.halves_disagree = trailed and result.held_out.beyond_noise
-    result.findings = list(_findings(study, unseen))
+    result.findings = gather("tuning", Tested(study, unseen))
 
 
 def _check_judged(judge: Judge, verdicts: Verdicts) -> None:
@@ -142,7 +143,14 @@ def _check_judged(judge: Judge, verdicts: Verdicts) -> None:
         raise UnfinishedError(f"{judge.record.name} gave verdicts on only {judged:,} of {count(len(verdicts), 'item')}")
 
 
-def _findings(study: Study, unseen: Sequence[Labelled]) -> Iterator[Finding]:
+class Tested(NamedTuple):
+    study: Study
+    unseen: Sequence[Labelled]
+    """The test labels that neither judge has seen."""
+
+
+def limits_of_labels(tested: Tested) -> Iterator[Finding]:
+    study, unseen = tested
     if seen := len(study.test.counted) - len(unseen):
         message = f"The test leaves out {count(seen, 'label')} that one of the two judges has seen."
         yield Finding(code="seen-labels", message=message)

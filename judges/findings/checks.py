@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 Level = Literal["warning", "note"]
-Scope = Literal["run", "comparison", "ranking", "audit"]
+Scope = Literal["run", "comparison", "corrected", "ranking", "audit", "tuning"]
 
 SECTIONS = _JUDGE, _RUN, _RUNS, _LABELS = "The judge", "The run", "Runs side by side", "Labels"
 
@@ -16,10 +16,13 @@ class Check(NamedTuple):
     level: Level = "warning"
     """That of a finding which does not give its own."""
     run: str = ""
-    """The function that looks at a `ScoredRun`; the next ones at `ComparedRuns`, `RankedSystems` and `AuditedRuns`."""
+    """The function that looks at a `ScoredRun`. The next ones look at `ComparedRuns`, a `CorrectedComparison`,
+    `RankedSystems`, `AuditedRuns` and a `Tested` judge."""
     comparison: str = ""
+    corrected: str = ""
     ranking: str = ""
     audit: str = ""
+    tuning: str = ""
 
 
 CHECKS = (
@@ -27,6 +30,7 @@ CHECKS = (
         "people-disagree",
         _LABELS,
         "The judged gap and people's have opposite signs, and one is beyond noise. Raised by `compare` and `audit`.",
+        corrected="adjudication.comparing:people_disagree",
         audit="adjudication.auditing.checks:people_disagree",
     ),
     Check(
@@ -217,6 +221,7 @@ CHECKS = (
         _LABELS,
         "A judge has [seen](tuning.md#seen-labels) some of the labels, which its figures leave out.",
         audit="adjudication.auditing.checks:seen_labels",
+        tuning="adjudication.tuning.tune:limits_of_labels",
     ),
     Check(
         "model-labelled",
@@ -224,12 +229,14 @@ CHECKS = (
         "The figures rest on a model's labels, not on people's.",
         run="judges.scoring.checks.run:model_labelled",
         audit="adjudication.auditing.checks:model_labelled",
+        tuning="adjudication.tuning.tune:limits_of_labels",
     ),
     Check(
         "not-a-sample",
         _LABELS,
         "The labels are neither complete nor a sample, so they may not represent the run.",
         audit="adjudication.auditing.checks:not_a_sample",
+        tuning="adjudication.tuning.tune:limits_of_labels",
     ),
     Check(
         "open-disputes",
