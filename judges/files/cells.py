@@ -118,9 +118,9 @@ def structured(cell: Any) -> Any:
 
 def as_text(cell: Any) -> str | None:
     """Text as typed. A whole number loses its `.0`, and a list of passages becomes one a line."""
-    if isinstance(cell, str):
+    if cell is None or isinstance(cell, str):
         return cell
-    if cell is None or is_blank(cell):
+    if is_blank(cell):
         return None
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
@@ -142,13 +142,13 @@ def as_turn(cell: Any, role: str) -> str | None:
 
 def as_name(cell: Any) -> str | None:
     """An id or a category: without outer white space, and `None` when empty."""
-    return None if cell is None else (as_text(cell) or "").strip() or None
+    return None if cell is None else (cell if type(cell) is str else as_text(cell) or "").strip() or None
 
 
 def as_texts(cell: Any) -> list[str]:
     """One text, or a list of alternatives."""
-    if cell is None:
-        return []
+    if isinstance(cell, str):
+        return [cell] if cell.strip() else []
     entries = cell if isinstance(cell, list) else [cell]
     return [text for entry in entries if (text := as_text(entry)) and text.strip()]
 

@@ -3,15 +3,18 @@
 import json
 from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
 from judges.errors import InputError
 from judges.files import write_text
 from judges.formats.format import ReadOptions
+from judges.runs.item import Stored
 from judges.runs.run import Run
 from judges.wording import quoted
+
+S = TypeVar("S", bound=Stored)
 
 FORMAT = "judges-run"
 VERSION = 1
@@ -44,11 +47,13 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
     named = {verdict.judge for item in run.items for verdict in item.verdicts} | {run.primary}
     if unknown := sorted(judge for judge in named if judge is not None and judge not in run.judges):
         raise InputError(f"the judge {quoted(unknown[0])} is not listed.", file=path, place="judges", fix=_RESTORE)
-    for item in run.items:
-        for part in (item, *item.verdicts):
-            part.lightened()
+    run.items = [_light(item, verdicts=list(map(_light, item.verdicts))) for item in run.items]
     run.source.notes.append("A native run.")
     return [run]
+
+
+def _light(part: S, **changed: Any) -> S:
+    return part if part.model_extra else part.unchecked(**vars(part) | changed)
 
 
 def format_native(run: Run) -> str:

@@ -90,7 +90,8 @@ def _apply_locomo(run: Run) -> None:
     group = None
     ungrouped = all(item.group is None for item in run.items)
     for item in run.items:
-        item.category = LOCOMO_CATEGORIES.get(item.category or "", item.category)
+        if item.category in LOCOMO_CATEGORIES:
+            item.category = LOCOMO_CATEGORIES[item.category]
         if fold(item.category or "") == "adversarial":
             _as_abstention(item)
         if ungrouped:

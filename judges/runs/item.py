@@ -32,25 +32,34 @@ class Stored(BaseModel):
 
     model_config = ConfigDict(extra="allow", validate_by_name=True, serialize_by_alias=True, defer_build=True)
 
-    def lightened(self) -> Self:
-        """Itself, in under half the memory: it counts every field as given, and shares its fields' names."""
-        names, blank = _layout(type(self))
-        values = blank.copy()
-        values.update(self.__dict__)
-        object.__setattr__(self, "__dict__", values)
-        object.__setattr__(self, "__pydantic_fields_set__", names)
-        return self
+    @classmethod
+    def unchecked(cls, **values: Any) -> Self:
+        """For values that have their fields' types already: several times as fast, and in under half the memory.
+
+        It counts every field as given, and shares its fields' names with the others of its class.
+        """
+        names, blank, containers = _layout(cls)
+        own = blank.copy()
+        own.update(values)
+        for name, make in containers.items():
+            if name not in values:
+                own[name] = make()
+        made = cls.__new__(cls)
+        made.__setstate__({"__dict__": own, "__pydantic_fields_set__": names, "__pydantic_extra__": {}})
+        return made
 
 
 @cache
-def _layout(model: type[BaseModel]) -> tuple[set[str], dict[str, Any]]:
-    """Copies of a plain object's `__dict__` share their keys (PEP 412). It has no spare room once many were made."""
+def _layout(model: type[BaseModel]) -> tuple[set[str], dict[str, Any], dict[str, Any]]:
+    """The fields' names, their defaults, and what makes those defaults that cannot be shared."""
+    fields = model.model_fields
+    # Copies of a plain object's `__dict__` share their keys (PEP 412). It has no spare room once many were made.
     plain = type("Plain", (), {})
     for _ in range(30):
         blank = plain()
-        for name in model.model_fields:
-            setattr(blank, name, None)
-    return set(model.model_fields), vars(blank)
+        for name, field in fields.items():
+            setattr(blank, name, field.default)
+    return set(fields), vars(blank), {name: make for name, field in fields.items() if (make := field.default_factory)}
 
 
 class Usage(Stored):
@@ -139,7 +148,8 @@ class Item(Stored):
 
     @property
     def is_guard(self) -> bool:
-        return self.expect == "secret" or str(self.tag("guard")).lower() not in ("none", "", "false", "0", "0.0", "no")
+        is_tagged = bool(self.tags) and str(self.tag("guard")).lower() not in ("none", "", "false", "0", "0.0", "no")
+        return is_tagged or self.expect == "secret"
 
     def tag(self, name: str) -> Any:
         """A tag's value, whatever the case of its name; `None` if the item lacks it."""

@@ -40,8 +40,8 @@ _folded = lru_cache(maxsize=1 << 12)(fold)
 def tag_of(item: Item, key: str) -> Any:
     """A tag's value, however its name is written: `planted_day`, `Planted day` or `plantedDay`."""
     tags = item.columns | item.tags if item.columns else item.tags
-    if key in tags:
-        return tags[key]
+    if key in tags or not tags:
+        return tags.get(key)
     wanted = _folded(key)
     return next((value for name, value in tags.items() if wanted and _folded(name) == wanted), None)
 

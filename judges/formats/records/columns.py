@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
+from types import NoneType
 from typing import Any, TypeVar
 
 from judges.files import Row, Table, fold, is_blank
@@ -11,6 +13,7 @@ from judges.formats.records.names import meanings
 from judges.wording import quoted
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 PARENT = "@parent"
 _DEEPEST = 5
@@ -21,6 +24,15 @@ _SAMPLE = 300
 def spread(values: Sequence[T], most: int = _SAMPLE) -> Sequence[T]:
     """A sample from the whole length."""
     return values[:: len(values) // most + 1]
+
+
+def by_value(read: Callable[[Any], R], cells: Sequence[Any]) -> list[R]:
+    """Reads each distinct cell once, where they are few. Equal cells then share their result."""
+    kinds = set(map(type, cells))
+    # 1, 1.0 and true are equal, and are not read alike.
+    if len(kinds - {str, NoneType}) > 1 or kinds & {dict, list} or 2 * len(distinct := set(cells)) > len(cells):
+        return list(map(read, cells))
+    return list(map({cell: read(cell) for cell in distinct}.__getitem__, cells))
 
 
 def flatten(record: dict[str, Any], prefix: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
@@ -48,11 +60,11 @@ class Column:
 
     @cached_property
     def present(self) -> list[Any]:
-        return [value for value in self.values if not is_blank(value) and value != [] and value != {}]
+        return [v for v in self.values if (v.strip() if type(v) is str else not is_blank(v) and v != [] and v != {})]
 
     @cached_property
     def names(self) -> list[str | None]:
-        return list(map(as_name, self.values))
+        return by_value(as_name, self.values)
 
     @cached_property
     def distinct(self) -> set[str]:
@@ -75,14 +87,19 @@ class Column:
     def is_verdict(self) -> bool:
         return self.share(_reads_as_verdict) > 0.5
 
+    @property
+    def is_readable(self) -> bool:
+        """Whether every cell is a verdict, or is blank."""
+        return all(by_value(_reads_as_verdict, self.values))
+
     @cached_property
     def votes(self) -> list[list[float | None]]:
         """Each cell read as verdicts, unscaled; one that cannot be read is no verdict."""
-        return list(map(votes_or_none, self.values))
+        return by_value(votes_or_none, self.values)
 
     @cached_property
     def scores(self) -> list[float | None]:
-        return list(map(mean_vote, self.votes))
+        return by_value(lambda cell: mean_vote(votes_or_none(cell)), self.values)
 
     def doubt(self, field: str) -> int | None:
         """How unsure its name is for this field, or `None` if it does not fit. What an item inherits comes last."""
@@ -135,18 +152,8 @@ class Columns:
     def __init__(self, table: Table) -> None:
         self.rows: list[Row] = table.rows
         self.typed = table.typed
-        self._columns: dict[str, Column] = {}
-        keys: dict[str, str] = {}
-        for index, row in enumerate(self.rows):
-            for path, value in flatten(row.cells if table.typed else self._with_objects(row.cells)):
-                if path not in keys:
-                    if len(keys) > 1000 and not meanings(path):
-                        continue  # Keys that are data, such as document ids, would give a column each.
-                    keys[path] = _folded(path)
-                    self._columns.setdefault(keys[path], Column(path, [None] * len(self.rows)))
-                values = self._columns[keys[path]].values
-                if values[index] is None:
-                    values[index] = value
+        records = [row.cells if table.typed else self._with_objects(row.cells) for row in self.rows]
+        self._columns = _flat_columns(records) or _nested_columns(records)
 
     def __iter__(self) -> Iterator[Column]:
         return iter(self._columns.values())
@@ -178,6 +185,29 @@ class Columns:
 
 
 _TEXTS = {"answer", "reference", "question", "reply", "reason", "context", "memory", "evidence"}
+
+
+def _flat_columns(records: Sequence[dict[str, Any]]) -> dict[str, Column] | None:
+    """The quick way, for records that hold no objects."""
+    paths = dict.fromkeys(chain.from_iterable(records))
+    if len(paths) > _WIDEST or "choices" in paths or dict in map(type, chain.from_iterable(map(dict.values, records))):
+        return None
+    columns = {_folded(str(path)): Column(str(path), [record.get(path) for record in records]) for path in paths}
+    return columns if len(columns) == len(paths) else None
+
+
+def _nested_columns(records: Sequence[dict[str, Any]]) -> dict[str, Column]:
+    columns: dict[str, Column] = {}
+    known: dict[str, list[Any]] = {}
+    for index, record in enumerate(records):
+        for path, value in flatten(record):
+            if path not in known:
+                if len(known) > 1000 and not meanings(path):
+                    continue  # Keys that are data, such as document ids, would give a column each.
+                known[path] = columns.setdefault(_folded(path), Column(path, [None] * len(records))).values
+            if known[path][index] is None:
+                known[path][index] = value
+    return columns
 
 
 def _folded(path: str) -> str:

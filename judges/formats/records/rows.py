@@ -6,17 +6,19 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import repeat
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, cast, get_args
 
 from judges.errors import InputError
-from judges.files import Table, fold, is_blank
+from judges.files import Row, Table, fold, is_blank
 from judges.files.cells import as_count, as_name, as_seed, as_text, as_texts, as_turn, read_score, structured
 from judges.files.opening import MAX_ANSWER
 from judges.formats.format import ReadOptions, Scale
 from judges.formats.records.advice import Advice
-from judges.formats.records.columns import Column, Columns
+from judges.formats.records.columns import Column, Columns, by_value
 from judges.formats.records.fields import (
     Fields,
     Metric,
@@ -95,48 +97,67 @@ def read_runs(columns: Columns, fields: Fields, options: ReadOptions) -> list[Ru
 
 
 def _entries(columns: Columns, fields: Fields, options: ReadOptions) -> Iterator[_Entry]:
-    size, file = len(columns.rows), options.file
-    verdicts = read_verdicts(columns, fields, options)
-    plain = plain_tags(fields)
-    kept = {name: column for name, column in tag_columns(fields, options.keys).items() if name not in plain}
-    names = [name for name in fields.columns if name not in ("score", "axes")]
-    spelling = _spellings(fields.get("category"))
-    several = "reference" in fields.columns and fold(fields.columns["reference"].path).endswith("s")
-    cells = zip(*(fields.values(name, size) for name in names), range(size), strict=True)
-    for row, own, (*values, index) in zip(columns.rows, verdicts, cells, strict=True):
-        cell = dict(zip(names, values, strict=True)).get
-        answer = as_turn(cell("answer"), "assistant")
-        if answer is None and "answer" in names and fields.columns["answer"].path in row.cells:
-            answer = ""
-        if answer and len(answer) > MAX_ANSWER:
-            cause = f"the answer has {len(answer):,} characters, and the limit is {MAX_ANSWER:,}."
-            raise InputError(cause, file=file, place=row.place, fix="Shorten it, or check --map answer=PATH.")
-        item = Item(
-            id=_shared(as_name(cell("id"))) or "",
-            seed=as_seed(cell("seed")),
-            category=spelling.get(as_name(cell("category"))),
-            group=_shared(as_name(cell("group"))),
-            question=_shared(as_turn(cell("question"), "user")),
-            references=_alternatives(cell("reference"), columns.typed, several),
-            requires=_alternatives(cell("requires"), columns.typed, True),
-            evidence=as_text(cell("evidence")) or None,
-            answer=answer,
-            expect=_expect(cell("expect"), cell("abstain"), file, row.place),
-            system=as_name(cell("system")),
-            tags=_tags(cell("tags"), cell("trap"), {name: column.values[index] for name, column in plain.items()}),
-            columns={name: column.values[index] for name, column in kept.items() if not is_blank(column.values[index])},
-            memory=_passages(cell("memory"), columns.typed),
-            context=_passages(cell("context"), columns.typed),
-            context_tokens=as_count(cell("context_tokens")),
-            history_tokens=as_count(cell("history_tokens")),
-            verdicts=own,
-        ).lightened()
-        if "rubric" in names and not item.references and (criteria := _criteria(cell("rubric"))):
+    values = _item_values(columns, fields, options)
+    settings = (by_value(as_name, fields.values(name, len(columns.rows))) for name in ("judge", "reader", "variant"))
+    cells = zip(*values.values(), strict=True)
+    ids, rubrics, file = fields.get("id"), fields.get("rubric"), options.file
+    for index, (row, own, judge, reader, variant) in enumerate(zip(columns.rows, cells, *settings, strict=True)):
+        item = Item.unchecked(**dict(zip(values, own, strict=True)))
+        if rubrics and not item.references and (criteria := _criteria(rubrics.values[index])):
             item.references, item.tags["reference_from"] = criteria, "rubric"
-        if not item.id and "id" in names and not item.question:
-            fix = "Give the row an id, or delete it."
-            raise InputError(f"{fields.columns['id'].path} is empty.", file=file, place=row.place, fix=fix)
-        yield _Entry(row.place, item, as_name(cell("judge")), as_name(cell("reader")), as_name(cell("variant")), index)
+        if ids and not item.id and not item.question:
+            raise InputError(
+                f"{ids.path} is empty.", file=file, place=row.place, fix="Give the row an id, or delete it."
+            )
+        yield _Entry(row.place, item, judge, reader, variant, index)
+
+
+def _item_values(columns: Columns, fields: Fields, options: ReadOptions) -> dict[str, Iterable[Any]]:
+    """For each field of an item that the file has, its value in every row."""
+    rows, typed, file = columns.rows, columns.typed, options.file
+    cells = partial(fields.values, size=len(rows))
+    spelling = _spellings(fields.get("category"))
+    readers: dict[str, Callable[[Any], object]] = {
+        "seed": as_seed,
+        "category": lambda cell: spelling.get(as_name(cell)),
+        "group": lambda cell: _shared(as_name(cell)),
+        "question": lambda cell: _shared(as_turn(cell, "user")),
+        "evidence": lambda cell: as_text(cell) or None,
+        "system": as_name,
+        **dict.fromkeys(("memory", "context"), partial(_passages, typed=typed)),
+        **dict.fromkeys(("context_tokens", "history_tokens"), as_count),
+    }
+    values: dict[str, Iterable[Any]] = {"verdicts": read_verdicts(columns, fields, options)}
+    values |= {name: by_value(read, cells(name)) for name, read in readers.items() if fields.get(name)}
+    values["id"] = (_shared(name) or "" for name in map(as_name, cells("id")))
+    if reference := fields.get("reference"):
+        several = fold(reference.path).endswith("s")
+        values["references"] = (_alternatives(cell, typed, several) for cell in reference.values)
+    if fields.get("requires"):
+        values["requires"] = (_alternatives(cell, typed, True) for cell in cells("requires"))
+    if answers := fields.get("answer"):
+        values["answer"] = map(partial(_answer, answers.path, file), answers.values, rows)
+    if fields.get("expect") or fields.get("abstain"):
+        values["expect"] = map(_expect, cells("expect"), cells("abstain"), repeat(file), (row.place for row in rows))
+    plain = plain_tags(fields)
+    if plain or fields.get("tags") or fields.get("trap"):
+        values["tags"] = map(_tags, cells("tags"), cells("trap"), _filled(plain, len(rows)))
+    if kept := {name: column for name, column in tag_columns(fields, options.keys).items() if name not in plain}:
+        values["columns"] = _filled(kept, len(rows))
+    return values
+
+
+def _filled(columns: Mapping[str, Column], size: int) -> Iterator[dict[str, Any]]:
+    for index in range(size):
+        yield {name: cell for name, column in columns.items() if not is_blank(cell := column.values[index])}
+
+
+def _answer(path: str, file: Path, cell: Any, row: Row) -> str | None:
+    answer = as_turn(cell, "assistant")
+    if answer and len(answer) > MAX_ANSWER:
+        cause = f"the answer has {len(answer):,} characters, and the limit is {MAX_ANSWER:,}."
+        raise InputError(cause, file=file, place=row.place, fix="Shorten it, or check --map answer=PATH.")
+    return "" if answer is None and path in row.cells else answer
 
 
 def _shared(text: str | None) -> str | None:
@@ -181,8 +202,6 @@ def _passages(cell: Any, typed: bool) -> str | None:
 
 
 def _expect(cell: Any, abstain: Any, file: Path, place: str) -> Expect:
-    if cell is None and abstain is None:
-        return "answer"
     if is_blank(cell):
         try:
             return "abstain" if read_score(abstain) else "answer"
@@ -196,8 +215,8 @@ def _expect(cell: Any, abstain: Any, file: Path, place: str) -> Expect:
 
 
 def _tags(cell: Any, trap: Any, others: dict[str, Any]) -> dict[str, Any]:
-    if cell is None and trap is None and not others:
-        return {}
+    if cell is None and trap is None:
+        return others
     cell = structured(cell)
     if not isinstance(cell, dict):
         named = as_texts(cell) if isinstance(cell, list) else re.split("[,;]", as_text(cell) or "")

@@ -6,7 +6,7 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, get_args
 
 from judges.errors import InputError
 from judges.files import Row, fold
@@ -22,6 +22,7 @@ from judges.wording import count, listing, quoted
 RECORDED = "recorded"
 """The judge of a file that names none."""
 
+_STATUSES = {status: status for status in get_args(Status)}
 _MOST_WORDS = 8
 _TOPS = (5, 10, 100)
 _LEANINGS = (
@@ -37,7 +38,7 @@ def read_verdicts(columns: Columns, fields: Fields, options: ReadOptions) -> lis
     judges += [
         _of_judge(m.name, columns, _fields_of(m, columns), replace(options, scale=m.scale)) for m in fields.metrics
     ]
-    return [list(filter(None, row)) for row in zip(*judges, strict=True)]
+    return [[verdict for verdict in row if verdict is not None] for row in zip(*judges, strict=True)]
 
 
 def _fields_of(metric: Metric, columns: Columns) -> Fields:
@@ -58,7 +59,7 @@ def _of_judge(key: str, columns: Columns, fields: Fields, options: ReadOptions) 
     for index, (row, votes, cells) in enumerate(zip(columns.rows, polls, others, strict=True)):
         axes_cell, status, judge, reason, reply = cells
         axes = None if axes_cell is None else _axes(axes_cell, file, row.place)
-        value = mean_vote(votes)
+        value = votes[0] if len(votes) == 1 else mean_vote(votes)
         if axes and scale and not (score and score.present):
             value = _mean_of_axes(axes, scale, file, row.place)
         state = (as_name(status) or "ok").lower()
@@ -69,9 +70,9 @@ def _of_judge(key: str, columns: Columns, fields: Fields, options: ReadOptions) 
         is_false = index in failed and state == "ok" and value is not None
         state = "error" if is_false else state
         verdicts.append(
-            Verdict(
+            Verdict.unchecked(
                 judge=key,
-                status=cast(Status, state),
+                status=_STATUSES[state],
                 score=value if state == "ok" else None,
                 axes=axes,
                 recorded=value if is_false else None,
@@ -79,7 +80,7 @@ def _of_judge(key: str, columns: Columns, fields: Fields, options: ReadOptions) 
                 reply=as_text(reply) or None,
                 model=as_name(judge),
                 votes=[_vote(key, vote) for vote in votes] if len(votes) > 1 else None,
-            ).lightened()
+            )
         )
     return verdicts
 
@@ -125,6 +126,8 @@ def _read_scores(
     column: Column, rows: Sequence[Row], scales: Sequence[Scale | None], failed: Container[int], options: ReadOptions
 ) -> list[list[float | None]]:
     """Each row's votes, from 0 to 1. Without a scale, a score must lie there already, unless its call failed."""
+    if not any(scales) and all(0 <= vote <= 1 for vote in set(votes_in(column))) and column.is_readable:
+        return column.votes
     polls = []
     for index, (row, cell, scale) in enumerate(zip(rows, column.values, scales, strict=True)):
         try:
