@@ -14,9 +14,9 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import TypeVar
+from typing import TypeVar, cast
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -25,7 +25,8 @@ _TRIAL_SECONDS = 0.02
 _SHARE_SECONDS = 0.1
 """Less work than this does not repay a fork."""
 _MOST_PROCESSES = 8
-_REPORT_EVERY = 128
+_MOST_PARTS = 255
+"""Each has a ticket of one byte."""
 
 
 @dataclass
@@ -36,6 +37,7 @@ class Activity:
     title: str = ""
     done: float | None = None
     """The share that is done, where that is known."""
+    waiting: list[Callable[[], object]] = field(default_factory=list)
 
 
 _activity: ContextVar[Activity | None] = ContextVar("activity", default=None)
@@ -68,6 +70,21 @@ def step(title: str) -> Iterator[Activity]:
         activity.title, activity.done = before
 
 
+@contextmanager
+def meanwhile(work: Callable[[], object]) -> Iterator[None]:
+    """Offers other work for this process to do while a loop in the block keeps the other cores busy.
+
+    The offer may not be taken, so it suits what is needed later and is done only once: an import, a cached function.
+    """
+    waiting = (_activity.get() or Activity()).waiting
+    waiting.append(work)
+    try:
+        yield
+    finally:
+        with suppress(ValueError):
+            waiting.remove(work)
+
+
 def each(function: Callable[[T], R], items: Sequence[T], title: str) -> list[R]:
     """The function's result for each item, in order. It must change nothing, and its results must pickle."""
     results: list[R] = []
@@ -81,21 +98,45 @@ def each(function: Callable[[T], R], items: Sequence[T], title: str) -> list[R]:
         first, left = len(results), len(items) - len(results)
         if not left:
             return results
-        shares = max(1, min(activity.processes, left, int(spent / first * left / _SHARE_SECONDS)))
-        own, *others = (items[a:b] for a, b in pairwise(first + left * n // shares for n in range(shares + 1)))
-        awaited = [stack.enter_context(_forked(function, part)) for part in others]
-        for start in range(0, len(own), _REPORT_EVERY):
-            activity.done = start / len(own)
-            results += map(function, own[start : start + _REPORT_EVERY])
-        for part, result in zip(others, awaited, strict=True):
+        size = min(left, _MOST_PARTS)
+        parts = [items[a:b] for a, b in pairwise(first + left * n // size for n in range(size + 1))]
+        helpers = min(activity.processes, left, int(spent / first * left / _SHARE_SECONDS)) - 1
+        tickets = stack.enter_context(_tickets(size)) if helpers > 0 else iter(range(size))
+
+        def take_parts() -> dict[int, list[R]]:
+            taken = {}
+            for number in tickets:
+                activity.done = number / size
+                taken[number] = list(map(function, parts[number]))
+            return taken
+
+        awaited = [stack.enter_context(_forked(take_parts)) for _ in range(helpers)]
+        while awaited and activity.waiting:
+            activity.waiting.pop()()
+        done = take_parts()
+        for result in awaited:
+            done |= result() or {}
+        for number, part in enumerate(parts):
             # What a child could not do is done here, where an error has its traceback.
-            results += result() or map(function, part)
+            results += done.pop(number, None) or map(function, part)
     return results
 
 
 @contextmanager
-def _forked(function: Callable[[T], R], items: Sequence[T]) -> Iterator[Callable[[], list[R] | None]]:
-    """Starts on the items in a child, which inherits them. Gives what waits for its results: `None` if it failed."""
+def _tickets(size: int) -> Iterator[Iterator[int]]:
+    """The numbers below `size`, in a pipe: each goes to whichever process is free to ask for it."""
+    reader, writer = os.pipe()
+    os.write(writer, bytes(range(size)))
+    os.close(writer)
+    try:
+        yield map(ord, iter(lambda: os.read(reader, 1), b""))
+    finally:
+        os.close(reader)
+
+
+@contextmanager
+def _forked(work: Callable[[], R]) -> Iterator[Callable[[], R | None]]:
+    """Starts the work in a child. Gives what waits for its result: `None` if it failed."""
     with ExitStack() as stack:
         try:
             reader, writer = (
@@ -110,20 +151,20 @@ def _forked(function: Callable[[T], R], items: Sequence[T]) -> Iterator[Callable
             try:
                 reader.close()
                 sys.stdout = sys.stderr = io.StringIO()
-                pickle.dump(list(map(function, items)), writer, pickle.HIGHEST_PROTOCOL)
+                pickle.dump(work(), writer, pickle.HIGHEST_PROTOCOL)
                 writer.flush()
             finally:
                 os._exit(0)
         writer.close()
 
-        def results() -> list[R] | None:
+        def result() -> R | None:
             try:
-                return list(pickle.load(reader))
+                return cast(R, pickle.load(reader))
             except (EOFError, pickle.UnpicklingError):
                 return None
 
         try:
-            yield results
+            yield result
         finally:
             with suppress(ProcessLookupError, ChildProcessError):  # Where SIGCHLD is ignored, it is gone already.
                 os.kill(child, signal.SIGKILL)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from judges.loops import Activity, each, step, working
+from judges.loops import Activity, each, meanwhile, step, working
 from judges_app.render import status
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
@@ -77,3 +77,15 @@ def test_a_silent_command_says_what_it_does_and_wipes_that_for_output(monkeypatc
         drawn += seen.read(1000)
     assert drawn.startswith(b"\rReading a?[2J.csv (")
     assert drawn.endswith(b"   \rhalf a line")
+
+
+def test_other_work_is_taken_up_only_while_children_are_busy():
+    done = []
+    with meanwhile(lambda: done.append("alone")):
+        processes_used()
+    with working(Activity(processes=2)):
+        with meanwhile(lambda: done.append("short")):
+            each(abs, range(30), "Counting")
+        with meanwhile(lambda: done.append(time.sleep(1) or "forked")):
+            processes = [process for _, process in each(busy, range(30), "Counting")]
+    assert done == ["forked"] and processes.count(os.getpid()) < 15

@@ -1,6 +1,7 @@
 """Scores judges against people, and gives the score that people would give."""
 
 from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
 
 from adjudication.auditing.checks import AuditedRuns
 from adjudication.auditing.results import Audit
@@ -12,6 +13,7 @@ from adjudication.sampling.estimation import check_precision
 from adjudication.sampling.gap import gap_of
 from judges.errors import InputError
 from judges.findings import gather
+from judges.loops import meanwhile
 from judges.runs import Run
 from judges.runs.preferences import refuse_preferences
 
@@ -37,13 +39,8 @@ def audit(
     lower cost, in the test of whether it can replace a rater. With `half`, all is about that half of the questions.
     `held` names, by subject key, the rater whose sheet is out with it.
     """
-    # These load pandas and scikit-learn, which commands that only read labels should not wait for.
+    # This loads pandas, which commands that only read labels should not wait for.
     from adjudication.auditing.evidence import Evidence, audited_judges, with_exposure
-    from adjudication.auditing.favour import favours
-    from adjudication.auditing.judge import JudgeAuditor
-    from adjudication.auditing.raters import RaterPool
-    from adjudication.auditing.scores import audit_run, count_labels, reversals
-    from adjudication.auditing.side_by_side import between_judges, contrasts
 
     refuse_preferences(runs)
     check_precision(precision)
@@ -52,6 +49,14 @@ def audit(
     found, sampling = populations(within(half, runs) if half else runs), Sampling(samples or {}, seed, random)
     sampling = for_slices(sampling, found, labels) if half else sampling
     evidence = Evidence(found, labels, sampling)
+    with meanwhile(lambda: import_module("adjudication.auditing.judge")):  # It loads scikit-learn.
+        evidence.reaches(None)
+    from adjudication.auditing.favour import favours
+    from adjudication.auditing.judge import JudgeAuditor
+    from adjudication.auditing.raters import RaterPool
+    from adjudication.auditing.scores import audit_run, count_labels, reversals
+    from adjudication.auditing.side_by_side import between_judges, contrasts
+
     judges, panel = [with_exposure(judge, evidence) for judge in audited_judges(found)], RaterPool(evidence)
     auditor = JudgeAuditor(evidence, panel, epsilon)
     audits = {judge.name: auditor.audit(judge) for judge in judges}

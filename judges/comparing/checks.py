@@ -9,7 +9,7 @@ from judges.runs import passes
 from judges.runs.models import judging_models, same_model, served_models
 from judges.runs.pairing import mean_score, same_question, same_references
 from judges.runs.slicing import sliced_out
-from judges.scoring.tally import Tally, measure, tally
+from judges.scoring.tally import Tally, add_wording, measure, tally, wordings
 from judges.wording import count, listing, quoted
 
 DECISIVE_SETTINGS = ("benchmark", "variant", "reader")
@@ -196,8 +196,9 @@ def _scopes(runs: ComparedRuns) -> Iterator[tuple[str, tuple[Tally, Tally]]]:
     """The whole, on the paired items; for summaries, which may give F1 for some categories only, those too."""
     a, b = runs.result.runs
     if runs.scored and not a.items == b.items == len(runs.scored):
-        first = tally(measure([entry.pair.a for entry in runs.scored], runs.a.primary))
-        yield "", (first, tally(measure([entry.pair.b for entry in runs.scored], runs.b.primary)))
+        sides = (runs.a, [entry.pair.a for entry in runs.scored]), (runs.b, [entry.pair.b for entry in runs.scored])
+        first, second = (add_wording(tally(measure(items, run.primary)), wordings(items)) for run, items in sides)
+        yield "", (first, second)
     else:
         yield "", (a, b)
     if not runs.scored:

@@ -1,6 +1,7 @@
 """Compares two runs."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from judges.comparing.cause import explain_recorded, explain_rescored
 from judges.comparing.checks import of_each_run
@@ -11,6 +12,7 @@ from judges.errors import InputError
 from judges.findings import gather
 from judges.formats.records.verdicts import RECORDED
 from judges.frozen import VERBATIM, judge_offline
+from judges.loops import meanwhile
 from judges.probes import NO_DECISIONS, RUNGS, Decisions, Ladder
 from judges.probes.ladder import climb_by_words, read_alike
 from judges.runs import ABSTENTION, Run, passes
@@ -53,12 +55,14 @@ def compare(
     if a.items and b.items and not pairing.pairs:
         raise _nothing_shared(a, b)
     scored = scored_pairs(pairing.pairs, a, b)
-    runs = show(a, decisions=decisions[0]), show(b, decisions=decisions[1])
+    shown = cache(lambda: (show(a, decisions=decisions[0]), show(b, decisions=decisions[1])))
     rescored = (a.primary, b.primary) != (recorded[0].primary, recorded[1].primary)
     if rescored and _one_judge(a, b):
         cause, basis, split = explain_rescored(scored, *recorded)
     else:
-        cause, basis, split = explain_recorded(scored, a, b)
+        with meanwhile(shown):
+            cause, basis, split = explain_recorded(scored, a, b)
+    runs = shown()
     whole, categories = (paired_gap(scored), category_gaps(scored)) if pairing.pairs else _stated_gaps(*runs)
     compared = [entry.pair for entry in scored] or pairing.pairs
     ladders = [scores.ladder for scores in runs]

@@ -10,7 +10,7 @@ from judges.text.tokens import find_words
 
 _SEPARATOR = re.compile(r"[,;&] ?| and ")
 _GLOSS = re.compile(r", (?:who|which|when|where|in|as|a|an|the|with|because|since) |[:;] | - |(?<=\w{3})\. |(?<=\d)\. ")
-_CAPITALS = re.compile(r"\b[A-Z]{2,6}\b")
+_CAPITALS = re.compile(r"[A-Z](?<=\b.)[A-Z]{1,5}\b")
 _ASKS_WHY = re.compile(r"why |how (?:did|does|do|is|was|has|are) ")
 _SHORT = 15
 _LONGEST_THING = 3

@@ -8,6 +8,8 @@ from judges.offline.passage import read
 
 _CLAUSE = re.compile(r"[,;:!?()\n]|\.\s| - |\b(?:but|however|though|although|instead|because|and)\b")
 _DENIAL = re.compile(r"\b(?:(?:not|never)(?! only| just)|rather than|no longer|neither|nor)\b((?: \S+){1,4})")
+_MAY_DENY = re.compile(r"no(?:t|r| longer) |never |neither |rather than ")
+"""Far quicker to look for, and part of every denial."""
 _SENTENCE_END = re.compile(r"[.!?]\s|\n")
 _CANDIDATE_END = re.compile(r", | or ")
 _REVISION = re.compile(r"\bbut (?:\S+ ){0,3}(?:now|actually|currently|in fact)\b")
@@ -32,7 +34,7 @@ def _refusal(one: Alignment) -> Named:
 
 
 def _revision(one: Alignment) -> Named:
-    revision = _REVISION.search(one.answer.text)
+    revision = "but " in one.answer.text and _REVISION.search(one.answer.text)
     if revision and one.hit and not _ASKS_PAST.search(one.question.text):
         later = read(_SENTENCE_END.split(one.answer.text[revision.start() :])[0]).terms
         yield "-superseded", one.hit.isdisjoint(later) and len(later) <= len(one.wanted) + 3
@@ -43,7 +45,7 @@ def _denial(one: Alignment) -> Named:
         return
     yield "-hedges", " or " not in one.reference.text and _among_candidates(one)
     if stance.NEGATIONS.isdisjoint(one.reference.words):
-        yield "-denied", _DENIAL.search(one.answer.text) is not None and _denied(one)
+        yield "-denied", _MAY_DENY.search(one.answer.text) is not None and _denied(one)
     elif stance.polarity(one.reference.text) is None and stance.NEGATIONS.isdisjoint(one.answer.words):
         yield "-denial_dropped", one.recall
         yield "-only_denial_dropped", one.missed <= stance.NEGATIONS

@@ -11,16 +11,19 @@ from judges.offline.stance import declines
 from judges.text import Span, match
 
 _THINKING = re.compile(r"</(?:think|thinking|reasoning|scratchpad)>")
-_LABEL = re.compile(r"[Ff]inal [Aa]nswer\b|FINAL ANSWER|<answer>|\\boxed|(?:Answer|ANSWER|Conclusion)\**:")
+# A search is several times as fast where every alternative opens with a plain letter.
+_LABEL = re.compile(
+    r"Final [Aa]nswer\b|final [Aa]nswer\b|FINAL ANSWER|<answer>|\\boxed|A(?:nswer|NSWER)\**:|Conclusion\**:"
+)
 _INFERENCE = re.compile(
     r"Therefore|Thus|Hence|So(?=,| the| it| you| my| in| that| she| he)|In (?:conclusion|summary|short|total)|Total:"
-    r"|To (?:sum up|summari[sz]e)|(?:The|My) (?:correct )?answer (?:is|to)|Actually,|On (?:reflection|balance)"
-    r"|Considering (?:all|every|this)|All in all|Overall,|Putting (?:it|this|these)|Based on (?:this|that|the above)"
-    r"|Wait,|Correction:"
+    r"|To (?:sum up|summari[sz]e)|The (?:correct )?answer (?:is|to)|My (?:correct )?answer (?:is|to)|Actually,"
+    r"|On (?:reflection|balance)|Considering (?:all|every|this)|All in all|Overall,|Putting (?:it|this|these)"
+    r"|Based on (?:this|that|the above)|Wait,|Correction:"
 )
 _REASONING = re.compile(
-    r"[Ss]tep \d|STEP \d|[Ll]et me (?!know)|[Ll]et['’]s |(?:I|[Ww]e) (?:will|need to) "
-    r"|To (?:answer|determine|find) |At first"
+    r"Step \d|step \d|STEP \d|Let(?: me (?!know)|['’]s )|let(?: me (?!know)|['’]s )|I (?:will|need to) "
+    r"|We (?:will|need to) |we (?:will|need to) |To (?:answer|determine|find) |At first"
 )
 _ASIDE = re.compile(
     r"[\s*]{0,12}(?:[-•]|\* |\d+[.)]|\(?note\b|please|however|if you|let me know|by following|th(?:is|ese|ey)\b"

@@ -10,6 +10,7 @@ from judges.offline.model import Features, Logistic, load_weights
 from judges.offline.references import is_rubric, says_unanswerable
 from judges.runs import Item, Verdict
 from judges.text import MATCHERS, Span
+from judges.text.tokens import RECENT
 
 NAME = "offline"
 
@@ -130,7 +131,7 @@ def _asks_back(question: str, answer: str) -> bool:
     return answer.casefold().removeprefix("you asked: ") == question.casefold()
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=RECENT)
 def _features(question: str, references: tuple[str, ...], answer: str, version: int) -> Features:
     """Cached, since a comparison asks both sets of weights about one answer."""
     return load_weights(version).describe(question, references, answer)

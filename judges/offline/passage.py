@@ -9,7 +9,7 @@ from judges.offline.dates import Period, find_dates
 from judges.offline.quantities import Quantity, find_quantities
 from judges.offline.spelling import plain
 from judges.text import words
-from judges.text.tokens import STOP_WORDS, stem
+from judges.text.tokens import RECENT, STOP_WORDS, per_word, stem
 
 T = TypeVar("T")
 
@@ -30,11 +30,11 @@ _PAST = dict(
     )
 )
 _DOUBLED = re.compile(r"(?<=[a-z]{2})([b-df-hj-np-tv-z])\1$")
-_NAME = re.compile(r"\b[A-ZÀ-Þ]\w+")
+_NAME = re.compile(r"[A-ZÀ-Þ](?<=\b.)\w+")
 _OPENING = re.compile(r"(?:^|[.!?:\n]\W{0,8})\w+ (?=[a-z])")
 
 
-@lru_cache(maxsize=1 << 16)
+@per_word
 def term(word: str) -> str:
     """The form that a word shares with its inflections; empty for a word that carries no fact."""
     return "" if word in _FILLERS else _DOUBLED.sub(r"\1", stem(_PAST.get(word, word)))
@@ -101,6 +101,6 @@ class Passage:
         return self.terms & {term(name.casefold()) for name in _NAME.findall(text)}
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=RECENT)
 def read(text: str) -> Passage:
     return Passage(text)

@@ -24,7 +24,7 @@ _SAME = (
     | {"mom": "mother", "mum": "mother", "dad": "father", "grandma": "grandmother", "grandpa": "grandfather"}
     | {"kids": "children", "kid": "child", "bike": "bicycle", "bikes": "bicycles", "movie": "film", "movies": "films"}
 )
-_TYPOGRAPHY = (*zip("‘’“”–—−‑‐", "''\"\"-----", strict=True), *((mark, "") for mark in "*`\\"))
+_TYPOGRAPHY = tuple(zip("‘’“”–—−‑‐", "''\"\"-----", strict=True))
 _WORD = re.compile(r"[a-z]+(?:'t\b)?")
 _NUMERAL = "|".join(sorted([*NUMBER_WORDS, *_ORDINALS, *_SCALES], key=len, reverse=True))
 _NUMERAL_WORDS = frozenset(_NUMERAL.split("|"))
@@ -86,10 +86,12 @@ _FIGURES: tuple[_Rule, ...] = (
 
 def plain(text: str) -> str:
     """`Twenty-five km on 3 Sept` becomes `25 km on 3 september`."""
-    text = _MISREAD_SPACE.sub(" ", text.replace("U.S.", "USA ").replace(" US ", " USA "))
-    text = unicodedata.normalize("NFKC", text).casefold()
-    for mark, replacement in _TYPOGRAPHY:  # Far quicker than `translate`, once a text is not all ASCII.
-        text = text.replace(mark, replacement)
+    text = text.replace("U.S.", "USA ").replace(" US ", " USA ")
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", _MISREAD_SPACE.sub(" ", text))
+        for mark, replacement in _TYPOGRAPHY:  # Far quicker than `translate`, for such a text.
+            text = text.replace(mark, replacement)
+    text = text.casefold().replace("*", "").replace("`", "").replace("\\", "")
     if _DIGIT.search(text):
         text = _rewrite(text, _SPACING)
     found = set(_WORD.findall(text))

@@ -28,7 +28,7 @@ _REFUSALS = (
     r"^\W*(?:answer\W+)?(?:unknown|unclear|n/a|no answer|(?:do |can )?not (?:sure|found|available|know|say|tell))\b",
 )
 _DECLINES = re.compile("|".join(_REFUSALS))
-_MAY_DECLINE = re.compile(r"\b(?:no(?:t|ne|thing)?\b|never|un[ackn]|insuff|imposs|lack|need m|without|missing|n/a)")
+_MAY_DECLINE = re.compile(r"no(?:t|ne|thing)?\b|never|un[ackn](?<=\b...)|insuff|imposs|lack|need m|without|missing|n/a")
 """Far quicker to look for, and part of every refusal."""
 _YES = re.compile(
     r"\W*(?:(?:final )?answer\W+)?(?:(?:most |very )?(?:likely|probably|presumably),? )?"

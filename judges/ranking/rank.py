@@ -17,7 +17,8 @@ from judges.ranking.trend import in_order, trend
 from judges.runs import Run
 from judges.runs.grouping import key_of, natural_order
 from judges.runs.preferences import baseline_of, check_baselines
-from judges.scoring import Scores, show
+from judges.scoring import Scores
+from judges.scoring.show import scores_of
 from judges.scoring.tally import overall_score
 from judges.stats import ALPHA, holm, mean_difference
 
@@ -46,7 +47,7 @@ def rank(
     across = across and key_of(across)
     check_baselines(runs)
     everyone = systems_of(runs, [*keys, *filter(None, [across])])
-    scores = {system: show(_addressed(system.run, runs)) for system in everyone}
+    scores = {system: scores_of(_addressed(system.run, runs)) for system in everyone}
     everyone.sort(key=lambda system: (scores[system].score is None, -(scores[system].score or 0), system.name))
     among_measured = any(system.run.items for system in everyone)
     measured = [system for system in everyone if not is_self_reported(system, among_measured)]

@@ -3,6 +3,8 @@
 import statistics
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain
+from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
 from judges.loops import each
@@ -48,35 +50,41 @@ class Measured(NamedTuple):
     item: Item
     score: float | None
     axes: dict[str, float]
-    answer_words: float | None
-    f1: float | None
-    recall: float | None
-    matches: tuple[str, ...]
 
 
-_Figures = tuple[float | None, dict[str, float], float | None, float | None, float | None, tuple[str, ...]]
+Wording = tuple[float | None, float | None, float | None, tuple[str, ...]]
+"""An item's words, F1 and recall, each the mean over its seeds, and each seed's kind of match."""
 
 
-def measure(items: Sequence[Repeats], judge: str | None) -> list[Measured]:
-    figures = each(lambda repeats: _figures(repeats, judge), items, "Matching answers")
-    return [Measured(repeats[0], *own) for repeats, own in zip(items, figures, strict=True)]
+def measure(items: Iterable[Repeats], judge: str | None) -> list[Measured]:
+    return [Measured(repeats[0], mean_score(repeats, judge), mean_axes(repeats, judge)) for repeats in items]
 
 
-def _figures(repeats: Repeats, judge: str | None) -> _Figures:
-    lengths, f1s, recalls, matches = [], [], [], []
-    for item in repeats:
-        if item.answer is None:
-            continue
-        lengths.append(len(words(text := item.text)))
-        # Overlap with a secret, or with a note that there is no answer, says nothing of quality.
-        if item.references and item.expect in ("answer", "verbatim"):
-            f1, recall = overlap(text, item.references)
-            f1s.append(f1)
-            recalls.append(recall)
-        if item.references or item.requires:
-            matches.append(item.match().kind)
-    score, axes = mean_score(repeats, judge), mean_axes(repeats, judge)
-    return score, axes, mean(lengths), mean(f1s), mean(recalls), tuple(matches)
+def wordings(items: Sequence[Repeats], *, matched: bool = False) -> list[Wording]:
+    return each(lambda repeats: _wording(repeats, matched), items, "Matching answers")
+
+
+def _wording(repeats: Repeats, matched: bool) -> Wording:
+    if len(repeats) > 1:
+        *figures, matches = zip(*(_wording([item], matched) for item in repeats), strict=True)
+        length, f1, recall = map(_known_mean, figures)
+        return length, f1, recall, tuple(chain.from_iterable(matches))
+    item = repeats[0]
+    if item.answer is None:
+        return None, None, None, ()
+    text, references = item.text, item.references
+    # Overlap with a secret, or with a note that there is no answer, says nothing of quality.
+    f1, recall = overlap(text, references) if references and item.expect in ("answer", "verbatim") else (None, None)
+    return len(words(text)), f1, recall, (item.match().kind,) if matched and (references or item.requires) else ()
+
+
+def add_wording(counts: Tally, found: Sequence[Wording]) -> Tally:
+    counts.answer_words, counts.f1, counts.recall = (_known_mean(map(itemgetter(n), found)) for n in range(3))
+    return counts
+
+
+def _known_mean(values: Iterable[float | None]) -> float | None:
+    return mean([value for value in values if value is not None])
 
 
 def mean_axes(repeats: Repeats, judge: str | None) -> dict[str, float]:
@@ -105,9 +113,6 @@ def tally(measured: Sequence[Measured]) -> Tally:
         interval=score_interval(scores),
         group_interval=group_interval(scores, groups) if len(set(groups)) < len(groups) else None,
         bounds=(lowest, min(1.0, lowest + unjudged / len(measured))) if unjudged else None,
-        f1=mean([entry.f1 for entry in measured if entry.f1 is not None]),
-        recall=mean([entry.recall for entry in measured if entry.recall is not None]),
-        answer_words=mean([entry.answer_words for entry in measured if entry.answer_words is not None]),
         axes=_axis_means(entry.axes for entry in measured if entry.axes),
     )
 
@@ -125,8 +130,8 @@ def by_category(entries: Iterable[tuple[str | None, T]]) -> dict[str, list[T]]:
     return {} if found.keys() == {UNCATEGORISED} else {name: found[name] for name in sorted(found, key=natural_order)}
 
 
-def count_matches(measured: Sequence[Measured]) -> dict[str, int]:
-    counted = Counter(kind for entry in measured for kind in entry.matches)
+def count_matches(found: Sequence[Wording]) -> dict[str, int]:
+    counted = Counter(kind for entry in found for kind in entry[3])
     return {kind: counted[kind] for kind in ("verbatim", "near", "none")} if counted else {}
 
 

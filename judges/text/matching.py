@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import regex
 from rapidfuzz import fuzz, process
 
-from judges.text.tokens import Span, content_stems, find_words, spans, stem, stretch, words
+from judges.text.tokens import RECENT, Span, content_stems, find_words, spans, stem, stretch, words
 
 MatchKind = Literal["verbatim", "near", "none"]
 
@@ -87,7 +87,7 @@ def matching_words(answer: str, references: Sequence[str]) -> list[Span]:
     return [places[index] for index in sorted(indices)]
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=RECENT)
 def _wanted(reference: str) -> frozenset[str]:
     return frozenset(content_stems(words(reference)))
 

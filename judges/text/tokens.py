@@ -3,14 +3,18 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import regex
 
+T = TypeVar("T")
 Span = tuple[int, int]
+
+RECENT = 256
+"""How many texts a cache keeps. Far more are slower, as they crowd the processor's own cache."""
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u30fc\uff70"
 _LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
@@ -58,7 +62,19 @@ _ENDING = regex.compile(r"(?<=\p{L}{3})(?:ies|ied|ing|ed|es|(?<!s)s|e|y)$")
 _ACCENTS = regex.compile(r"[\u0300-\u036f]")
 
 
-@lru_cache(maxsize=1 << 16)
+def per_word(compute: Callable[[str], T]) -> Callable[[str], T]:
+    """A cache for a function of one word, at half the cost of `lru_cache`: it keeps no order."""
+
+    class Known(dict[str, T]):
+        def __missing__(self, word: str) -> T:
+            if len(self) >= 1 << 17:
+                self.clear()
+            return self.setdefault(word, compute(word)) if len(word) <= 40 else compute(word)
+
+    return Known().__getitem__
+
+
+@per_word
 def _normalise(token: str) -> str:
     word = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", token).casefold()).translate(_TYPOGRAPHY)
     if word[0].isalpha():
@@ -70,25 +86,14 @@ def _scan(text: str) -> tuple[str, ...]:
     return tuple(map(_normalise, _TOKEN.findall(text)))
 
 
-class _Pieces(dict[str, tuple[str, ...]]):
-    """The words of what stands between two spaces. Texts differ, but nearly all their pieces have been met before."""
-
-    def __missing__(self, piece: str) -> tuple[str, ...]:
-        found = _scan(piece)
-        if len(self) >= 1 << 17:
-            self.clear()
-        if len(piece) <= 40:
-            self[piece] = found
-        return found
+_words_of_piece = per_word(_scan)
+"""The words of what stands between two spaces. Texts differ, but nearly all their pieces have been met before."""
 
 
-_words_of_piece = _Pieces().__getitem__
-
-
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=RECENT)
 def words(text: str) -> tuple[str, ...]:
     """The words of a text, normalised. Numbers stay whole, with their sign and decimals."""
-    if _SPACED_INITIAL.search(text) or _SPACED_SIGN.search(text):
+    if _SPACED_INITIAL.search(text) or ((" -" in text or not text.isascii()) and _SPACED_SIGN.search(text)):
         return _scan(text)
     return tuple(chain.from_iterable(map(_words_of_piece, text.split(" "))))
 
@@ -117,7 +122,7 @@ def find_words(haystack: tuple[str, ...], needle: tuple[str, ...], start: int = 
     return None
 
 
-@lru_cache(maxsize=1 << 16)
+@per_word
 def stem(word: str) -> str:
     """`coppers` and `copper`, `nine` and `9`, `7th` and `7`, `Ángel` and `Angel` each share a stem."""
     if word in NUMBER_WORDS:
@@ -138,24 +143,17 @@ class Overlap(NamedTuple):
     recall: float
 
 
-@lru_cache(maxsize=1 << 12)
-def _bag(reference: str) -> tuple[Counter[str], int, frozenset[str]]:
-    """The words that count, how many they are, and the words that do not."""
-    ignored = frozenset() if ARTICLES.issuperset(words(reference)) else ARTICLES
-    counted = [word for word in words(reference) if word not in ignored]
-    return Counter(counted), len(counted), ignored
-
-
 def overlap(answer: str, references: Sequence[str]) -> Overlap:
     """The best F1 and the best recall over the references. Articles count only if a reference has nothing else."""
     said = words(answer)
     f1 = recall = 0.0
     for reference in references:
-        wanted, wanted_size, ignored = _bag(reference)
-        if found := list(filter(wanted.__contains__, said)):
-            times = Counter(found).__getitem__ if len(found) > 50 else found.count
-            shared = sum(min(times(word), wanted[word]) for word in set(found))
-            said_size = len(said) - sum(map(ignored.__contains__, said))
-            f1 = max(f1, 2 * shared / (wanted_size + said_size))
-            recall = max(recall, shared / wanted_size)
+        whole = words(reference)
+        wanted = [word for word in whole if word not in ARTICLES]
+        if common := set(wanted or whole).intersection(said):
+            said_size = len(said) - sum(map(said.count, ARTICLES)) if wanted else len(said)
+            wanted = wanted or list(whole)
+            shared = len(common) if len(set(wanted)) == len(wanted) else (Counter(wanted) & Counter(said)).total()
+            f1 = max(f1, 2 * shared / (len(wanted) + said_size))
+            recall = max(recall, shared / len(wanted))
     return Overlap(f1, recall)
