@@ -118,7 +118,7 @@ def each(function: Callable[[T], R], items: Sequence[T], title: str) -> list[R]:
             done |= result() or {}
         for number, part in enumerate(parts):
             # What a child could not do is done here, where an error has its traceback.
-            results += done.pop(number, None) or map(function, part)
+            results += done.pop(number) if number in done else map(function, part)
     return results
 
 
