@@ -12,9 +12,10 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from importlib import import_module
 from itertools import pairwise
 from typing import TypeVar, cast
 
@@ -83,6 +84,10 @@ def meanwhile(work: Callable[[], object]) -> Iterator[None]:
     finally:
         with suppress(ValueError):
             waiting.remove(work)
+
+
+def meanwhile_importing(*modules: str) -> AbstractContextManager[None]:
+    return meanwhile(lambda: list(map(import_module, modules)))
 
 
 def each(function: Callable[[T], R], items: Sequence[T], title: str) -> list[R]:

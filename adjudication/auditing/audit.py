@@ -1,7 +1,6 @@
 """Scores judges against people, and gives the score that people would give."""
 
 from collections.abc import Callable, Mapping, Sequence
-from importlib import import_module
 
 from adjudication.auditing.checks import AuditedRuns
 from adjudication.auditing.results import Audit
@@ -13,7 +12,7 @@ from adjudication.sampling.estimation import check_precision
 from adjudication.sampling.gap import gap_of
 from judges.errors import InputError
 from judges.findings import gather
-from judges.loops import meanwhile
+from judges.loops import meanwhile_importing
 from judges.runs import Run
 from judges.runs.preferences import refuse_preferences
 
@@ -49,7 +48,7 @@ def audit(
     found, sampling = populations(within(half, runs) if half else runs), Sampling(samples or {}, seed, random)
     sampling = for_slices(sampling, found, labels) if half else sampling
     evidence = Evidence(found, labels, sampling)
-    with meanwhile(lambda: import_module("adjudication.auditing.judge")):  # It loads scikit-learn.
+    with meanwhile_importing("adjudication.auditing.judge"):  # It loads scikit-learn.
         evidence.reaches(None)
     from adjudication.auditing.favour import favours
     from adjudication.auditing.judge import JudgeAuditor

@@ -12,7 +12,7 @@ from judges.errors import InputError
 from judges.findings import gather
 from judges.formats.records.verdicts import RECORDED
 from judges.frozen import VERBATIM, judge_offline
-from judges.loops import meanwhile
+from judges.loops import meanwhile, meanwhile_importing
 from judges.probes import NO_DECISIONS, RUNGS, Decisions, Ladder
 from judges.probes.ladder import climb_by_words, read_alike
 from judges.runs import ABSTENTION, Run, passes
@@ -60,7 +60,7 @@ def compare(
     if rescored and _one_judge(a, b):
         cause, basis, split = explain_rescored(scored, *recorded)
     else:
-        with meanwhile(shown):
+        with meanwhile(shown), meanwhile_importing("scipy.special"):
             cause, basis, split = explain_recorded(scored, a, b)
     runs = shown()
     whole, categories = (paired_gap(scored), category_gaps(scored)) if pairing.pairs else _stated_gaps(*runs)

@@ -28,6 +28,8 @@ _VERDICT_WORDS = (
     | _each("n a, na, nan, null, none, nil, -, –, —, ?, unjudged, unknown, unsure, pending, skipped, skip", None)
     | _each("error, judge error, parse error, api error, invalid, unparsed, timeout, undecided, not judged", None)
 )
+_LONGEST_WORD = 200
+"""With any marks around it."""
 NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?"
 _FIGURE = re.compile(rf"({NUMBER})\s*(?:(%)|(?:/|out of)\s*({NUMBER}))?", re.IGNORECASE)
 _OPENING_WORD = re.compile(r"\W*(?:(?:verdict|grade|label)\W+)?(\w{2,})\**\s*(?:[.,:;!\n]|\s[-–—(]|$)", re.IGNORECASE)
@@ -65,8 +67,7 @@ def _score_of_text(text: str) -> float | None:
         whole = 100.0 if figure[2] else float((figure[3] or "1").replace(",", "."))
         if whole and math.isfinite(score := float(figure[1].replace(",", ".")) / whole):
             return _capped(score)
-    word = fold(text) or text.rstrip("\ufe0f")
-    if word in _VERDICT_WORDS:
+    if len(text) <= _LONGEST_WORD and (word := fold(text) or text.rstrip("\ufe0f")) in _VERDICT_WORDS:
         return _VERDICT_WORDS[word]
     if isinstance(nested := structured(text), dict):
         return read_score(nested)

@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
-from importlib import import_module, metadata
+from importlib import import_module
 from typing import Annotated, Any, TextIO
 
 import typer
@@ -42,6 +42,8 @@ COMMANDS = {
 
 def _version(wanted: bool) -> None:
     if wanted:
+        from importlib import metadata
+
         typer.echo(f"judges {metadata.version('judges-audit')}")
         raise typer.Exit
 
