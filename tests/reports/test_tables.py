@@ -41,7 +41,7 @@ def read(path):
 def test_every_table_carries_its_caption(cli, command, words):
     source = cli(*COMMANDS[command], "--latex", "--csv", "tables.csv").out
     assert source.count(words) == source.count(r"\toprule") == len({row["table"] for row in read("tables.csv")})
-    assert all(words in row["caption"] for row in read("tables.csv"))
+    assert all(words in row["caption"] and row["caption"].count("careful-judge (") < 2 for row in read("tables.csv"))
 
 
 def test_a_caption_names_the_slice_and_the_judges_hash(cli):

@@ -56,7 +56,7 @@ def _tables(grid: Grid, title: str, caption: str) -> Iterator[str]:
     for start in starts:
         parts = [[grid.columns], grid.rows[start : start + _MOST_ROWS], grid.totals if start == starts[-1] else ()]
         body = "\n\\midrule\n".join("\n".join(_row(row, grid) for row in part) for part in parts if part)
-        words = f"{title}, continued." if start else f"{title}. {caption} {grid.note}"
+        words = f"{title}, continued." if start else f"{title}. {grid.noted(caption)}"
         size = "\\small" if needed <= _LINE else "\\footnotesize\\setlength{\\tabcolsep}{4pt}"
         yield "\n".join(
             [

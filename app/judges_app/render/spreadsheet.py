@@ -18,7 +18,7 @@ def spreadsheet(page: Page, caption: str) -> str:
     """Figures are plain numbers, with `%` in their heading. An interval takes two columns, as does `3/4`."""
     rows: list[dict[str, str]] = []
     for grid in page.grids:
-        about = {"table": grid.title, "caption": f"{caption} {grid.note}".strip()}
+        about = {"table": grid.title, "caption": grid.noted(caption)}
         columns: dict[str, Sequence[str]] = {}
         for name, cells in _columns(grid):
             while name in columns or name in about:

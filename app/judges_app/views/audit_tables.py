@@ -11,6 +11,7 @@ from judges.result import Interval
 from judges.runs.grouping import natural_order
 from judges.wording import MISSING, count, decimal, limit, listing, percent, percent_range, points
 from judges_app.views.audit_sentences import replacements
+from judges_app.views.captions import judges_named
 from judges_app.views.page import Grid
 
 _UNDEFINED = "undefined"
@@ -94,7 +95,7 @@ def scores_table(audit: Audit, run: RunAudit, by: str) -> Grid:
         }
         body += rows(part, estimates.get(part), judged)
     totals = rows("overall", run.estimate, {n: (s.good_items or s, systems[n]) for n, s in scores.items()})
-    notes = [f"Judges: {listing([score.signature for score in scores.values()], len(scores))}."] if scores else []
+    notes = [f"{judges_named([score.signature for score in scores.values()])}."] if scores else []
     compared = any(system.items for system in systems.values())
     if run.estimate and not run.estimate.complete:
         few = f"; a {by} with too few has no figures" if any(one.score is None for one in estimates.values()) else ""

@@ -45,7 +45,7 @@ def caption(result: Result, page: Page) -> str:
     where = f", where {listing(page.where, 99)}" if page.where else ""
     beside = f"; {listing(others, 99)} only where named" if others else ""
     has_labels = any(digit in labels for digit in "123456789")
-    return f"{size}{where}. {_judges(judges)}{beside}. {f'Labels: {labels}' if has_labels else 'No labels used'}."
+    return f"{size}{where}. {judges_named(judges)}{beside}. {f'Labels: {labels}' if has_labels else 'No labels used'}."
 
 
 def _sizes(counts: Iterable[int]) -> str:
@@ -55,6 +55,6 @@ def _sizes(counts: Iterable[int]) -> str:
     return count(sizes[0], "item") if len(sizes) == 1 else f"{sizes[0]:,} to {sizes[-1]:,} items"
 
 
-def _judges(signatures: Sequence[str]) -> str:
+def judges_named(signatures: Sequence[str]) -> str:
     names = [name for name in dict.fromkeys(signatures) if name != "no judge"]
     return f"{'Judge' if len(names) == 1 else 'Judges'}: {listing(names, 99)}" if names else "No judge"

@@ -133,4 +133,4 @@ def _flip(flip: Flip) -> Example:
 
 def _how_read(a: Scores, b: Scores) -> Notes:
     lines = [note if note in b.notes else f"A: {note}" for note in a.notes]
-    return Notes(lines + [f"B: {note}" for note in b.notes if note not in a.notes])
+    return Notes(lines + [f"B: {note}" for note in b.notes if note not in a.notes], "How they were read")

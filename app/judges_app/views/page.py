@@ -3,6 +3,7 @@
 All text in a page is plain text. Escaping is the renderer's job.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -46,6 +47,11 @@ class Grid:
     text_columns: int = 1
     """How many leading columns hold words; the others hold figures and are aligned right."""
     note: str = ""
+
+    def noted(self, caption: str) -> str:
+        """The caption, and what the note adds to it."""
+        added = [part for part in re.split(r"(?<=\.) ", self.note) if part and f" {part} " not in f" {caption} "]
+        return " ".join([caption, *added])
 
 
 @dataclass(frozen=True)
