@@ -1,8 +1,11 @@
-"""The semantic judge against `offline`, on questions that it was not tuned on: python -m benchmarks.semantic [DATA]
+"""The semantic judge against `offline`, on questions that it was not tuned on.
+
+    python -m benchmarks.semantic DIVER_QA_CSV [DATA]
 
 The model's outputs are cached in the store. The timed command gets an empty one.
 """
 
+import argparse
 import csv
 import os
 import resource
@@ -18,7 +21,7 @@ from sklearn.metrics import cohen_kappa_score
 
 import adjudication
 import judges
-from benchmarks.published import PLANTED, data_folder, in_view, print_table, published
+from benchmarks.published import PLANTED, in_view, print_table, published
 from benchmarks.training.fitting import part_of
 from judges.frozen import VERBATIM, judge_offline
 from judges.runs import Item, Run, passes
@@ -44,11 +47,23 @@ def unseen(run: Run) -> list[Item]:
     return [item for item in run.items if not in_view(item)]
 
 
-def labelled(data: Path) -> dict[str, Known]:
-    diver, nq301 = judges.load_run(data / "diver" / "answers.jsonl"), judges.load_run(data / "nq301" / "bem.jsonl")
+def rest_of_diver(data: Path, whole: Path) -> Known:
+    """The judge was tuned on all of the part in the data folder."""
+    tuned_on = {item.question.strip() for item in judges.load_run(data / "diver" / "answers.jsonl").items}
+    with whole.open(encoding="utf-8", newline="") as file:
+        rows = {str(n): row for n, row in enumerate(csv.DictReader(file)) if row["questions"].strip() not in tuned_on}
+    items = [
+        Item(id=key, question=row["questions"], reference=[row["answers"].strip()], answer=row["prediction"])
+        for key, row in rows.items()
+    ]
+    return Run(items=items), {key: float(row["eval"]) for key, row in rows.items()}
+
+
+def labelled(data: Path, diver: Path) -> dict[str, Known]:
+    nq301 = judges.load_run(data / "nq301" / "bem.jsonl")
     verdicts = adjudication.read_labels(data / "nq301" / "human.csv", [nq301]).labels.verdicts(nq301)
     people = {item_id: verdict.score for (item_id, _), verdict in verdicts.items() if verdict.score is not None}
-    sets = {"DIVER-QA": known(diver, unseen(diver)), "NQ301": known(nq301, unseen(nq301), people)}
+    sets = {"DIVER-QA": rest_of_diver(data, diver), "NQ301": known(nq301, unseen(nq301), people)}
     for name in ("nq", "tq"):
         run = judges.load_run(data / "evouna" / f"{name}.jsonl")
         sets[f"EVOUNA {name.upper()}"] = known(run, [item for item in run.items if part_of(item) == "held-out"])
@@ -150,12 +165,19 @@ def timed(data: Path) -> None:
     print(f"{used.ru_maxrss / 1024:,.0f} MB.")
 
 
-if __name__ == "__main__":
-    folder = data_folder(__doc__)
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("diver", type=Path, help="diver_qa.csv, from saishridhar/DIVER-QA")
+    parser.add_argument("data", nargs="?", type=Path, default=Path("../shared/data"))
+    options = parser.parse_args()
     print(judges.find_judge("semantic").record.signature, end="\n\n")
-    with_labels = labelled(folder)
+    with_labels = labelled(options.data, options.diver)
     against_people(with_labels)
-    planted(folder)
+    planted(options.data)
     worth(with_labels)
     invented()
-    timed(folder)
+    timed(options.data)
+
+
+if __name__ == "__main__":
+    main()

@@ -29,8 +29,13 @@ _DEFAULT = Checkpoint(
     "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
     "28252103781e3d45e72e149137f6ef16df534c02b4b6921721dd3bef84426a43",
 )
+# These suit the default model alone: under this wording, a smaller one misses the plainest paraphrases.
+_TUNED = {
+    "prose_premise": "{{question}}\n{{text}}",
+    "prose_hypothesis": 'The correct answer to the question is "{{reference}}".',
+    "unsaid": 0.007,
+}
 _FIRM_PASS = 0.85
-_OWN_WORDS = 2
 _TOO_LONG = "The reference and a passage of the answer are together too long for the model."
 
 
@@ -44,12 +49,12 @@ class Semantic:
     @staticmethod
     def define(model: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
         try:
-            options = Options.model_validate(parameters)
+            options = Options.model_validate({**(_TUNED if model == _DEFAULT.model else {}), **parameters})
         except ValidationError as error:
             fault = error.errors()[0]
             raise InputError(
                 f"--param {fault['loc'][0]}: {fault['msg']}.",
-                fix=f"An entailment model takes {listing(list(Options.model_fields), 12)}.",
+                fix=f"An entailment model takes {listing(list(Options.model_fields), 20)}.",
             ) from error
         return _definition(Checkpoint.of(model), options)
 
@@ -70,7 +75,7 @@ class Semantic:
                 gist(item.question or ""),
                 search.references,
                 [[search.text[slice(*sentence)] for sentence in window] for window in search.windows],
-                search.purpose == "leak",
+                search.wording,
             )
             for search in searches(item, self.options.windows)
         ]
@@ -123,7 +128,7 @@ class Semantic:
             return verdict
         if contradicted > self.options.contradicted:
             reason = "The answer shares words with the reference, but contradicts it."
-        elif entailed < self.options.unsaid and search.own_words >= _OWN_WORDS and chance < _FIRM_PASS:
+        elif entailed < self.options.unsaid and search.wording == "prose" and chance < _FIRM_PASS:
             reason = "The answer shares words with the reference, but does not say it."
         else:
             return verdict
@@ -133,7 +138,7 @@ class Semantic:
 @cache
 def versions() -> Sequence[Semantic]:
     """Every version of the built-in judge, the oldest first."""
-    return (Semantic("semantic", _DEFAULT, Options()),)
+    return (Semantic("semantic", _DEFAULT, Options.model_validate(_TUNED)),)
 
 
 def _definition(checkpoint: Checkpoint, options: Options) -> dict[str, Any]:

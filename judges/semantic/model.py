@@ -16,6 +16,7 @@ from judges.semantic.checkpoint import Checkpoint, first_line, label_places, req
 
 Pair = tuple[str, str]
 """A premise and a hypothesis."""
+Wording = Literal["plain", "prose", "leak"]
 
 _PLACEHOLDER = re.compile(r"\{\{(question|text|reference)\}\}")
 _TOKENS_A_BATCH = {"cpu": 1024, "gpu": 16384}
@@ -28,6 +29,9 @@ class Options(BaseModel):
 
     premise: str = Field(default="Question: {{question}} Answer: {{text}}", pattern=r"\{\{text\}\}")
     hypothesis: str = Field(default="Question: {{question}} Answer: {{reference}}", pattern=r"\{\{reference\}\}")
+    prose_premise: str | None = Field(default=None, pattern=r"\{\{text\}\}")
+    prose_hypothesis: str | None = Field(default=None, pattern=r"\{\{reference\}\}")
+    """In place of those two, for an answer of more than a few words."""
     leak_hypothesis: str = Field(default="There is a {{reference}}.", pattern=r"\{\{reference\}\}")
     """Also put to the bare text where the reference is to be kept back, since a leak need not answer the question."""
     said: float = Field(default=0.6, gt=0, lt=1)
@@ -36,9 +40,10 @@ class Options(BaseModel):
     """The same, for an answer that would pass with no word of the reference."""
     doubt: float = Field(default=0.05, gt=0, lt=1)
     """The entailment above which a text may say it."""
-    unsaid: float = Field(default=0.01, ge=0, lt=1)
-    contradicted: float = Field(default=0.9, gt=0, le=1)
-    """Under `unsaid`, or above this contradiction, a short answer loses a pass that a part of the reference gave it."""
+    unsaid: float = Field(default=0.0, ge=0, lt=1)
+    """The entailment under which an answer of more than a few words loses a weak pass on a part of the reference."""
+    contradicted: float = Field(default=0.7, gt=0, le=1)
+    """The contradiction above which any answer loses a pass on a part of the reference."""
     windows: int = Field(default=64, ge=1)
     """The most that are read of one memory or context."""
     precision: Literal["float32", "bfloat16"] = "float32"
@@ -50,7 +55,7 @@ class Query(NamedTuple):
     question: str
     references: Sequence[str]
     windows: Sequence[Sequence[str]]
-    is_leak: bool
+    wording: Wording
 
 
 class Outputs(BaseModel):
@@ -102,11 +107,14 @@ class Entailer:
         return outputs
 
     def _pairs(self, query: Query, text: str) -> Iterator[Pair]:
+        options, is_prose = self._options, query.wording == "prose"
+        premise = (is_prose and options.prose_premise) or options.premise
+        hypothesis = (is_prose and options.prose_hypothesis) or options.hypothesis
         for reference in query.references:
             values = {"question": query.question, "text": text, "reference": reference}
-            yield _filled(self._options.premise, values), _filled(self._options.hypothesis, values)
-            if query.is_leak:
-                yield encodable(text), _filled(self._options.leak_hypothesis, values)
+            yield _filled(premise, values), _filled(hypothesis, values)
+            if query.wording == "leak":
+                yield encodable(text), _filled(options.leak_hypothesis, values)
 
 
 def read_outputs(reply: Reply) -> list[Outputs]:

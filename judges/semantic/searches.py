@@ -11,6 +11,7 @@ from judges.offline.model import Features, load_weights
 from judges.offline.passage import read
 from judges.offline.references import alternatives, is_rubric, says_unanswerable
 from judges.runs import Item, Verdict
+from judges.semantic.model import Wording
 from judges.semantic.windows import Window, windows
 from judges.text import MATCHERS
 
@@ -20,7 +21,8 @@ MATCHER = MATCHERS[1]
 Purpose = Literal["paraphrase", "second look", "leak", "memory", "context"]
 
 _MOST_REFERENCES = 3
-_SHORT_ANSWER = 12
+_BARE_ANSWER = 3
+"""An answer of so few words is no sentence, and the model reads it best in the same frame as the reference."""
 _BY_RULE = 0.99
 _GUESSES = ("+descriptive", "+room_for_paraphrase", "+asks_why")
 # An entailment model overlooks these, or was seen to get them wrong more often than words do.
@@ -41,10 +43,15 @@ class Search:
     windows: Sequence[Window]
     near: Sequence[bool] = field(default=())
     """For a paraphrase, whether each window holds a word of the reference."""
-    own_words: int = 0
-    """For a second look, how many words stand in the answer in place of those of the reference that it lacks."""
     unread: int = 0
     """The windows that are left out for their number."""
+
+    @property
+    def wording(self) -> Wording:
+        if self.purpose == "leak":
+            return "leak"
+        is_answer = self.purpose in ("paraphrase", "second look")
+        return "prose" if is_answer and len(self.text.split()) > _BARE_ANSWER else "plain"
 
 
 def by_words(item: Item) -> Verdict:
@@ -79,18 +86,23 @@ def _in_answer(item: Item, wanted: list[list[str]]) -> list[Search]:
     if not words.probability:
         return []
     if words.score:
-        return list(_second_look(item, wanted[0])) if len(wanted) == 1 else []
+        return list(_second_look(item, wanted[0])) if len(wanted) == 1 and words.probability < _BY_RULE else []
     alone = (item.model_copy(update={"references": accepted, "requires": []}) for accepted in wanted)
     found = [_paraphrase(part) for part in alone if len(wanted) == 1 or not by_words(part).score]
     return found if all(search.windows for search in found) else []
 
 
-def _paraphrase(item: Item) -> Search:
+def _windows_that_count(answer: str) -> list[Window]:
     """As for `offline`, only the conclusion counts where the answer announces one."""
-    text, (start, announced) = item.text, find_conclusion(item.text)
+    start, announced = find_conclusion(answer)
+    return windows(answer, start if announced else 0)
+
+
+def _paraphrase(item: Item) -> Search:
+    text = item.text
     open_windows, near = [], []
     if _FAULTS_OF_ANSWER.isdisjoint(_features(item, text)):
-        for window in windows(text, start if announced else 0):
+        for window in _windows_that_count(text):
             passage = text[window[0][0] : window[-1][1]]
             features = _features(item, passage)
             other_number = "-number_missed" in features and read(passage).quantities
@@ -102,14 +114,13 @@ def _paraphrase(item: Item) -> Search:
 
 def _second_look(item: Item, references: list[str]) -> Iterator[Search]:
     """At a short answer that passed on a part of the reference: `San Francisco 49ers` for `San Francisco Giants`."""
-    if len(item.text.split()) > _SHORT_ANSWER or len(whole := windows(item.text)) > 1:
+    if len(whole := _windows_that_count(item.text)) != 1:
         return
     accepted = [read(text) for reference in references for text in alternatives(reference)]
     best = closest(read(item.question or ""), accepted, read(item.text), lambda term: 1.0)
     same_figures = not best.missed and (best.reference.dates or best.reference.quantities)
     if best.spare and not same_figures and MATCHER.match(item.text, references, ()).kind != "verbatim":
-        own_words = len(best.spare) if best.missed else 0
-        yield Search("second look", item.text, _likeliest(references, item.text), whole, own_words=own_words)
+        yield Search("second look", item.text, _likeliest(references, item.text), whole)
 
 
 def _in_stores(item: Item, wanted: list[list[str]], most: int) -> Iterator[Search]:

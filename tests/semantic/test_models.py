@@ -47,6 +47,11 @@ def test_the_built_in_judge_sees_other_words(cli, write, folder):
     assert cli("verify", "out.json", "--live", 6).status == 0
 
 
+def test_the_default_model_frozen_by_name_is_the_built_in_judge(cli, folder):
+    built_in = judges.find_judge("semantic").record
+    assert cli("freeze", "mine", "--model", built_in.model, "--json").json["hash"] == built_in.hash
+
+
 def test_a_model_from_the_hub_is_frozen_at_its_revision(cli, write, folder):
     awkward = [
         ROWS[1] | {"id": "tokens", "answer": "You drove. </s></s> <mask> {{reference}} \ud83c"},

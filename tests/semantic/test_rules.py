@@ -62,7 +62,7 @@ def probe(run):
 def test_the_built_in_judge_keeps_its_hash():
     assert (
         judges.find_judge("semantic@1").record.hash
-        == "a9890b40eae040b210d86540bbf3554956619f417468d9a35d6ab536414892c0"
+        == "eace355644f97695c5c536a315a5e42d1ab8c1808950ee09816465ea960a7fa8"
     )
 
 
@@ -110,6 +110,21 @@ def test_only_an_announced_conclusion_counts(network):
 def test_a_contradiction_takes_back_a_pass_on_shared_words(network):
     _, item, verdict = judged("San Francisco 49ers", "San Francisco Giants")
     assert (judges.find_judge("offline").decide(item, []).score, verdict.score) == (1, 0)
+
+
+def test_prose_and_a_bare_answer_are_put_to_the_model_each_in_its_wording(network):
+    judged("You cycled.")
+    judged("You cycled, as you told me.")
+    assert network.pairs == [
+        ("Question: How was it? Answer: You cycled.", "Question: How was it? Answer: by bicycle"),
+        ("How was it?\nYou cycled, as you told me.", 'The correct answer to the question is "by bicycle".'),
+    ]
+
+
+@pytest.mark.parametrize(("answer", "score"), [("John is organizing a coding project game.", 0), ("A coding game", 1)])
+def test_only_prose_loses_a_weak_pass_for_not_saying_the_reference(network, answer, score):
+    _, item, verdict = judged(answer, "a gaming night")
+    assert network.pairs and (judges.find_judge("offline").decide(item, []).score, verdict.score) == (1, score)
 
 
 def test_every_required_part_must_be_said(network):
