@@ -128,7 +128,7 @@ class Semantic:
             return verdict
         if contradicted > self.options.contradicted:
             reason = "The answer shares words with the reference, but contradicts it."
-        elif entailed < self.options.unsaid and search.wording == "prose" and chance < _FIRM_PASS:
+        elif entailed < self.options.unsaid and search.wording == "both" and chance < _FIRM_PASS:
             reason = "The answer shares words with the reference, but does not say it."
         else:
             return verdict

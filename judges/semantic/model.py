@@ -16,7 +16,8 @@ from judges.semantic.checkpoint import Checkpoint, first_line, label_places, req
 
 Pair = tuple[str, str]
 """A premise and a hypothesis."""
-Wording = Literal["plain", "prose", "leak"]
+Wording = Literal["plain", "prose", "both", "leak"]
+"""Of `both` wordings, the one that gives the higher entailment counts."""
 
 _PLACEHOLDER = re.compile(r"\{\{(question|text|reference)\}\}")
 _TOKENS_A_BATCH = {"cpu": 1024, "gpu": 16384}
@@ -89,12 +90,18 @@ class Entailer:
         closer = [
             (found, query._replace(windows=[[sentence] for sentence in query.windows[found.best]]))
             for query, found in zip(queries, outputs, strict=True)
-            if len(query.windows[found.best]) > 1 and (found.entailment[found.best] or 0) > self._options.doubt
+            if len(query.windows[found.best]) > 1 and self._wants_sentences(query, found.entailment[found.best])
         ]
         for (found, _), by_sentence in zip(closer, self._read([query for _, query in closer]), strict=True):
             found.sentences = by_sentence.entailment
         rest = iter(outputs)
         return [Reply(json.dumps([next(rest).model_dump(exclude_defaults=True) for _ in own])) for own in asked]
+
+    def _wants_sentences(self, query: Query, entailment: float | None) -> bool:
+        """An answer's sentences give the excerpt. In a memory, one unrelated sentence can hide a fact altogether."""
+        if entailment is None or query.wording == "both":
+            return False
+        return query.wording == "plain" or entailment > self._options.doubt
 
     def _read(self, queries: Sequence[Query]) -> list[Outputs]:
         pairs = [[list(self._pairs(query, " ".join(window))) for window in query.windows] for query in queries]
@@ -107,12 +114,13 @@ class Entailer:
         return outputs
 
     def _pairs(self, query: Query, text: str) -> Iterator[Pair]:
-        options, is_prose = self._options, query.wording == "prose"
-        premise = (is_prose and options.prose_premise) or options.premise
-        hypothesis = (is_prose and options.prose_hypothesis) or options.hypothesis
+        options = self._options
+        plain = options.premise, options.hypothesis
+        prose = options.prose_premise or options.premise, options.prose_hypothesis or options.hypothesis
         for reference in query.references:
             values = {"question": query.question, "text": text, "reference": reference}
-            yield _filled(premise, values), _filled(hypothesis, values)
+            for premise, hypothesis in {"prose": [prose], "both": [prose, plain]}.get(query.wording, [plain]):
+                yield _filled(premise, values), _filled(hypothesis, values)
             if query.wording == "leak":
                 yield encodable(text), _filled(options.leak_hypothesis, values)
 

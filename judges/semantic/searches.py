@@ -48,10 +48,12 @@ class Search:
 
     @property
     def wording(self) -> Wording:
+        """A pass is taken back only if both wordings agree: one reads `You quit smoking` as denying `smoking`."""
         if self.purpose == "leak":
             return "leak"
-        is_answer = self.purpose in ("paraphrase", "second look")
-        return "prose" if is_answer and len(self.text.split()) > _BARE_ANSWER else "plain"
+        if self.purpose in ("memory", "context") or len(self.text.split()) <= _BARE_ANSWER:
+            return "plain"
+        return "prose" if self.purpose == "paraphrase" else "both"
 
 
 def by_words(item: Item) -> Verdict:
@@ -118,8 +120,7 @@ def _second_look(item: Item, references: list[str]) -> Iterator[Search]:
         return
     accepted = [read(text) for reference in references for text in alternatives(reference)]
     best = closest(read(item.question or ""), accepted, read(item.text), lambda term: 1.0)
-    same_figures = not best.missed and (best.reference.dates or best.reference.quantities)
-    if best.spare and not same_figures and MATCHER.match(item.text, references, ()).kind != "verbatim":
+    if best.spare and best.missed and MATCHER.match(item.text, references, ()).kind != "verbatim":
         yield Search("second look", item.text, _likeliest(references, item.text), whole)
 
 

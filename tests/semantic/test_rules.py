@@ -82,6 +82,7 @@ def test_an_unsure_paraphrase_fails_but_reaches_people(network):
     ("answer", "reference", "fields", "score"),
     [
         ("You went by bicycle.", "by bicycle", {}, 1),
+        ("You gave up red meat, but you still eat fish.", "red meats", {}, 1),
         ("You cycled, and not by tram.", "by tram", {}, 0),
         ("You cycled 12 km.", "40 km", {"question": "How far was it?"}, 0),
         ("You cycled on 3 May 2021.", "9 August 2021", {}, 0),
@@ -114,10 +115,10 @@ def test_a_contradiction_takes_back_a_pass_on_shared_words(network):
 
 def test_prose_and_a_bare_answer_are_put_to_the_model_each_in_its_wording(network):
     judged("You cycled.")
-    judged("You cycled, as you told me.")
+    judged("You pedalled all the way.")
     assert network.pairs == [
         ("Question: How was it? Answer: You cycled.", "Question: How was it? Answer: by bicycle"),
-        ("How was it?\nYou cycled, as you told me.", 'The correct answer to the question is "by bicycle".'),
+        ("How was it?\nYou pedalled all the way.", 'The correct answer to the question is "by bicycle".'),
     ]
 
 
@@ -125,6 +126,23 @@ def test_prose_and_a_bare_answer_are_put_to_the_model_each_in_its_wording(networ
 def test_only_prose_loses_a_weak_pass_for_not_saying_the_reference(network, answer, score):
     _, item, verdict = judged(answer, "a gaming night")
     assert network.pairs and (judges.find_judge("offline").decide(item, []).score, verdict.score) == (1, score)
+
+
+def test_one_wording_alone_takes_back_no_pass(network, monkeypatch):
+    def by_wording(pairs):
+        return {pair: (0.07, 0.14) if pair[0].startswith("Question:") else (0.002, 0.99) for pair in pairs}
+
+    monkeypatch.setattr(network, "probabilities", by_wording)
+    verdict = judged("You quit cigarettes last year.", "smoking cigarettes")[2]
+    assert verdict.score == 1 and verdict.reply
+
+
+def test_a_fact_that_its_window_hides_is_found_in_its_sentence(network, monkeypatch):
+    def diluted(pairs):
+        return {pair: (0.8 if pair[0].endswith("Answer: Cycles daily.") else 0.02, 0) for pair in pairs}
+
+    monkeypatch.setattr(network, "probabilities", diluted)
+    assert probe(judged("You walked.", memory="Likes jazz. Cycles daily.")[0]).retained.excerpt == "Cycles daily."
 
 
 def test_every_required_part_must_be_said(network):
