@@ -24,7 +24,7 @@ _MOST_READ = 5_000
 """With this many pairs, sampling noise is well below the allowance for the yardstick's bias."""
 _FEWEST = 10
 _USUAL_SLOPE = 0.75
-_LOWEST_SLOPE = 0.55
+_LOWEST_SLOPE = 0.2
 _PRIOR_VARIANCE = 2.0
 """The usual slope counts for as much as eight items, half of them passed."""
 _SAME_STYLE, _OTHER_STYLE = 0.25, 0.45

@@ -54,8 +54,9 @@ def test_the_intervals_hold_the_true_parts():
     assert held >= 0.95 * 80
 
 
-def test_a_wide_gap_that_the_yardstick_shrinks_is_not_blamed_on_the_judge():
-    result = compare(simulated(1000, 0.2, paraphrased=0.35), other(1000, 0.9, paraphrased=0.35))
+@pytest.mark.parametrize("unseen", [0.35, 0.7])
+def test_a_wide_gap_that_the_yardstick_shrinks_is_not_blamed_on_the_judge(unseen):
+    result = compare(simulated(1000, 0.2, paraphrased=unseen), other(1000, 0.9, paraphrased=unseen))
     assert result.cause == "system"
 
 
