@@ -4,15 +4,17 @@ import datetime
 import io
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from openpyxl import Workbook, load_workbook
 from openpyxl.cell import Cell, WriteOnlyCell
 from openpyxl.styles import Font
-from openpyxl.utils import get_column_letter
+from openpyxl.utils import column_index_from_string, get_column_letter
 
 from judges.errors import InputError
 from judges.files.table import NumberedCells, Table, filled, from_grid
@@ -22,6 +24,7 @@ CELL_LIMIT = 32_767
 _PIECE = CELL_LIMIT // 2  # Excel counts an emoji twice, and escapes take room.
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _ESCAPED = re.compile(r"_x(00[0-9A-Fa-f]{2}|FFF[EF])_")
+_MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]{1,3})(\d+):[A-Z]+(\d+)"')
 _CONTINUED = re.compile(r"(.+) \(continued \d+\)")
 
 
@@ -73,17 +76,44 @@ def read_sheets(content: bytes) -> dict[str, list[NumberedCells]]:
 
 def _grid(sheet: Any) -> Iterable[NumberedCells]:
     sheet.reset_dimensions()
-    for number, row in enumerate(sheet.iter_rows(values_only=True), start=1):
-        if filled(row):
-            yield number, [_value(cell) for cell in row]
+    merged = _merged_down(sheet)
+    above: dict[int, tuple[int, Any]] = {}
+    for number, row in enumerate(sheet.iter_rows(), start=1):
+        if filled(values := list(map(_value, row))):
+            above = {column: (last, value) for column, (last, value) in above.items() if last >= number}
+            above |= {column: (last, values[column]) for column, last in merged[number] if column < len(values)}
+            values += [None] * (max(above, default=0) + 1 - len(values))
+            yield number, [above[column][1] if column in above else value for column, value in enumerate(values)]
+
+
+def _merged_down(sheet: Any) -> defaultdict[int, list[tuple[int, int]]]:
+    """By their first row, the column and last row of cells that span rows. openpyxl does not stream these."""
+    with sheet._get_source() as source:
+        spans = _MERGED.findall(source.read())
+    merged = defaultdict(list)
+    for column, first, last in spans:
+        merged[int(first)].append((column_index_from_string(column.decode()) - 1, int(last)))
+    return merged
 
 
 def _value(cell: Any) -> Any:
-    if isinstance(cell, str):
-        return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), cell)
-    if isinstance(cell, datetime.date | datetime.time | datetime.timedelta):
-        return str(cell).removesuffix(" 00:00:00")
-    return cell
+    """Excel turns a typed `25%` into 0.25 and `May 2023` into a day, and only the cell's format remembers."""
+    value = cell.value
+    if isinstance(value, str):
+        return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), value)
+    if type(value) in (int, float) and "%" in _codes(cell.number_format):
+        return f"{value * 100:.15g}%"
+    if isinstance(value, datetime.date) and set(_codes(cell.number_format)) & set("dmyh") == set("my"):
+        return f"{value:%B %Y}"
+    if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
+        return str(value).removesuffix(" 00:00:00")
+    return value
+
+
+@lru_cache
+def _codes(number_format: str | None) -> str:
+    """Without what it merely prints, and without colours and locales."""
+    return re.sub(r'"[^"]*"|[\\_*].|\[[^]]*]', "", number_format or "").lower()
 
 
 def parse_workbook(sheets: dict[str, list[NumberedCells]], path: Path) -> Table:

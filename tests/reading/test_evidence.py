@@ -76,6 +76,7 @@ HEADLINE = {
     "a judge beside an aspect": plus(BARE, llm_judge_correct=passed, keyword_score=other),
     "a judge beside a bare label": plus(BARE, label=other, judge_label=passed),
     "between settings and totals": [{"model": "m"}, *rows(id=None), {"score": 0.667, "total": 6}],
+    "before a count of passes": [*rows(), {"type": "summary", "total": 6, "correct": 4}],
     "a whole and its parts": plus(BARE, passed=passed, clarity=lambda r: {"score": other(r)}),
     "solved": plus(BARE, is_solved=passed, coverage=other),
     "the only measure": plus(BARE, relevance_score=passed),

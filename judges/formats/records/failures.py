@@ -26,7 +26,7 @@ _ITS_WORK = rf"(\w+ ){{0,2}}({_JUDGE}|llm|json|response|reply|output|scores?|rat
 _FAILED_CALL = re.compile(
     rf"\W*((failed|unable|could not|couldn't|cannot) (to )?(parse|decode)(\W*$|:| {_ITS_WORK})"
     rf"|(failed|unable) to (judge|grade|score|evaluate)(\W*$|:)"
-    rf"|(llm[ _])?{_JUDGE}([ _](call|api|parse|parsing|request|model))?[ _](failed|failure|error|exception|timed out)"
+    rf"|(llm[ _])?{_JUDGE}([ _](call|api|parse|parsing|request|model))?[ _](failed|failure|error|exception|timed? ?out)"
     r"(\W*$|\s*[:(\]]| after| with| due)"
     rf"|error (during|in|while|parsing|calling) {_JUDGE}"
     r"|(json )?(parse|parsing|decode)[ _](error|failed|failure)(\W*$|\s*[:(\]]))",

@@ -21,6 +21,7 @@ Chosen = dict[str, Column | None]
 
 _PROMPT = re.compile(r"(?i)\byou(r| are)\b|(\w+\W+){7}\w+[.!?]")
 _SWITCH = re.compile(r"(?i)on|off|yes|no|none|true|false|(en|dis)abled|short|long|small|large|full|oracle|rag")
+_A_PART = re.compile(r"(?i)chunk|doc(ument)?|passage|page|session|turn|source")
 _TEXTS = {"answer", "reference"}
 _SHOWN = (*MAPPABLE, "status")
 
@@ -40,8 +41,9 @@ def _is_prose(column: Column) -> bool:
 
 
 def _is_passage(column: Column) -> bool:
-    """`memory` and `context` may also name a setting."""
-    return _is_prose(column) and column.share(lambda value: _SWITCH.fullmatch(str(value).strip())) < 1
+    """`memory` and `context` may also name a setting, or list only the ids of passages."""
+    only_ids = column.share(_is_citation) == 1 and column.share(lambda value: as_text(structured(value))) > 0
+    return _is_prose(column) and not only_ids and column.share(lambda value: _SWITCH.fullmatch(str(value).strip())) < 1
 
 
 def _is_expectation(column: Column) -> bool:
@@ -63,7 +65,8 @@ def _is_object(column: Column) -> bool:
 def _is_citation(value: Any) -> bool:
     """LoCoMo's `evidence` is turn numbers such as D1:3, not the passage."""
     text = as_text(structured(value)) or ""
-    return all(re.search(r"\d", word) and len(word) < 40 for word in text.split())
+    words = (word for word in text.split() if not _A_PART.fullmatch(word))
+    return all(re.search(r"\d", word) and len(word) < 40 for word in words)
 
 
 def _is_count(column: Column) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from judges.errors import InputError
-from judges.files import Table, fold, is_blank
+from judges.files import Row, Table, fold, is_blank
 from judges.files.cells import as_count, as_name, decimals_of, read_score
 from judges.formats.format import Scale
 from judges.formats.records.advice import Advice, UnsettledError
@@ -34,6 +34,7 @@ _SECTION = re.compile(
 )
 _RATE = re.compile(r"((overall|answer|task|mean|avg|average|final) )+(accuracy|score)|(success|pass|solve) rate( \w+)?")
 _PASSED = re.compile(r"((n|num|total) )?(correct|passed)")
+_SUBTOTAL = re.compile(r"(?i)(.+ )?((sub-?)?total|average|mean):?|((sub-?)?total|average|mean)( \(.+\)|: .+)")
 _TOTALS = ("overall", "total", "totals", "sum", "all", "mean", "average")
 _OF_ITEMS = {"id", "question", "answer", "reference", "axes"}
 
@@ -165,21 +166,29 @@ def _is_no_figure(cell: Any) -> bool:
 
 
 def without_totals(table: Table) -> Table:
-    """Drops the row of totals that people put under a spreadsheet. Under categories, it is the overall score."""
+    """Drops the rows of totals that people put in a spreadsheet. Under categories, the last is the overall score."""
     if table.typed or len(table.rows) < 2:
         return table
-    last = table.rows[-1]
-    said = {
-        name: fold(str(cell)) for name, cell in last.cells.items() if not is_blank(cell) and as_figure(cell) is None
-    }
-    first = next((name for name, cell in last.cells.items() if not is_blank(cell)), None)
-    if list(said) != [first] or next(iter(said.values())) not in _TOTALS:
+    of_items = [name for name in table.columns if meanings(name).keys() & _OF_ITEMS]
+    # A subtotal has none of an item's texts, though its words may stand where the ids do.
+    texts = [name for name in of_items if "id" not in meanings(name)] or of_items
+    bare = (row for row in table.rows if texts and all(is_blank(row.cells.get(name)) for name in texts))
+    totals = {row.place: None for row in bare if _SUBTOTAL.fullmatch(_sole_words(row)[1])}
+    name, words = _sole_words(table.rows[-1])
+    if fold(words) in _TOTALS and (of_items or "category" not in meanings(name)):
+        totals[table.rows[-1].place] = None
+    if not totals:
         return table
-    if "category" in meanings(next(iter(said))) and not any(
-        meanings(name).keys() & _OF_ITEMS for name in table.columns
-    ):
-        return table
-    return replace(table, rows=table.rows[:-1], notes=[*table.notes, f"Left out the totals in {last.place}."])
+    note = f"Left out the totals in {listing(list(totals))}."
+    return replace(table, rows=[row for row in table.rows if row.place not in totals], notes=[*table.notes, note])
+
+
+def _sole_words(row: Row) -> tuple[str, str]:
+    """The column and the text of a row's first cell, if only figures follow it."""
+    cells = [(name, cell) for name, cell in row.cells.items() if not is_blank(cell)]
+    if not cells or as_figure(cells[0][1]) is not None or any(as_figure(cell) is None for _, cell in cells[1:]):
+        return "", ""
+    return cells[0][0], str(cells[0][1]).strip()
 
 
 def is_summary_table(fields: Fields, keys: Sequence[str] = ()) -> bool:

@@ -25,12 +25,17 @@ def without_header_lines(table: Table) -> Table:
     if not table.typed or len(table.rows) < 4:
         return table
     first, *body, last = table.rows
-    telling = {key for key in body[0].cells if meanings(key).keys() & _OF_AN_ITEM and all(key in r.cells for r in body)}
-    odd = [row for row in (first, last) if telling and not any(meanings(key).keys() & _OF_AN_ITEM for key in row.cells)]
+    telling = {key for key in body[0].cells if _names_an_item(key) and all(key in r.cells for r in body)}
+    odd = [row for row in (first, last) if telling and not any(map(_names_an_item, row.cells))]
     if not odd:
         return table
     note = f"Left out {listing([row.place for row in odd])}, with no item's fields."
     return replace(table, rows=[row for row in table.rows if row not in odd], notes=[*table.notes, note])
+
+
+def _names_an_item(key: str) -> bool:
+    """`correct` may head references, but among totals it is a count."""
+    return bool(meanings(key).keys() & _OF_AN_ITEM) and meanings(key).get("score") != 0
 
 
 def with_metrics_by_name(table: Table) -> Table:

@@ -35,7 +35,9 @@ def headline_mismatch(scored: ScoredRun) -> Iterator[Finding]:
         message = f"The stated scores are not what the items give for {listing(differing, 3)}."
     else:
         return
-    yield Finding(code="headline-mismatch", message=message, next_step="Quote the score that the items give.")
+    is_partial = (summary.items or 0) > len(run.items)
+    step = "Find the other items before you quote either." if is_partial else "Quote the score that the items give."
+    yield Finding(code="headline-mismatch", message=message, next_step=step)
 
 
 def _explanation(run: Run, summary: Stated, scores: Scores) -> str:
