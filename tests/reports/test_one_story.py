@@ -12,7 +12,10 @@ def test_five_losses_of_sixty_are_borderline_and_the_gate_decides(cli, write):
     a, b = write("a.jsonl", rows([1] * 60)), write("b.jsonl", rows([0] * 5 + [1] * 55))
     shown = cli("compare", a, b, "--fail-on", "regression")
     assert shown.status == 1 and "within noise" not in shown.text and "beyond noise" not in shown.text
-    assert "That is borderline" in shown.text and "The gate decides whether it is a regression: it is." in shown.text
+    assert (
+        "That is borderline" in shown.text
+        and "The gate decides whether the fall is itself a regression: it is." in shown.text
+    )
     result = cli("compare", a, b, "--json").json
     assert (result["borderline"], result["p_mean"], result["gate"]["p"]) == (True, 0.0625, pytest.approx(0.03125))
 

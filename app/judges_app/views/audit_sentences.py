@@ -17,7 +17,8 @@ _POOR_ALPHA = 0.4
 def conclusion(audit: Audit) -> Conclusion:
     scores = [line for run in audit.runs for line in _run_lines(audit, run)]
     if not any(run.labelled for run in audit.runs):
-        scores = ["Nobody has labelled these answers yet. To start, use judges review or judges labels sheet."]
+        start = "To start, use judges review or judges labels sheet. If a file holds labels, add --labels FILE."
+        scores = [f"Nobody has labelled these answers yet. {start}"]
     gap = [gap_sentence(audit.gap)] if audit.gap else []
     judges = list(judge_lines(audit)) or [_pair_line(pair) for pair in audit.between_judges if pair.items]
     if not audit.judges:

@@ -111,7 +111,7 @@ def _borderline(result: Comparison) -> str:
         corrected = ", Holm-corrected" if gate.tests > 1 else ""
         tests.append(f"the gate's one-sided{corrected} p is {p_value(gate.p)}")
         found = "is" if gate.beyond_noise else "is not"
-        decides += f" The gate decides whether it is a regression: it {found}."
+        decides += f" The gate decides whether the fall is itself a regression: it {found}."
     return f"That is borderline: {listing(tests)}. {decides}"
 
 
