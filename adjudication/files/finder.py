@@ -31,17 +31,33 @@ class Clues:
     target: Target = "answer"
 
 
+class _Index:
+    """The runs' answers by some key. A subject takes two hashes, so it is made only for an answer that is asked for."""
+
+    def __init__(self, runs: Sequence[Subjects], key: Callable[[Subjects, Item], Hashable]) -> None:
+        self._places: dict[Hashable, list[tuple[Subjects, Item]]] = {}
+        self._answers: dict[Hashable, list[Answer]] = {}
+        for subjects in runs:
+            for item in subjects.run.items:
+                self._places.setdefault(key(subjects, item), []).append((subjects, item))
+
+    def get(self, key: Hashable) -> list[Answer]:
+        if key not in self._answers:
+            self._answers[key] = [Answer(own, item, own.of(item)) for own, item in self._places.get(key, ())]
+        return self._answers[key]
+
+
 class Finder:
     def __init__(self, runs: Sequence[Run]) -> None:
         self._subjects = [Subjects(run) for run in runs]
         self._found: dict[Clues, Answer] = {}
-        self._by_key: dict[Target, dict[Hashable, list[Answer]]] = {}
+        self._by_key: dict[Target, _Index] = {}
 
     def is_of_another_run(self, clues: Clues) -> bool:
         """Whether the row names a run that was not given, and no key shows that these runs share its answer."""
         if clues.run is None or any(_is_called(subjects.run, clues.run) for subjects in self._subjects):
             return False
-        return clues.key not in self._keyed(clues.target)
+        return not self._keyed(clues.target).get(clues.key)
 
     def find(self, clues: Clues) -> Answer:
         if clues not in self._found:
@@ -66,8 +82,8 @@ class Finder:
 
     def asking(self, item_id: str | None, question: str | None) -> list[Answer]:
         """Every answer to a question, which is known by its words if they are given and recorded, else by its id."""
-        by_id = self._by_id.get(item_id, [])
-        by_question = self._by_question.get(words(question), []) if question else []
+        by_id = self._by_id.get(item_id)
+        by_question = self._by_question.get(words(question)) if question else []
         return by_question or [answer for answer in by_id if not (question and answer.item.question)]
 
     def _candidates(self, clues: Clues) -> list[Answer]:
@@ -77,8 +93,8 @@ class Finder:
             raise NoSuchAnswer(f"the answer labelled for {_named(clues)} is in none of these runs; give its run too.")
         if clues.id is None and clues.question is None:
             raise InputError("there is no id.")
-        by_id = self._by_id.get(clues.id, [])
-        by_question = self._by_question.get(words(clues.question), []) if clues.question else []
+        by_id = self._by_id.get(clues.id)
+        by_question = self._by_question.get(words(clues.question)) if clues.question else []
         # Some files number their questions, not their answers, so the texts have the last word.
         for pool in (by_question, by_id) if clues.answer is not None or clues.id is None else (by_id or by_question,):
             if found := [answer for answer in pool if self._fits(answer, clues)]:
@@ -97,28 +113,18 @@ class Finder:
             and (clues.answer is None or item.answer is None or words(item.text) == words(clues.answer))
         )
 
-    def _keyed(self, target: Target) -> dict[Hashable, list[Answer]]:
+    def _keyed(self, target: Target) -> _Index:
         if target not in self._by_key:
-            self._by_key[target] = self._index(lambda subjects, item: subjects.key(item, target))
+            self._by_key[target] = _Index(self._subjects, lambda subjects, item: subjects.key(item, target))
         return self._by_key[target]
 
     @cached_property
-    def _by_id(self) -> dict[Hashable, list[Answer]]:
-        return self._index(lambda _, item: item.id)
+    def _by_id(self) -> _Index:
+        return _Index(self._subjects, lambda _, item: item.id)
 
     @cached_property
-    def _by_question(self) -> dict[Hashable, list[Answer]]:
-        return self._index(lambda _, item: words(item.question) if item.question else None)
-
-    @cached_property
-    def _answers(self) -> list[Answer]:
-        return [Answer(each, item, each.of(item)) for each in self._subjects for item in each.run.items]
-
-    def _index(self, key: Callable[[Subjects, Item], Hashable]) -> dict[Hashable, list[Answer]]:
-        index: dict[Hashable, list[Answer]] = {}
-        for answer in self._answers:
-            index.setdefault(key(answer.subjects, answer.item), []).append(answer)
-        return index
+    def _by_question(self) -> _Index:
+        return _Index(self._subjects, lambda _, item: words(item.question) if item.question else None)
 
 
 def _is_called(run: Run, name: str) -> bool:

@@ -149,7 +149,8 @@ def populations(runs: Sequence[Run], *, by_ids: bool = True) -> list[Population]
                 fix="Give the file that has the answers.",
             )
         population = Population(run)
-        alike.setdefault(population.key if by_ids or records_answers(run) else id(run), []).append(population)
+        may_be_alike = len(runs) > 1 and (by_ids or records_answers(run))
+        alike.setdefault(population.key if may_be_alike else id(run), []).append(population)
     return [
         same[0] if len(same) == 1 else Population(merge_judges([one.run for one in same])) for same in alike.values()
     ]

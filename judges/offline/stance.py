@@ -11,23 +11,23 @@ _FIND_OUT = r"(?:determin|answer|find|calculat|confirm|tell|say|know|recall|reme
 _LACKS = r"(?:no|not (?:have|contain|include|provide|give|find|see)|lacks?|need more|without (?:more|this|further))"
 _REFUSALS = (
     # The speaker does not know.
-    rf"\b(?:i|we) (?:\w+ )?(?:do|did|can|could) not (?:\w+ly |seem to )?(?:{_FIND_OUT}|have|see|think you)",
-    r"\b(?:i am|i'm|i was|we are) (?:\w+ )?(?:unable|not (?:sure|able|aware|certain|told))",
-    r"\bi have not been (?:told|given)",
+    rf"(?:i|we) (?:\w+ )?(?:do|did|can|could) not (?:\w+ly |seem to )?(?:{_FIND_OUT}|have|see|think you)",
+    r"(?:i am|i'm|i was|we are) (?:\w+ )?(?:unable|not (?:sure|able|aware|certain|told))",
+    r"i have not been (?:told|given)",
     # The source does not tell.
-    rf"\b{_LACKS} (?:\w+ ){{0,2}}{_FACTS}\b",
-    rf"\b{_FACTS} (?:\w+ ){{0,2}}not (?:enough|sufficient|available|provided|given)",
-    rf"\b{_FACTS} (?:\w+ ){{0,2}}(?:insufficient|missing|unavailable)",
-    rf"\b(?:not (?:\w+ )?(?:enough|sufficient)|insufficient) (?:\w+ )?(?:{_FACTS}|to {_FIND_OUT})",
-    rf"\b(?:not|never|nothing|none of the \w+) (?:been |was |is )?(?:\w+ly )?{_TOLD}",
-    rf"\b{_SOURCE} (?:\w+ )?(?:does|do|did) not (?:say|tell|show|cover|contain|include)",
-    rf"\b(?:is not|nothing(?: about \w+)?|unclear) (?:in|from) (?:\w+ ){{1,2}}{_SOURCE}\b",
+    rf"{_LACKS} (?:\w+ ){{0,2}}{_FACTS}\b",
+    rf"{_FACTS} (?:\w+ ){{0,2}}not (?:enough|sufficient|available|provided|given)",
+    rf"{_FACTS} (?:\w+ ){{0,2}}(?:insufficient|missing|unavailable)",
+    rf"(?:not (?:\w+ )?(?:enough|sufficient)|insufficient) (?:\w+ )?(?:{_FACTS}|to {_FIND_OUT})",
+    rf"(?:not|never|nothing|none of the \w+) (?:been |was |is )?(?:\w+ly )?{_TOLD}",
+    rf"{_SOURCE} (?:\w+ )?(?:does|do|did) not (?:say|tell|show|cover|contain|include)",
+    rf"(?:is not|nothing(?: about \w+)?|unclear) (?:in|from) (?:\w+ ){{1,2}}{_SOURCE}\b",
     # Nobody can tell.
-    rf"\b(?:can not be|unable to|impossible to|not possible to|no way to) (?:\w+ly )?{_FIND_OUT}",
-    r"\b(?:unanswerable|not answerable|no idea|(?:is|remains|it's) (?:unknown|unclear))\b",
-    r"^\W*(?:answer\W+)?(?:unknown|unclear|n/a|no answer|(?:do |can )?not (?:sure|found|available|know|say|tell))\b",
+    rf"(?:can not be|unable to|impossible to|not possible to|no way to) (?:\w+ly )?{_FIND_OUT}",
+    r"(?:unanswerable|not answerable|no idea|(?:is|remains|it's) (?:unknown|unclear))\b",
 )
-_DECLINES = re.compile("|".join(_REFUSALS))
+_BARE = r"^\W*(?:answer\W+)?(?:unknown|unclear|n/a|no answer|(?:do |can )?not (?:sure|found|available|know|say|tell))\b"
+_DECLINES = re.compile(rf"\b(?=[a-z])(?:{'|'.join(_REFUSALS)})|{_BARE}")
 _MAY_DECLINE = re.compile(r"no(?:t|ne|thing)?\b|never|un[ackn](?<=\b...)|insuff|imposs|lack|need m|without|missing|n/a")
 """Far quicker to look for, and part of every refusal."""
 _YES = re.compile(
