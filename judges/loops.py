@@ -16,7 +16,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, suppre
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from importlib import import_module
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import TypeVar, cast
 
 T = TypeVar("T")
@@ -28,6 +28,8 @@ _SHARE_SECONDS = 0.1
 _MOST_PROCESSES = 8
 _MOST_PARTS = 255
 """Each has a ticket of one byte."""
+_MOST_A_FORK = 30_000
+"""Merely reading an object copies its page while a child lives, so a long loop has new children now and then."""
 
 
 @dataclass
@@ -94,37 +96,43 @@ def each(function: Callable[[T], R], items: Sequence[T], title: str) -> list[R]:
     """The function's result for each item, in order. It must change nothing, and its results must pickle."""
     results: list[R] = []
     # A loop inside this one would fork again, and hide this one's progress.
-    with step(title) as activity, working(Activity()), ExitStack() as stack:
+    with step(title) as activity, working(Activity()):
+
+        def do(part: range) -> list[R]:
+            activity.done = part.start / len(items)
+            return list(map(function, items[part.start : part.stop]))
+
         started = time.thread_time()
         for item in items:
             results.append(function(item))
             if (spent := time.thread_time() - started) > _TRIAL_SECONDS:
                 break
-        first, left = len(results), len(items) - len(results)
-        if not left:
-            return results
-        size = min(left, _MOST_PARTS)
-        parts = [items[a:b] for a, b in pairwise(first + left * n // size for n in range(size + 1))]
-        helpers = min(activity.processes, left, int(spent / first * left / _SHARE_SECONDS)) - 1
-        tickets = stack.enter_context(_tickets(size)) if helpers > 0 else iter(range(size))
+        tried, waiting = len(results), activity.waiting if len(items) <= _MOST_A_FORK else []
+        while (first := len(results)) < len(items):
+            left = min(len(items) - first, _MOST_A_FORK)
+            size = min(left, _MOST_PARTS)
+            parts = [range(a, b) for a, b in pairwise(first + left * n // size for n in range(size + 1))]
+            helpers = min(activity.processes, left, int(spent / tried * left / _SHARE_SECONDS)) - 1
+            results += chain.from_iterable(_shared(do, parts, helpers, waiting))
+    return results
 
-        def take_parts() -> dict[int, list[R]]:
-            taken = {}
-            for number in tickets:
-                activity.done = number / size
-                taken[number] = list(map(function, parts[number]))
-            return taken
+
+def _shared(do: Callable[[T], R], parts: Sequence[T], helpers: int, waiting: list[Callable[[], object]]) -> list[R]:
+    if helpers < 1:
+        return list(map(do, parts))
+    with _tickets(len(parts)) as tickets, ExitStack() as stack:
+
+        def take_parts() -> dict[int, R]:
+            return {number: do(parts[number]) for number in tickets}
 
         awaited = [stack.enter_context(_forked(take_parts)) for _ in range(helpers)]
-        while awaited and activity.waiting:
-            activity.waiting.pop()()
+        while waiting:
+            waiting.pop()()
         done = take_parts()
         for result in awaited:
             done |= result() or {}
-        for number, part in enumerate(parts):
-            # What a child could not do is done here, where an error has its traceback.
-            results += done.pop(number) if number in done else map(function, part)
-    return results
+    # What a child could not do is done here, where an error has its traceback.
+    return [done[number] if number in done else do(part) for number, part in enumerate(parts)]
 
 
 @contextmanager

@@ -41,6 +41,13 @@ def test_shares_come_back_in_order_and_other_threads_do_not_fork():
     assert elsewhere == [1]
 
 
+def test_no_child_lives_through_a_long_loop(monkeypatch):
+    monkeypatch.setattr("judges.loops._MOST_A_FORK", 30)
+    with working(Activity(processes=2)):
+        numbers, processes = zip(*each(busy, range(95), "Counting"), strict=True)
+    assert numbers == tuple(range(95)) and len(set(processes)) > 2
+
+
 def test_the_share_of_a_child_that_dies_is_done_again():
     parent = os.getpid()
     with working(Activity(processes=2)):
