@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, delete, select
 
 from judges.providers import Request
@@ -17,6 +18,10 @@ from judges.store.presence import is_present, present
 from judges.store.tables.rescoring import CachedReply, Claim
 
 _KEYS_PER_QUERY = 900
+
+# Built once: they run for every few replies, in the loop that makes the calls.
+_REPLIES = select(CachedReply.key, CachedReply.reply).where(col(CachedReply.key).in_(bindparam("keys")))
+_END_CLAIMS = delete(Claim).where(col(Claim.owner) == bindparam("owner"), col(Claim.key).in_(bindparam("keys")))
 
 
 def cached_replies(store: Store, keys: Collection[str]) -> dict[str, Reply]:
@@ -61,7 +66,7 @@ class Claims:
             ]
             insert_new(session, CachedReply, rows)
             for some in _chunks(judges):
-                session.exec(delete(Claim).where(col(Claim.owner) == self._owner, col(Claim.key).in_(some)))
+                session.connection().execute(_END_CLAIMS, {"owner": self._owner, "keys": some})
         return {**replies, **first}
 
     def release(self, requests: Mapping[str, Request]) -> None:
@@ -88,8 +93,7 @@ def claiming(store: Store) -> Iterator[Claims]:
 
 
 def _stored(session: Session, keys: Collection[str]) -> dict[str, Reply]:
-    query = select(CachedReply.key, CachedReply.reply)
-    rows = (row for some in _chunks(keys) for row in session.exec(query.where(col(CachedReply.key).in_(some))))
+    rows = (row for some in _chunks(keys) for row in session.connection().execute(_REPLIES, {"keys": some}))
     return {key: Reply(**json.loads(reply)) for key, reply in rows}
 
 
