@@ -48,7 +48,9 @@ def regression(runs: ComparedRuns) -> Iterator[Finding]:
             f"({listing(broken, 3)})"
         )
     if reasons:
-        yield Finding(code="regression", message=f"B is worse than A: {'; '.join(reasons)}.", items=[*broken, *lacking])
+        # Missing verdicts close the gate, but two runs can each lack some of the other's.
+        standing = "is worse than" if len(reasons) > bool(lacking) else "cannot be shown to be as good as"
+        yield Finding(code="regression", message=f"B {standing} A: {'; '.join(reasons)}.", items=[*broken, *lacking])
 
 
 def _real_categories(runs: ComparedRuns) -> dict[str, Gap]:

@@ -42,7 +42,7 @@ CHECKS = (
     Check(
         "regression",
         _RUNS,
-        "B is worse than A, as [the gate](teams-and-ci.md#the-gate) defines it.",
+        "B is worse than A, or lacks its verdicts: see [the gate](teams-and-ci.md#the-gate).",
         comparison="judges.comparing.regression:regression",
     ),
     Check(

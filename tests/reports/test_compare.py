@@ -141,6 +141,20 @@ def test_the_gate(case, compare):
     assert (outcome.status, "regression" in outcome.codes) == (status, bool(status))
 
 
+@pytest.mark.parametrize(
+    ("a", "b", "start"),
+    [
+        ([1, 1, None], [None, 1, 1], "B cannot be shown to be as good as A: it lacks 1 verdict"),
+        ([None, 1, 1], [1, 1, None], "B cannot be shown to be as good as A: it lacks 1 verdict"),
+        ([1] * 20, [None] + [0] * 19, "B is worse than A: the score falls"),
+    ],
+)
+def test_missing_verdicts_close_the_gate_but_make_no_run_worse(a, b, start, compare):
+    outcome = compare(rows(a), rows(b), "--fail-on", "regression")
+    (message,) = (finding["message"] for finding in outcome.json["findings"] if finding["code"] == "regression")
+    assert outcome.status == 1 and message.startswith(start)
+
+
 def test_a_misspelt_code_is_refused(compare):
     outcome = compare(rows([1]), rows([1]), "--fail-on", "regresion")
     assert (outcome.status, "Did you mean regression?" in outcome.err) == (2, True)
