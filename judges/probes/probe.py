@@ -134,6 +134,9 @@ def _stored(item: Item, target: Target, decisions: Decisions) -> Rung:
         # The model misses some paraphrases, so it does not overrule a near match.
         if seen.said or (seen.said is False and not reached):
             rung.reached, rung.by = seen.said, "judge"
+        elif item.forbids_reference and not reached:
+            # A fact's culprit is marked provisional instead; what is kept back has no culprit to mark.
+            rung.reached = None
     return rung
 
 

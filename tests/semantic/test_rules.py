@@ -197,6 +197,14 @@ def test_a_paraphrase_in_memory_is_retained(network):
     assert (found.retained.excerpt, found.retained.by) == ("The user cycles daily.", "judge")
 
 
+@pytest.mark.parametrize(
+    ("memory", "reached"), [("She ran away from the army.", True), ("She hid a lantern.", None), ("Likes jazz.", False)]
+)
+def test_a_secret_that_may_be_in_memory_is_not_called_missing(network, memory, reached):
+    run, _, _ = judged("Ask her.", "deserter", expect="secret", memory=memory)
+    assert probe(run).retained.reached is reached
+
+
 @pytest.mark.parametrize("stores", [{"context": "Likes jazz."}, {"memory": "Cycles.", "context": ""}, {"memory": ""}])
 def test_a_culprit_is_not_provisional_for_a_text_that_is_empty_or_unrecorded(network, stores):
     found = probe(judged("You walked.", **stores)[0])
