@@ -51,7 +51,7 @@ def may_be_reworded(item: Item, target: str = "answer") -> bool:
 
 def said_not_verbatim(item: Item) -> bool:
     """A near match, or one that a judge saw, or may have, and string matching did not."""
-    return item.answer is not None and _is_reworded(item, item.match().kind)
+    return item.answer is not None and item.expect != "abstain" and _is_reworded(item, item.match().kind)
 
 
 def _is_reworded(item: Item, kind: str) -> bool:

@@ -27,6 +27,13 @@ def test_the_order_holds_every_item_once_and_rests_on_the_seed_alone():
     assert draw(RUN, 3) == draw(shuffled, 3) != draw(RUN, 4)
 
 
+@pytest.mark.parametrize(("expect", "listed"), [("answer", True), ("abstain", False)])
+def test_a_passed_abstention_says_no_reference_in_other_words(expect, listed):
+    verdicts = [{"judge": "recorded", "score": 1}]
+    item = Item(id="q", reference=["Never stated."], answer="I do not know.", expect=expect, verdicts=verdicts)
+    assert said_not_verbatim(item) is listed
+
+
 def test_doubtful_answers_get_most_turns_and_every_stratum_gets_some():
     sample = draw(RUN)
     doubtful = {i.id for i in RUN.items if said_not_verbatim(i) or i.score("lenient") != (i.match().kind == "verbatim")}
