@@ -49,7 +49,8 @@ def regression(runs: ComparedRuns) -> Iterator[Finding]:
         )
     if reasons:
         # Missing verdicts close the gate, but two runs can each lack some of the other's.
-        standing = "is worse than" if len(reasons) > bool(lacking) else "cannot be shown to be as good as"
+        only_lacking = bool(lacking) and len(reasons) == 1
+        standing = "cannot be shown to be as good as" if only_lacking else "is worse than"
         yield Finding(code="regression", message=f"B {standing} A: {'; '.join(reasons)}.", items=[*broken, *lacking])
 
 
