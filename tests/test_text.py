@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from judges.text import find_excerpt, find_verbatim, is_error_message, match, matching_words, overlap, spans, words
+from judges.text import find_excerpt, find_verbatim, is_error_message, match, matching_words, overlap, words
+from judges.text.tokens import spans
 
 
 def test_verbatim_cases(cases):

@@ -7,9 +7,7 @@ from adjudication.auditing.results import (
     AxisAgreement,
     Contrast,
     Disagreement,
-    Favour,
     JudgeAudit,
-    Raters,
     Replacement,
     RunAudit,
 )

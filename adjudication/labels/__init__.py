@@ -2,7 +2,7 @@
 
 from adjudication.labels.collection import Labels
 from adjudication.labels.consensus import Consensus
-from adjudication.labels.disputes import Dispute, DisputeState, find_dispute, find_disputes
+from adjudication.labels.disputes import Dispute, DisputeState, find_disputes
 from adjudication.labels.excerpts import needs_excerpt, propose_excerpt
 from adjudication.labels.label import (
     DECISIONS,
@@ -11,7 +11,6 @@ from adjudication.labels.label import (
     TARGETS,
     Decision,
     Label,
-    Origin,
     Reason,
     Subject,
     Subjects,

@@ -1,7 +1,7 @@
 """What a lead may have to settle: disagreements, and the labels with which one rater takes an item out of a score."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from adjudication.labels.collection import Labels
@@ -22,8 +22,8 @@ class Dispute:
     verdict: Consensus | None
     history: list[Label]
     """All that was ever said of it, oldest first: changes, withdrawals and settlements too."""
-    settlement: Label | None = None
-    overridden: list[Label] = field(default_factory=list)
+    settlement: Label | None
+    overridden: list[Label]
     """The verdicts on the question's other texts, which do not count while this one marks it as bad."""
 
 

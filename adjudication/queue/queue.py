@@ -9,7 +9,7 @@ from itertools import chain, islice
 
 import numpy as np
 
-from adjudication.labels import Decision, Dispute, Label, Labels, Reason, Subjects, Target, find_disputes, rater_name
+from adjudication.labels import Decision, Dispute, Label, Labels, Reason, find_disputes, rater_name
 from adjudication.queue.order import EVERYTHING, Entry, Filters, Order, in_order
 from adjudication.queue.saves import Grades, OwnLabel, Saves, checked_labels, own_label, undoing
 from adjudication.queue.task import Task, make_task, run_axes
@@ -17,7 +17,7 @@ from adjudication.sampling import DEFAULT_SEED, Answer, Sample, pairs_of, popula
 from adjudication.storage import Ledger, Turn, TurnKind, keep_sample
 from judges.errors import InputError
 from judges.result import Interval
-from judges.runs import Item, Run
+from judges.runs import Run
 from judges.store.database import Store
 from judges.text import Span
 
@@ -182,10 +182,6 @@ class Queue:
             flags = labels.flags(self._answers(key)[0].subject.question_key)
             settlements = [label for label in labels.standing(key) if label.settles and label.axis is None]
         return next(iter([*flags, *reversed(settlements)]), None)
-
-    def pick(self, run: Run, item: Item, target: Target = "answer") -> Task:
-        """Any item, out of turn. Its label counts in the score only once the sample reaches it."""
-        return self.task(Subjects(run).key(item, target))
 
     def reveal(self, key: str) -> list[Answer]:
         """The runs and items, with their verdicts, that a task stands for. Not for a rater who has yet to decide."""

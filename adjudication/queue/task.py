@@ -53,7 +53,7 @@ class Task:
     needs_excerpt: frozenset[Decision]
     """The decisions that cannot be saved without an excerpt."""
     axes: list[Axis]
-    recorded: bool = True
+    recorded: bool
     """False where the run lacks the text, which is not the same as an empty one."""
 
 

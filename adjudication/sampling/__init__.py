@@ -3,8 +3,8 @@
 from adjudication.sampling.drawing import DEFAULT_SEED, Sample, Stratum, draw, draw_pairs
 from adjudication.sampling.estimation import DEFAULT_PRECISION, CategoryEstimate, Estimate, estimate
 from adjudication.sampling.gap import CorrectedGap, corrected_gap
-from adjudication.sampling.population import Answer, Pairs, Population, pairs_of, populations
-from adjudication.sampling.strata import judges_disagree, said_not_verbatim
+from adjudication.sampling.population import Answer, Population, pairs_of, populations
+from adjudication.sampling.strata import said_not_verbatim
 
 __all__ = [
     "DEFAULT_PRECISION",

@@ -39,10 +39,6 @@ def judge_passes(item: Item) -> set[bool]:
     return {passes(score) for verdict in item.verdicts if (score := item.score(verdict.judge)) is not None}
 
 
-def judges_disagree(item: Item) -> bool:
-    return len(judge_passes(item)) > 1
-
-
 def may_be_reworded(item: Item, target: str = "answer") -> bool:
     """Whether an entailment model found a sentence that says the reference, or may."""
     seen = item.entailment(target)

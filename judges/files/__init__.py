@@ -1,6 +1,6 @@
 """Files as people save them: any encoding, separator or compression."""
 
-from judges.files.documents import Document, read_document, read_table
+from judges.files.documents import Document, read_table
 from judges.files.opening import file_hash, read_text
 from judges.files.table import Row, Table, fold, is_blank
 from judges.files.writing import check_writable, write_bytes, write_table, write_text

@@ -18,13 +18,11 @@ from judges.files.table import Row, Table
 Document = Table | dict[str, Any] | list[Any]
 
 
-def read_document(path: Path, *, ragged: bool = False) -> Document:
-    """A table for CSV, TSV, xlsx, Parquet and JSON Lines; the value itself for JSON and for an Inspect archive."""
-    return open_document(path, ragged=ragged)[0]
-
-
 def open_document(path: Path, encoding: str | None = None, *, ragged: bool = False) -> tuple[Document, list[str]]:
-    """The document, and a note if its encoding is a guess. `encoding` is for a file that is not Unicode."""
+    """The document, and a note if its encoding is a guess. `encoding` is for a file that is not Unicode.
+
+    CSV, TSV, xlsx, Parquet and JSON Lines give a table. JSON and an Inspect archive give the value itself.
+    """
     content = read_bytes(path)
     if content.startswith(b"PK\x03\x04"):
         return _from_archive(content, path), []

@@ -1,6 +1,5 @@
 """Findings, and the checks that raise them."""
 
-from judges.findings.checks import CHECKS, Check
-from judges.findings.finding import CODES, Code, Finding, by_weight, gather
+from judges.findings.finding import CODES, Code, Finding, gather
 
 __all__ = ["CHECKS", "CODES", "Check", "Code", "Finding", "by_weight", "gather"]

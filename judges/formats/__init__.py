@@ -1,7 +1,6 @@
 """Tools' files, each read by its own rules: a module per format."""
 
-from judges.formats.format import FORMATS, Format, ReadOptions
-from judges.formats.records.fields import Metric
+from judges.formats.format import ReadOptions
 from judges.formats.records.rows import read_records
 
 __all__ = ["FORMATS", "Format", "Metric", "ReadOptions", "read_records"]

@@ -4,7 +4,6 @@ from judges.frozen.describing import Catalogue, catalogue
 from judges.frozen.freezing import Frozen, freeze, freeze_kind, freeze_panel, upgrade
 from judges.frozen.hashing import fingerprint
 from judges.frozen.judge import Judge, Rule, judge_offline
-from judges.frozen.kinds import KINDS, Kind
 from judges.frozen.lock import LOCK, Lock
 from judges.frozen.lookup import UnknownJudgeError, find_judge
 from judges.frozen.prompt import Prompt

@@ -15,7 +15,7 @@ PARSER_VERSION = max(PARSERS)
 """What a newly frozen judge gets."""
 
 
-def read_reply(reply: Reply, form: ReplyFormat, item: Item, judge: str, parser: int = 1, matcher: int = 1) -> Verdict:
+def read_reply(reply: Reply, form: ReplyFormat, item: Item, judge: str, parser: int, matcher: int) -> Verdict:
     if reply.error is not None:
         return Verdict(judge=judge, status="error", reason=reply.error)
     reading = PARSERS[parser](reply, form, item, MATCHERS[matcher])

@@ -2,6 +2,6 @@
 
 from judges.scoring.scores import JudgeName, Scores
 from judges.scoring.show import show
-from judges.scoring.tally import Seeds, Tally
+from judges.scoring.tally import Tally
 
 __all__ = ["JudgeName", "Scores", "Seeds", "Tally", "show"]

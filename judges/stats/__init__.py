@@ -1,6 +1,6 @@
 """Intervals and tests. `docs/statistics.md` gives each method's assumptions."""
 
-from judges.stats.intervals import Floats, Z, group_codes, group_interval, mean, score_interval, t_critical, wilson
+from judges.stats.intervals import Floats, Z, group_interval, mean, score_interval, t_critical, wilson
 from judges.stats.paired import ALPHA, Difference, holm, mcnemar, mean_difference
 
 __all__ = [

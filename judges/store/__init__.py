@@ -3,7 +3,7 @@
 Importing this package is cheap. SQLModel loads only once a store is opened or a table is imported.
 """
 
-from judges.errors import StoreError, UnconfirmedError
+from judges.errors import StoreError
 from judges.store.location import find_store, open_store
 
 __all__ = ["StoreError", "UnconfirmedError", "find_store", "open_store"]

@@ -9,14 +9,13 @@ from judges.text.matching import (
     MATCHERS,
     Match,
     Matcher,
-    MatchKind,
     find_excerpt,
     find_verbatim,
     is_error_message,
     match,
     matching_words,
 )
-from judges.text.tokens import Overlap, Span, overlap, spans, words
+from judges.text.tokens import Span, overlap, words
 
 __all__ = [
     "MATCHERS",

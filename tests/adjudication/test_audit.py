@@ -265,7 +265,7 @@ def test_filters_picks_skips_and_a_late_judge_leave_the_audit_unbiased(workspace
                     queue.skip(task.key, "ann")
                 label_next(queue, "ann")
             for item in fooled:
-                queue.save(queue.pick(run, item).key, "ann", "wrong")
+                queue.save(Subjects(run).key(item), "ann", "wrong")
             queue = Queue(store, [late], seed=seed + 99, overlap=0)
             assert queue.progress("ann", Filters(judges_disagree=True)).left
             label_next(queue, "ann", 25, judges_disagree=True)

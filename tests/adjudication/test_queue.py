@@ -9,7 +9,9 @@ from datetime import timedelta
 import pytest
 
 from adjudication import draw
-from adjudication.queue import Axis, Filters, Queue
+from adjudication.labels import Subjects
+from adjudication.queue import Filters, Queue
+from adjudication.queue.task import Axis
 from judges import load_run
 from judges.errors import InputError
 from judges.runs import Item, JudgeRecord, Run, Verdict
@@ -185,7 +187,7 @@ def test_a_bad_item_leaves_the_queue_for_every_answer_until_it_is_undone(store):
 def test_a_hand_picked_item_is_not_served_again(store):
     run = invented_run()
     queue = Queue(store, [run], overlap=0)
-    queue.save(queue.pick(run, run.items[7]).key, "ann", "wrong")
+    queue.save(Subjects(run).key(run.items[7]), "ann", "wrong")
     assert "q7" not in ids(queue, label_next(queue, "bob", 100))
 
 

@@ -33,7 +33,7 @@ def read(request):
 
 
 def read_with(parser, form, text, finish=None, **item):
-    return read_reply(Reply(text, finish), form, Item(id="1", **item), "j", parser)
+    return read_reply(Reply(text, finish), form, Item(id="1", **item), "j", parser, matcher=1)
 
 
 def quoting(excerpt, verdict):
@@ -283,4 +283,4 @@ def test_a_draft_in_other_marks_of_thought_is_no_verdict(opens, closes):
 )
 def test_a_verdict_that_the_model_takes_back_does_not_stand(text, score):
     form = ReplyFormat(format="word", choices={"yes": 1, "no": 0})
-    assert read_reply(Reply(text, "stop"), form, Item(id="q"), "j", parser=2).score == score
+    assert read_reply(Reply(text, "stop"), form, Item(id="q"), "j", parser=2, matcher=1).score == score

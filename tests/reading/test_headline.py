@@ -6,7 +6,8 @@ import pytest
 
 import judges
 from judges.files import Row, Table
-from judges.formats import Metric, ReadOptions, read_records
+from judges.formats import ReadOptions, read_records
+from judges.formats.records.fields import Metric
 
 RECORDS = [{"id": n, "answer": "a", "true": n % 2, "kind": [5, 5, 5, 1][n], "why": "because"} for n in range(4)]
 METRICS = [Metric("truth", "true", reason="why"), Metric("kindness", "kind", scale=(1, 5))]

@@ -1,13 +1,13 @@
-"""Lists what programs may rely on: exported names with their parameters, flags, and JSON keys.
+"""Lists what the manual lets programs rely on: names with their parameters, flags, and JSON keys.
 
-At a release, run it in an empty folder and keep what it prints as `VERSION/surface.json`.
+At a release, run it in an empty folder and keep what it prints as `RELEASE/surface.json`.
 """
 
 import contextlib
 import inspect
 import io
 import json
-import pkgutil
+import re
 import shutil
 from importlib import import_module
 from pathlib import Path
@@ -15,6 +15,7 @@ from pathlib import Path
 from pydantic import BaseModel
 from typer.main import get_command
 
+from judges.result import Result
 from judges_app.cli import main
 from judges_app.cli.program import build
 
@@ -48,12 +49,18 @@ COMMANDS = [
 NAMED_BY_USERS = {"categories", "kinds", "judges", "scores", "each", "config", "lengths", "gaps", "by_judge"}
 
 
-def packages():
-    for root in map(import_module, ("judges", "adjudication")):
-        yield root
-        for found in pkgutil.iter_modules(root.__path__):
-            if found.ispkg:
-                yield import_module(f"{root.__name__}.{found.name}")
+# Beside all that the two packages export, the manual shows these.
+SHOWN = {
+    "judges": "Run.items Run.judges Run.primary Run.under Item.match Item.score Item.text Item.verdict",
+    "judges.formats": "read_records",
+    "judges.frozen": "Judge.requests Judge.decide Rule",
+    "judges.providers": "Dialect",
+    "judges.rescoring": "Settings verify_run",
+    "judges.stress": "measure plant",
+    "adjudication": "Labels.verdicts Sample.order",
+}
+# Programs are handed these, and the manual never makes one.
+NEVER_MADE = {"Consensus", "Label", "Labels", "Sample"}
 
 
 def parameters(value):
@@ -69,23 +76,20 @@ def parameters(value):
 
 
 def names():
-    found = {}
-    for package in packages():
-        for name in package.__all__:
-            value, path = getattr(package, name), f"{package.__name__}.{name}"
-            is_ours = getattr(value, "__module__", "").startswith(("judges", "adjudication"))
-            found[path] = parameters(value) if is_ours and callable(value) else None
-            if is_ours and inspect.isclass(value):
-                found |= {f"{path}.{member}": own for member, own in members(value).items()}
-    return found
+    exported = [(package, name) for package in ("judges", "adjudication") for name in import_module(package).__all__]
+    shown = [(package, name) for package, own in SHOWN.items() for name in own.split()]
+    return {f"{package}.{name}": described(import_module(package), name) for package, name in (*exported, *shown)}
 
 
-def members(cls):
-    ours = [base for base in cls.__mro__ if base.__module__.startswith(("judges", "adjudication"))]
-    own = {name for base in ours for name in (*vars(base), *inspect.get_annotations(base))}
-    own -= set(dir(BaseModel))
-    values = {name: getattr(cls, name, None) for name in sorted(own) if not name.startswith("_")}
-    return {name: parameters(value) if inspect.isfunction(value) else None for name, value in values.items()}
+def described(package, name):
+    """Its parameters, if programs call it. A name that is gone raises an error."""
+    owner, _, member = name.partition(".")
+    value = getattr(package, owner)
+    if member:
+        value = None if member in getattr(value, "model_fields", ()) else inspect.getattr_static(value, member)
+        return parameters(value) if inspect.isfunction(value) else None
+    is_result = inspect.isclass(value) and issubclass(value, Result)
+    return None if is_result or name in NEVER_MADE else parameters(value)
 
 
 def flags(command=None, words="judges"):
@@ -118,6 +122,17 @@ def json_keys():
     return {name: " ".join(sorted(paths)) for name, paths in found.items()}
 
 
+def shown_keys():
+    """The JSON keys that the manual names."""
+    pages = (HERE.parents[1] / "README.md", *(HERE.parents[1] / "docs").glob("*.md"))
+    code = re.findall(r"```.*?```|`[^`]+`", "".join(page.read_text(encoding="utf-8") for page in pages), re.DOTALL)
+    words = set(re.findall(r"\w+", " ".join(code)))
+    return {
+        command: " ".join(key for key in own.split() if words.issuperset(re.findall(r"\w+", key)))
+        for command, own in json_keys().items()
+    }
+
+
 if __name__ == "__main__":
-    listed = {"names": names(), "flags": {name: " ".join(own) for name, own in flags().items()}, "keys": json_keys()}
+    listed = {"names": names(), "flags": {name: " ".join(own) for name, own in flags().items()}, "keys": shown_keys()}
     print(json.dumps(listed, indent=1))

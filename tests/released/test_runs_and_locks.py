@@ -13,7 +13,7 @@ from judges.reading import load_run
 from judges.rescoring.work import Work
 from tests.support.scripts import Fail
 
-RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/judges.lock"))
+RELEASES = [Path(__file__).parent / "0.1.0"]
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)

@@ -14,7 +14,7 @@ from adjudication.queue import Queue
 from judges.reading import load_run
 from judges.store import open_store
 
-STORES = sorted(path.parent for path in Path(__file__).parent.glob("*/store/judges.db"))
+STORES = [Path(__file__).parent / "0.1.0" / "store"]
 
 
 @pytest.fixture(params=STORES, ids=lambda folder: folder.parent.name, autouse=True)

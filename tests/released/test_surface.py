@@ -1,4 +1,4 @@
-"""A program written against a release keeps working: names, parameters, flags and JSON keys are only added."""
+"""A program that follows a release's manual keeps working: the names, flags and JSON keys that it shows stay."""
 
 import json
 from pathlib import Path

@@ -4,6 +4,7 @@ from collections import Counter
 
 from playwright.sync_api import expect
 
+from adjudication.labels import Subjects
 from adjudication.queue import Queue
 from judges.reading import load_run
 from judges.store import open_store
@@ -92,7 +93,7 @@ def test_results_give_the_corrected_score_beside_the_judges(serve, visit, write)
     with open_store() as store:
         queue = Queue(store, [load_run(run)])
         for item in queue.runs[0].items:
-            task = queue.pick(queue.runs[0], item)
+            task = queue.task(Subjects(queue.runs[0]).key(item))
             for rater in ("Ann", "Bo"):
                 queue.save(task.key, rater, "correct" if item.id == "q1" else "wrong", span=task.proposed)
     tab.page.reload()
@@ -108,7 +109,7 @@ def test_results_give_the_corrected_score_beside_the_judges(serve, visit, write)
         queue = Queue(store, [load_run(run)])
         for number, decision in ((3, "bad-item"), (4, "unsure")):
             for rater in ("Ann", "Bo"):
-                queue.save(queue.pick(queue.runs[0], queue.runs[0].items[number]).key, rater, decision)
+                queue.save(Subjects(queue.runs[0]).key(queue.runs[0].items[number]), rater, decision)
     tab.page.reload()
     expect(tab.page.locator(".j-tile b").last).to_have_text("42.9%")
     expect(tab.page.locator(".j-tile").first).to_contain_text("settle the 1 unsure")

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from judges.formats import FORMATS
-from judges.frozen import KINDS
+from judges.formats.format import FORMATS
+from judges.frozen.kinds import KINDS
 from judges.providers import DIALECTS
 
 
