@@ -13,6 +13,7 @@ from judges.runs import Item, JudgeRecord
 # Scripts without spaces go by character.
 _WORD = re.compile(r"[\u0e00-\u0eff\u2e80-\ua4cf]|[^\W_\u0e00-\u0eff\u2e80-\ua4cf]+")
 _ESCAPES = re.compile(r"(?:\\(?:u[0-9a-fA-F]{4}|[nrt]))+")
+_ASKING = frozenset({"question", "messages"})
 _OPENING = 40
 """So many words stand for an answer, since a long one is often pasted cut short."""
 _FEWEST = 3
@@ -27,7 +28,7 @@ class Seen:
         parts = list(_parts(record.definition or {}))
         self.recorded = frozenset(digest for part in parts for digest in part.get("seen", ()))
         texts = [_prompt_text(part["prompt"]) for part in parts if isinstance(part.get("prompt"), dict)]
-        self._prompts = [(_prompt_words(text), "question" in placeholders(text)) for text in texts]
+        self._prompts = [(_prompt_words(text), not _ASKING.isdisjoint(placeholders(text))) for text in texts]
 
     def __contains__(self, item: Item) -> bool:
         return (bool(self.recorded) and answer_digest(item) in self.recorded) or self.in_prompt(item)

@@ -35,7 +35,7 @@ def worked(judge: ModelJudge, one: Labelled) -> dict[str, str] | None:
     """
     item, people, prompt = one.item, one.people, judge.prompt
     names = dict.fromkeys(placeholders(prompt.system + prompt.template_for(item)))
-    texts = {name.capitalize(): value_of(name, item, prompt.separator) for name in names if name not in _NOT_SHOWN}
+    texts = {_heading(name): value_of(name, item, prompt.separator) for name in names if name not in _NOT_SHOWN}
     why = " ".join(filter(None, (_REASONS.get(people.reason), people.note)))
     reply = _reply(judge, one, why)
     score = judge.decide(item, [Reply(reply)] * judge.repeats).score
@@ -48,6 +48,11 @@ def worked(judge: ModelJudge, one: Labelled) -> dict[str, str] | None:
     fields = {label: text or "" for label, text in (texts | said).items() if text or label == "Answer"}
     fields[f"{_rater(one)} marked this answer {people.decision}, so the right reply is"] = reply
     return fields if sum(map(len, fields.values())) <= _LONGEST else None
+
+
+def _heading(placeholder: str) -> str:
+    """The shipped prompts call a conversation the question."""
+    return "Question" if placeholder == "messages" else placeholder.capitalize()
 
 
 def examples_text(examples: Iterable[Mapping[str, str]]) -> str:

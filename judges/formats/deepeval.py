@@ -4,7 +4,7 @@ from typing import Any
 
 from judges.files import Row, fold
 from judges.formats.format import ReadOptions
-from judges.formats.records.tools import Record, as_list, as_number, as_object, get, read_tool, rows_of
+from judges.formats.records.tools import Record, as_list, as_number, as_object, get, read_tool, rows_of, said
 from judges.runs import Run
 from judges.stats import mean
 from judges.wording import decimal, listing
@@ -55,18 +55,26 @@ def _record(row: Row) -> Record:
     fields = {name: case.get(key) for name, key in _FIELDS.items()}
     turns = [turn for turn in as_list(case.get("turns")) if get(turn, "role")]
     fields |= {
-        "question": fields["question"] or case.get("scenario") or turns or None,
+        "question": fields["question"] or case.get("scenario") or said(turns or None, "question"),
+        "messages": turns or _with_tools(case),
         "answer": turns if turns else fields["answer"],
         "score": case.get("success") if metrics and not is_error else None,
         "status": "error" if is_error else None,
         "reason": errors if is_error else [metric.get("reason") for metric in failed or measured],
         "judge": ", ".join(sorted(models)) or None,
-        "context": case.get("retrieval context"),
+        "context": (_folded(turns[-1]) if turns else case).get("retrieval context"),
         "tags": case.get("tags"),
     }
     several = metrics if len(metrics) > 1 else []
     passes = {_name(metric): None if metric.get("error") else metric.get("success") for metric in several}
     return Record(row, fields, passes, {_name(metric): metric.get("reason") for metric in several})
+
+
+def _with_tools(case: dict[str, Any]) -> list[dict[str, Any]] | None:
+    """A case of one turn lists the tools that were called on the way to its answer."""
+    if not case.get("tools called"):
+        return None
+    return [{"role": "user", "content": case.get("input")}, {"role": "assistant", "tools_called": case["tools called"]}]
 
 
 def _metrics(case: dict[str, Any]) -> list[dict[str, Any]]:

@@ -1,5 +1,6 @@
 """Inspect's logs. Each scorer is a judge, and each epoch a seed."""
 
+from collections.abc import Callable
 from typing import Any
 
 from judges.files import Row, Table
@@ -12,6 +13,7 @@ from judges.runs import Run
 from judges.wording import count
 
 _PATHS = {"id": "id", "question": "input", "reference": "target", "answer": "output.completion", "tags": "metadata"}
+_PATHS |= {"messages": "messages"}
 
 
 def recognises(document: object) -> bool:
@@ -73,11 +75,19 @@ def _row(sample: dict[str, Any], scorer: str) -> Row:
         "id": sample.get("id"),
         "epoch": sample.get("epoch"),
         "input": text(question),
+        "messages": _attached(sample.get("messages") or sample.get("input"), text),
         "target": sample.get("target"),
     }
     cells |= {"output": {"completion": text(answer) or ""}, "metadata": metadata}
     cells["scores"] = {scorer: {"value": score.get("value"), "explanation": text(score.get("explanation"))}}
     return Row(f"sample {sample.get('id')}", cells)
+
+
+def _attached(value: Any, text: Callable[[Any], Any]) -> Any:
+    """The value with every link in it replaced by its text."""
+    if isinstance(value, dict):
+        return {key: _attached(inner, text) for key, inner in value.items()}
+    return [_attached(inner, text) for inner in value] if isinstance(value, list) else text(value)
 
 
 def _first(sample: dict[str, Any], scorer: str) -> dict[str, Any]:

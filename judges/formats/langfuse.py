@@ -6,8 +6,10 @@ from typing import Any
 from judges.files import Row, fold, is_blank
 from judges.files.cells import structured
 from judges.formats.format import ReadOptions
-from judges.formats.records.tools import Record, as_list, as_object, get, key_for, read_tool, rows_of, said
+from judges.formats.records.chats import read_chat
+from judges.formats.records.tools import Record, as_list, as_object, chat_in, get, key_for, read_tool, rows_of, said
 from judges.runs import Run
+from judges.runs.conversation import last_question
 from judges.wording import listing, shell_words
 
 _SOURCES = ("API", "EVAL", "ANNOTATION")
@@ -30,6 +32,7 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
         trace, metadata = _folded(row.cells), as_object(structured(row.cells.get("metadata")))
         fields = {"id": trace.get("id"), "group": trace.get("session id"), "tags": trace.get("tags") or None}
         fields |= {"question": said(trace.get("input"), "question"), "answer": said(trace.get("output"), "answer")}
+        fields["messages"] = _conversation(trace)
         record = Record(row, fields | {"reference": metadata.get(key_for("reference", metadata) or "")})
         for score in scores:
             name = str(score.get("name"))
@@ -49,6 +52,7 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
     if any("source" not in score for score in every):
         notes.append("This export does not say who gave each score, and some versions leave out scores of 0.")
     origins = {"id": "id", "question": "input", "answer": "output", "reference": "metadata", "group": "sessionId"}
+    origins["messages"] = "input"
     return read_tool(records, options, origins, notes)
 
 
@@ -75,6 +79,14 @@ def traces(document: Any) -> list[tuple[Row, list[dict[str, Any]]]]:
                 [{"name": n, "value": v} for n, values in columns.items() for v in values],
             )
     return list(found.values())
+
+
+def _conversation(trace: dict[str, Any]) -> list[Any] | None:
+    """An agent's output may repeat the turns that it was given, with its own steps after them."""
+    given, returned = chat_in(trace.get("input")), chat_in(trace.get("output")) or []
+    if last_question(read_chat(returned)) is not None:
+        return returned
+    return given and [*given, *returned]
 
 
 def value_of(score: dict[str, Any]) -> Any:

@@ -5,7 +5,7 @@ from typing import Any
 
 from judges.files.cells import structured
 from judges.formats.format import ReadOptions
-from judges.formats.records.tools import Record, first_of, key_for, read_tool, rows_of, said, users_columns
+from judges.formats.records.tools import Record, chat_in, first_of, key_for, read_tool, rows_of, said, users_columns
 from judges.runs import Run
 from judges.wording import listing
 
@@ -42,6 +42,7 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
     records = []
     for row in rows:
         fields = {field: row.cells.get(key) for field, key in origins.items()}
+        fields["messages"] = chat_in(fields.get("question"))
         fields |= {field: said(fields.get(field), field) for field in ("question", "answer")}
         stems = {name: column.rpartition("/")[0] for name, column in metrics.items()}
         reasons = {n: row.cells.get(f"{s}/justification") or row.cells.get(f"{s}/rationale") for n, s in stems.items()}

@@ -26,6 +26,7 @@ _TEXTS = {
         r".*### Reference answer:\n(.*?)\n\n<\|The End of Reference Answer",
     ),
 }
+_TWO_TURNS = re.compile(r"### User:\n(.*?)\n\n### Assistant A:\n(.*)\n\n### User:\n(.*)", re.DOTALL)
 
 
 def recognises(document: object) -> bool:
@@ -55,6 +56,9 @@ def _record(row: Row) -> Record:
     rating, judge = as_number(cells.get("score")), structured(cells.get("judge"))
     is_rated = rating is not None and 0 <= rating <= 10
     fields: dict[str, Any] = {name: _text(str(cells.get("user_prompt")), patterns) for name, patterns in _TEXTS.items()}
+    if turns := _TWO_TURNS.fullmatch(fields["question"] or ""):
+        roles = ("user", "assistant", "user")
+        fields["messages"] = [{"role": role, "content": text} for role, text in zip(roles, turns.groups(), strict=True)]
     if fields["question"]:  # The first answer differs between systems, so it is no part of the question.
         fields["question"] = re.sub(r"(?s)### Assistant A:.*### User:\n|^### User:\n", "", fields["question"])
     fields |= {

@@ -10,8 +10,10 @@ from pydantic import ValidationError
 from judges.errors import InputError
 from judges.files import write_text
 from judges.formats.format import ReadOptions
-from judges.runs.item import Stored
+from judges.formats.records.chats import read_chat
+from judges.formats.records.tools import as_list, get
 from judges.runs.run import Run
+from judges.runs.stored import Stored
 from judges.wording import quoted
 
 S = TypeVar("S", bound=Stored)
@@ -34,6 +36,9 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
         cause = f"is a run of format version {version}, and this release reads up to version {VERSION}."
         raise InputError(cause, file=path, fix="Upgrade judges-audit.")
     content = {key: value for key, value in document.items() if key not in ("format", "version")}
+    for entry in as_list(content.get("items")):
+        if messages := read_chat(get(entry, "messages")):  # In any tool's shape.
+            entry["messages"] = messages
     try:
         run = Run.model_validate({"name": path.stem} | content, by_name=False)
     except ValidationError as error:

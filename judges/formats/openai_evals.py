@@ -10,6 +10,7 @@ from judges.formats.records.tools import (
     as_list,
     as_number,
     as_object,
+    chat_in,
     get,
     number_repeats,
     read_tool,
@@ -41,6 +42,7 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
         notes.append("The grader's choices have no scores. Give them some: --map score=data.choice --verdicts A=1,B=0")
     is_matched = any(get(record.row.cells, "data", "correct") is not None for record in records)
     origins = {"id": "sample_id", "question": "data.prompt", "answer": "data.sampled", "reference": "data.expected"}
+    origins["messages"] = "data.prompt"
     runs = read_tool(records, options, origins | {"score": "data.correct" if is_matched else "data.score"}, notes)
     reports = [row.cells["final_report"] for row in rows if get(row.cells, "final_report")]
     stated = next((figure for name in _HEADLINES if (figure := as_number(get(reports, 0, name))) is not None), None)
@@ -68,6 +70,7 @@ def _record(events: list[Row], spec: dict[str, Any]) -> Record:
     fields = {
         "id": events[0].cells["sample_id"],
         "question": said(get(samplings, 0, "prompt"), "question"),
+        "messages": chat_in(get(samplings, 0, "prompt")),
         "answer": _text(get(samplings, -1, "sampled") or get(matches, 0, "sampled")),
         "reference": get(matches, 0, "expected"),
         "score": None if status else votes if len(votes) > 1 else votes[0],

@@ -14,6 +14,7 @@ from judges.formats.records.tools import (
     as_list,
     as_number,
     as_object,
+    chat_in,
     first_of,
     get,
     key_for,
@@ -50,6 +51,7 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
     variables = {name: None for row in rows for name in _variables(row.cells)}
     origins = {"items": items, "id": "id", "answer": "response.output", "score": "success", "system": "provider"}
     origins |= {"question": "vars", "reference": "testCase.assert", "reason": "gradingResult.reason"}
+    origins["messages"] = "prompt.raw"
     origins |= {name: f"vars.{key}" for name, key in _named(variables).items()}
     return read_tool(records, options, {} if is_sheet else origins, list(_notes(records)))
 
@@ -78,6 +80,7 @@ def _record(row: Row, system: str) -> Record:
         "question": said(asked, "question")
         or "\n".join(f"{key}: {as_text(value)}" for key, value in given.items())
         or said(get(result, "prompt", "raw"), "question"),
+        "messages": chat_in(get(result, "prompt", "raw")) or chat_in(asked),
         "answer": output if isinstance(output, str | None) else json.dumps(output, ensure_ascii=False),
         "score": None if is_error else result.get("success"),
         "status": "error" if is_error else None,

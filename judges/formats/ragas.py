@@ -6,8 +6,18 @@ from typing import Any
 from judges.files import Row, fold, is_blank
 from judges.files.cells import structured
 from judges.formats.format import ReadOptions
+from judges.formats.records.chats import cut_at_answer, read_chat
 from judges.formats.records.names import meanings
-from judges.formats.records.tools import Record, as_number, first_of, key_for, read_tool, rows_of, users_columns
+from judges.formats.records.tools import (
+    Record,
+    as_number,
+    chat_in,
+    first_of,
+    key_for,
+    read_tool,
+    rows_of,
+    users_columns,
+)
 from judges.runs import Run
 
 _METRIC = re.compile(
@@ -52,6 +62,9 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
     for row in rows:
         fields = {field: row.cells.get(key) for field, key in origins.items()}
         fields |= {field: structured(fields.get(field)) for field in ("context", "reference")}
+        if turns := chat_in(fields.get("question")):  # A sample of several turns holds its answer too.
+            answer = fields.get("answer") or cut_at_answer(read_chat(turns)).answer
+            fields |= {"question": None, "messages": turns, "answer": answer}
         records.append(Record(row, fields, {name: row.cells.get(name) for name in metrics}))
     return read_tool(records, options, origins, by_name=True)
 

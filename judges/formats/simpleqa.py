@@ -12,6 +12,7 @@ from judges.formats.format import ReadOptions
 from judges.formats.records.tools import (
     Record,
     as_list,
+    chat_in,
     first_of,
     get,
     key_for,
@@ -67,7 +68,7 @@ def _read_report(report: dict[str, Any], options: ReadOptions) -> list[Run]:
     records = []
     for number, (page, chat) in enumerate(zip(as_list(report["htmls"]), as_list(get(report, "convos")), strict=False)):
         found = _REPORTED.search(str(page))
-        fields = {"question": said(chat, "question"), "answer": said(chat, "answer")}
+        fields = {"question": said(chat, "question"), "messages": chat_in(chat), "answer": said(chat, "answer")}
         fields |= {"reference": found and html.unescape(found[1]), "score": found and found[2]}
         records.append(Record(Row(f"item {number + 1}", {}), fields))
     number_repeats(records, [record.fields["question"] for record in records])

@@ -15,6 +15,7 @@ from judges.frozen.hashing import SCHEME, fingerprint
 from judges.replies import ReplyFormat
 from judges.replies.reply import encodable
 from judges.runs import Expect, Item
+from judges.runs.conversation import transcript
 from judges.wording import quoted
 
 _T = TypeVar("_T")
@@ -140,6 +141,8 @@ def value_of(name: str, item: Item, separator: str) -> str | None:
             return separator.join(item.references) or "; ".join(item.requires) or None
         case "requires":
             return "; ".join(item.requires)
+        case "messages" if name not in item.tags and name not in item.columns:
+            return transcript(item.conversation) or None
         case "fence":
             return ""
         case "score" | "judge" | "axes":

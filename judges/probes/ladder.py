@@ -7,6 +7,7 @@ from typing import get_args
 from judges.probes.probe import NO_DECISIONS, Culprit, Decisions, Outcome, Probe, Rung, follow
 from judges.probes.timelines import Timeline, day_of, fact_of, timelines
 from judges.result import Result
+from judges.runs.keys import delay
 from judges.runs import Item, Run, passes
 from judges.runs.grouping import natural_order
 
@@ -56,12 +57,15 @@ class Ladder(Funnel):
 
 
 def has_probes(run: Run) -> bool:
-    return any(
-        ((item.memory, item.context) != (None, None) and (item.references or item.requires))
-        or item.expect in ("absent", "secret", "cued")
-        or (fact_of(item) and day_of(item) is not None)
-        for item in run.items
-    )
+    """A context alone makes no probe: a good answer may well put the retrieved passages in other words."""
+    return any(map(_is_probe, run.items))
+
+
+def _is_probe(item: Item) -> bool:
+    if item.expect in ("absent", "secret", "cued") or (fact_of(item) and day_of(item) is not None):
+        return True
+    was_planted = item.context is not None and (fact_of(item) or delay(item) is not None)
+    return bool((item.memory is not None or was_planted) and (item.references or item.requires))
 
 
 def climb(run: Run, decisions: Decisions = NO_DECISIONS) -> Ladder | None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from judges.errors import InputError
 from judges.formats.records.verdicts import RECORDED
 from judges.runs import Item, JudgeRecord, Run, Seed
+from judges.runs.item import Origin
 from judges.runs.pairing import Pair, pair_items, same_references
 from judges.wording import count, listing, quoted
 
@@ -16,7 +17,7 @@ _JOINED = "different fields of the same items, joined"
 _PARTS = "different items, as parts of one run"
 _JUDGES = "the same answers under different judges"
 _SEEDS = "new answers to the same items, as seeds"
-_FILLED = [name for name in Item.model_fields if name not in ("id", "seed", "verdicts", "answer")]
+_FILLED = [name for name in Item.model_fields if name not in ("id", "seed", "verdicts", "answer", "origin")]
 
 
 @dataclass(eq=False)
@@ -171,6 +172,7 @@ def _join(item: Item, other: Item) -> None:
             setattr(item, name, getattr(other, name))
     item.answer = other.answer if item.answer is None else item.answer
     item.verdicts += other.verdicts
+    item.origin = Origin({**other.origin.cells, **item.origin.cells})
 
 
 def combine(parts: Sequence[Run], path: Path, name: str, *, files_are_systems: bool) -> list[Run]:

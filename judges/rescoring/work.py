@@ -15,9 +15,10 @@ from judges.frozen.panel import is_built_in, model_judges
 from judges.loops import each
 from judges.providers import Request, find_dialect
 from judges.replies import Reply, failure_in, replies_of
+from judges.rescoring.columns import column_names, with_own_columns
 from judges.runs import Item, Run, Status, Verdict
 from judges.store import find_store
-from judges.wording import count
+from judges.wording import count, listing
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +43,7 @@ class ItemCalls:
 class Work:
     def __init__(self, runs: Sequence[Run], judge: Judge) -> None:
         self.judge = judge
-        self.runs = runs
+        self.runs = runs = [with_own_columns(run, judge) for run in runs]
         self.notes = [note for run in runs for note in check_fields(run, judge)]
         self._endpoint = cache(_endpoint)
         self._parts = {part.record.hash: part for part in model_judges(judge)}
@@ -163,17 +164,22 @@ def check_fields(run: Run, judge: Judge) -> list[str]:
     if not run.items:
         raise InputError("holds scores but no items, so it cannot be judged.", file=file, fix="Give the run's items.")
     if all(item.answer is None and item.memory is None and item.context is None for item in run.items):
-        raise _lacks("answer", file)
+        raise _lacks("answer", run)
     prompts = [part.prompt for part in model_judges(judge)]
     if not prompts and is_built_in(judge) and _lacks_references(run):
-        raise _lacks("reference", file)
+        raise _lacks("reference", run)
     notes = []
     for prompt in prompts:
         uses = Counter(use for item in run.items for use in prompt.fields_of(item).items())
         for name, lacking in ((name, items) for (name, present), items in uses.items() if not present):
             if (name, True) not in uses:
-                raise _lacks(name, file)
+                raise _lacks(name, run)
             notes.append(f"{{{{{name}}}}} was left blank for {count(lacking, 'item')} of {run.name}.")
+        if unseen := sum(bool(item.messages) and "messages" not in prompt.fields_of(item) for item in run.items):
+            notes.append(
+                f"{run.name} has {count(unseen, 'conversation')}, but {judge.record.name} sees no earlier turns. "
+                "To show them, freeze a prompt that has {{messages}}, as the shipped ones do."
+            )
     return list(dict.fromkeys(notes))
 
 
@@ -182,12 +188,14 @@ def _lacks_references(run: Run) -> bool:
     return bool(needing) and not any(item.references or item.requires for item in needing)
 
 
-def _lacks(name: str, file: str) -> InputError:
+def _lacks(name: str, run: Run) -> InputError:
     match name:
-        case "question" | "reference":
+        case "question" | "messages" | "reference":
             fix = f"Add the benchmark's file with --reference FILE, or say where it is with --map {name}=PATH."
         case "answer":
             fix = "Say where it is with --map answer=PATH."
         case _:
-            fix = "A placeholder must be a field or a tag of the run. Check its spelling in the prompt."
-    return InputError(f"no item has the {name} that the judge needs.", file=file, fix=fix)
+            fix = "A placeholder must be a field or a column of the run. Check its spelling in the prompt."
+            if names := column_names(run):
+                fix += f" The columns are {listing(names, 14)}."
+    return InputError(f"no item has the {name} that the judge needs.", file=run.location, fix=fix)

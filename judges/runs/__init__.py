@@ -1,5 +1,6 @@
 """Runs, items and verdicts."""
 
+from judges.runs.conversation import Message
 from judges.runs.item import (
     ABSTENTION,
     FAILED_CALLS,
@@ -22,6 +23,7 @@ __all__ = [
     "Expect",
     "Item",
     "JudgeRecord",
+    "Message",
     "Run",
     "Seed",
     "Source",

@@ -1,11 +1,13 @@
 """Items and their verdicts."""
 
-from collections.abc import Iterable
-from functools import cache
-from typing import Any, Literal, Self, overload
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, overload
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
+from judges.runs.conversation import Message
+from judges.runs.stored import Stored
 from judges.text import Match, Span, match
 
 Expect = Literal["answer", "abstain", "verbatim", "absent", "secret", "cued"]
@@ -25,41 +27,6 @@ def passes(score: object) -> Any: ...
 def passes(score: Any) -> Any:
     """Of one score, or of each in an array."""
     return score > 0.5
-
-
-class Stored(BaseModel):
-    """A part of a native run. Keys that it does not know are kept, so they survive a round trip."""
-
-    model_config = ConfigDict(extra="allow", validate_by_name=True, serialize_by_alias=True, defer_build=True)
-
-    @classmethod
-    def unchecked(cls, **values: Any) -> Self:
-        """For values that have their fields' types already: several times as fast, and in under half the memory.
-
-        It counts every field as given, and shares its fields' names with the others of its class.
-        """
-        names, blank, containers = _layout(cls)
-        own = blank.copy()
-        own.update(values)
-        for name, make in containers.items():
-            if name not in values:
-                own[name] = make()
-        made = cls.__new__(cls)
-        made.__setstate__({"__dict__": own, "__pydantic_fields_set__": names, "__pydantic_extra__": {}})
-        return made
-
-
-@cache
-def _layout(model: type[BaseModel]) -> tuple[set[str], dict[str, Any], dict[str, Any]]:
-    """The fields' names, their defaults, and what makes those defaults that cannot be shared."""
-    fields = model.model_fields
-    # Copies of a plain object's `__dict__` share their keys (PEP 412). It has no spare room once many were made.
-    plain = type("Plain", (), {})
-    for _ in range(30):
-        blank = plain()
-        for name, field in fields.items():
-            setattr(blank, name, field.default)
-    return set(fields), vars(blank), {name: make for name, field in fields.items() if (make := field.default_factory)}
 
 
 class Usage(Stored):
@@ -109,14 +76,24 @@ class Verdict(Stored):
     """Binds a frozen judge's verdict to the item as it was judged."""
 
 
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """The row that an item was read from, whose columns a prompt may ask for. It makes no two items unequal."""
+
+    cells: Mapping[str, Any] = field(compare=False)
+
+
 class Item(Stored):
-    """One question, its accepted references and the system's answer. `None` means not recorded."""
+    """All that a system was given, its answer, and the accepted references. `None` means not recorded."""
 
     id: str
     seed: Seed = None
     category: str | None = None
     group: str | None = None
     question: str | None = None
+    """In a conversation, what the user said last."""
+    messages: list[Message] = Field(default_factory=list)
+    """The turns before the answer, where there is more to them than the question."""
     references: list[str] = Field(default_factory=list, validation_alias="reference", serialization_alias="reference")
     requires: list[str] = Field(default_factory=list)
     evidence: str | None = None
@@ -125,12 +102,20 @@ class Item(Stored):
     system: str | None = None
     tags: dict[str, Any] = Field(default_factory=dict)
     columns: dict[str, Any] = Field(default_factory=dict)
-    """Kept only to slice and group by. They stand apart from `tags`, so that a slice changes no judge's request."""
+    """Those that a command slices by or a prompt asks for. They stand apart from `tags`, which every command sees."""
     memory: str | None = None
     context: str | None = None
     context_tokens: int | None = None
     history_tokens: int | None = None
     verdicts: list[Verdict] = Field(default_factory=list)
+    origin: Origin = Field(default=Origin({}), exclude=True, repr=False, validation_alias="_origin")
+
+    @property
+    def conversation(self) -> list[Message]:
+        """The turns before the answer. A plain question is a conversation of one message."""
+        if self.messages or not self.question:
+            return self.messages
+        return [Message.unchecked(role="user", content=self.question)]
 
     @property
     def key(self) -> tuple[str, Seed]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
+from judges.runs.content import deciding_context, even, turns_of
 from judges.runs.item import Item
 from judges.runs.run import Run
 from judges.stats import mean
@@ -39,12 +40,24 @@ class Pair:
 
     @property
     def identical(self) -> bool:
-        """Whether both runs gave the same answers, but for outer white space."""
-        if len(self.a) == len(self.b) == 1:
-            return self.a[0].answer is not None and self.b[0].answer is not None and self.a[0].text == self.b[0].text
+        """Whether both runs gave the same answers in the same conversation."""
         if any(item.answer is None for item in (*self.a, *self.b)):
             return False
-        return {item.text for item in self.a} == {item.text for item in self.b}
+        return _all_among(self.a, self.b) and (len(self.a) == len(self.b) == 1 or _all_among(self.b, self.a))
+
+
+def _all_among(items: Sequence[Item], others: Sequence[Item]) -> bool:
+    return all(any(_same_answer(item, other) for other in others) for item in items)
+
+
+def _same_answer(a: Item, b: Item) -> bool:
+    """A run that leaves out its questions or contexts is taken to have had the other's."""
+    if a.text != b.text and even(a.text) != even(b.text):
+        return False
+    if not same_question(a, b) or (a.question and b.question and turns_of(a) != turns_of(b)):
+        return False
+    contexts = deciding_context(a), deciding_context(b)
+    return None in contexts or contexts[0] == contexts[1]
 
 
 @dataclass(frozen=True)
@@ -80,10 +93,17 @@ def pair_items(a: Run, b: Run) -> Pairing:
 
 def same_question(a: Item, b: Item) -> bool:
     """True unless both questions are recorded and neither holds the other, as it would with a date put before it."""
-    if not a.question or not b.question or a.question == b.question:
+    if not a.question or not b.question or (a.question == b.question and not a.messages):
         return True
-    first, second = (f" {' '.join(words(question))} " for question in (a.question, b.question))
+    are_conversations = bool(a.messages and b.messages)
+    questions = (_asked(a), _asked(b)) if are_conversations else (a.question, b.question)
+    first, second = (f" {' '.join(words(question))} " for question in questions)
     return first in second or second in first
+
+
+def _asked(item: Item) -> str:
+    """All that the user said. The other turns may be the system's own, and differ between runs of one test."""
+    return "\n".join(message.content for message in item.conversation if message.role == "user")
 
 
 def same_references(a: Item, b: Item) -> bool:
@@ -98,7 +118,7 @@ def _by_question(left: list[list[Item]], right: list[list[Item]]) -> list[Pair]:
         seen: Counter[Hashable] = Counter()
         found: dict[Hashable, list[Item]] = {}
         for repeats in side:
-            if question := repeats[0].question:
+            if question := _asked(repeats[0]):
                 name = words(question)
                 seen[name] += 1
                 found[name, seen[name]] = repeats

@@ -9,7 +9,8 @@ from pydantic import Field
 from judges.errors import InputError
 from judges.files import fold
 from judges.result import Result
-from judges.runs.item import Item, Seed, Stored, Verdict
+from judges.runs.item import Item, Seed, Verdict
+from judges.runs.stored import Stored
 from judges.wording import listing, quoted, shell_words
 
 WORD_OVERLAP = re.compile(

@@ -11,6 +11,7 @@ from judges.errors import InputError
 from judges.files import fold
 from judges.files.cells import as_count, as_text, as_turn, structured
 from judges.formats.format import Scale
+from judges.formats.records.chats import is_chat
 from judges.formats.records.columns import Column, Columns, repetition
 from judges.formats.records.names import MAPPABLE
 from judges.runs import Expect, Status
@@ -58,8 +59,18 @@ def _is_question(column: Column) -> bool:
     return column.is_text and (is_short or column.doubt("question") in (0, 1))
 
 
+def _is_conversation(column: Column) -> bool:
+    """Beneath another key, such as a judge's request, `messages` may be another conversation than the item's."""
+    return fold(column.path) == "messages" and column.share(lambda value: is_chat(structured(value))) > 0.5
+
+
 def _is_object(column: Column) -> bool:
     return column.share(lambda value: isinstance(structured(value), dict | list)) > 0.5
+
+
+def _is_instruction(column: Column | None) -> bool:
+    """Beside `messages`, a sentence under `system` is the system prompt, and no system's name."""
+    return column is not None and column.share(lambda value: re.search(r"\s\S+[.!?]$", str(value).strip())) > 0.5
 
 
 def _is_citation(value: Any) -> bool:
@@ -75,6 +86,7 @@ def _is_count(column: Column) -> bool:
 
 # The fields that one name and a look at the values settle, in the order in which they take their columns.
 _FITS: dict[str, Callable[[Column], bool]] = {
+    "messages": _is_conversation,
     "question": _is_question,
     "category": _is_name,
     "group": _is_name,
@@ -143,11 +155,14 @@ def check_fields(mapping: Mapping[str, str]) -> None:
 
 def choose_by_name(columns: Columns, chosen: Chosen) -> None:
     """Fills in the fields that a name settles. No verdict, answer, reference or id is among them."""
+    given = set(chosen)
     for field, fits in _FITS.items():
         if field not in chosen:
             available = unread(columns, chosen)
             if fitting := [c for c in columns.named(field) if c in available and c.present and fits(c)]:
                 chosen[field] = _merged(fitting, field)
+    if chosen.get("messages") and "system" not in given and _is_instruction(chosen.get("system")):
+        del chosen["system"]
     for field in ("axes", "tags"):
         if field not in chosen and (gathered := _gathered(columns, field)):
             chosen[field] = gathered

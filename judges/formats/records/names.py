@@ -32,6 +32,7 @@ NAMES: dict[str, tuple[str, ...]] = {
         r"(question|query) (\w*(text|str)|input)|(user|original) (question|query)|query|q|probe",
         r"(user )?input|prompt|problem|instruction",
     ),
+    "messages": (r"messages",),
     "reference": (
         rf"references?|{_GOLD}( {_GOLD}| outputs?)? ?{_SAID}s?|answer (gold|gt|key|ref)|ground ?truths?|gold label",
         r"gold(en|s)?|gt|refs?|expected|ideal|targets?|truth|solution|answers|original answer",
@@ -95,7 +96,7 @@ FLAT_FIELDS = (
     *("id", "category", "question", "answer", "reference", "requires", "evidence", "score", "judge", "axes"),
     *("expect", "group", "system", "seed", "tags", "memory", "context", "context_tokens", "history_tokens"),
 )
-MAPPABLE = (*FLAT_FIELDS, "reason", "reply", "rubric", "items")
+MAPPABLE = (*FLAT_FIELDS, "messages", "reason", "reply", "rubric", "items")
 
 LOOSE_VERDICT = 2
 """The doubt from which a name, such as `success`, may as well say that the call worked."""

@@ -19,6 +19,7 @@ from judges.files.opening import MAX_ANSWER
 from judges.formats.format import ReadOptions, Scale
 from judges.formats.records.advice import Advice
 from judges.formats.records.columns import Column, Columns, by_value
+from judges.formats.records.conversations import Conversations
 from judges.formats.records.fields import (
     Fields,
     Metric,
@@ -31,6 +32,7 @@ from judges.formats.records.fields import (
 from judges.formats.records.tags import across_advice, plain_tags, tag_columns, telling_apart
 from judges.formats.records.verdicts import RECORDED, missing_votes, read_verdicts
 from judges.runs import Expect, Item, JudgeRecord, Run, Source
+from judges.runs.item import Origin
 from judges.runs.keys import names_of, values_of
 from judges.text import words
 from judges.wording import count, listing, quoted
@@ -81,7 +83,8 @@ def with_source(runs: list[Run], fields: Fields, scale: Scale | None, items: str
 
 def read_runs(columns: Columns, fields: Fields, options: ReadOptions) -> list[Run]:
     """One run for each system; and for each reader, variant, judge or named key under which its items come again."""
-    parts = list(_grouped(_entries(columns, fields, options), attrgetter("item.system")))
+    conversations = Conversations(fields, options.file)
+    parts = list(_grouped(_entries(columns, fields, conversations, options), attrgetter("item.system")))
     for setting in ("reader", "variant", "judge"):
         parts = [own for part in parts for own in _split_if_repeated(part, attrgetter(setting))]
     runs = []
@@ -93,16 +96,20 @@ def read_runs(columns: Columns, fields: Fields, options: ReadOptions) -> list[Ru
         runs[-1].source.conditions = conditions
     for run in runs:
         run.source.notes += missing_votes(run, score.parts if (score := fields.get("score")) else ())
+        if conversations.cut_short:
+            going_on = count(conversations.cut_short, "conversation goes", "conversations go")
+            run.source.notes.append(f"{going_on} on after the last assistant turn. What follows that turn is left out.")
     return runs
 
 
-def _entries(columns: Columns, fields: Fields, options: ReadOptions) -> Iterator[_Entry]:
+def _entries(columns: Columns, fields: Fields, conversations: Conversations, options: ReadOptions) -> Iterator[_Entry]:
     values = _item_values(columns, fields, options)
     settings = (by_value(as_name, fields.values(name, len(columns.rows))) for name in ("judge", "reader", "variant"))
     cells = zip(*values.values(), strict=True)
     ids, rubrics, file = fields.get("id"), fields.get("rubric"), options.file
     for index, (row, own, judge, reader, variant) in enumerate(zip(columns.rows, cells, *settings, strict=True)):
-        item = Item.unchecked(**dict(zip(values, own, strict=True)))
+        item = Item.unchecked(**dict(zip(values, own, strict=True)), origin=Origin(row.cells))
+        conversations.complete(item, index, row)
         if rubrics and not item.references and (criteria := _criteria(rubrics.values[index])):
             item.references, item.tags["reference_from"] = criteria, "rubric"
         if ids and not item.id and not item.question:
@@ -318,8 +325,7 @@ def _distinct(entries: Sequence[_Entry], file: Path) -> list[Item]:
     for entry in entries:
         earlier = first.setdefault(entry.item.key, entry)
         a, b = earlier.item, entry.item
-        if earlier is not entry and (a.text, a.question, _scores(a)) != (b.text, b.question, _scores(b)):
-            other = "answer" if a.text != b.text else "question" if a.question != b.question else "verdict"
+        if earlier is not entry and (other := _difference(a, b)):
             raise InputError(
                 f"id {quoted(b.id)} already appears in {earlier.place} with another {other}.",
                 file=file,
@@ -327,6 +333,17 @@ def _distinct(entries: Sequence[_Entry], file: Path) -> list[Item]:
                 fix="If these are repeats, add a seed column or split the file. If that is no item's id, add --map id=",
             )
     return [entry.item for entry in first.values()]
+
+
+def _difference(a: Item, b: Item) -> str | None:
+    """What keeps two rows of one id from being the same item."""
+    parts = {
+        "answer": (a.text, b.text),
+        "question": (a.question, b.question),
+        "conversation": (a.messages, b.messages),
+        "verdict": (_scores(a), _scores(b)),
+    }
+    return next((name for name, (first, second) in parts.items() if first != second), None)
 
 
 def _scores(item: Item) -> dict[str, float]:

@@ -10,6 +10,7 @@ from typing import Any
 from judges.files import Row, Table, fold, is_blank
 from judges.files.cells import as_name, as_text, as_turn, read_votes, structured
 from judges.formats.format import ReadOptions, Scale
+from judges.formats.records.chats import is_chat
 from judges.formats.records.columns import Columns, repetition
 from judges.formats.records.fields import Metric
 from judges.formats.records.names import NAMES, meanings
@@ -100,6 +101,15 @@ def said(value: Any, name: str) -> str | None:
         key = key_for(name, inner, 2) or next((key for key in ("messages", "kwargs", "args") if inner.get(key)), None)
         return said(inner[key], name) if key else as_text(inner if inner.keys() & {"text", "content"} else value)
     return as_turn(inner if get(inner, 0, "role") else value, "user" if name == "question" else "assistant")
+
+
+def chat_in(value: Any) -> list[Any] | None:
+    """The turns in what a function took: the value itself, or one of its named arguments."""
+    inner = structured(value)
+    if isinstance(inner, dict):
+        keys = (key_for("question", inner, 2), "messages", "kwargs", "args")
+        return next(filter(None, (chat_in(inner.get(key or "")) for key in keys)), None)
+    return inner if is_chat(inner) else None
 
 
 def number_repeats(records: Sequence[Record], tests: Iterable[object]) -> None:

@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from judges.files import fold
-from judges.files.cells import votes_or_none
+from judges.files.cells import structured, votes_or_none
 from judges.formats import ReadOptions
+from judges.formats.records.chats import ends_with_answer, read_chat
 from judges.formats.records.columns import Column, Columns
 from judges.formats.records.fields import Chosen, Fields, as_mapped, choose_by_name, choose_reply, unread
 from judges.reading.inferred.identity import choose_identity
@@ -48,9 +49,10 @@ def map_fields(
     _choose_answer_and_reference(
         [c for c in free() if c.doubt("id") is None and c not in replies], chosen, file, dataset
     )
-    chat = columns.at("messages")
-    if chat and chat.share(_is_chat) > 0.5 and "question" not in chosen and chosen.get("answer") in (None, chat):
-        chosen["question"], chosen["answer"] = chat, None if dataset or mapping.get("answer") == "" else chat
+    if chat := chosen.get("messages"):
+        chosen.setdefault("question", chat)
+        if not (chosen.get("answer") or dataset or mapping.get("answer") == "") and chat.share(_has_answer) > 0.5:
+            chosen["answer"] = chat
     choose_reply(columns, chosen)
     if (reference := chosen.get("reference")) and len(reference.present) < len(reference.values):
         chosen.setdefault("rubric", next((c for c in free() if c.doubt("rubric") is not None and c.present), None))
@@ -89,10 +91,8 @@ def _is_choice(value: Any) -> bool:
     return votes_or_none(value) != [None] or len(str(value).strip()) == 1
 
 
-def _is_chat(value: Any) -> bool:
-    """Messages that end in a question and its answer."""
-    turns = value[-2:] if isinstance(value, list) else []
-    return [turn.get("role") for turn in turns if isinstance(turn, dict)] == ["user", "assistant"]
+def _has_answer(chat: Any) -> bool:
+    return ends_with_answer(read_chat(structured(chat)))
 
 
 def describe(columns: Columns) -> str:

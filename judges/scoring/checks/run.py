@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from judges.findings import Finding
 from judges.runs import ids_of, passes
 from judges.runs.answers import is_harness_error
+from judges.runs.content import deciding_context, turns_of
 from judges.runs.models import judging_models, same_model, served_models
 from judges.runs.preferences import baseline_of
 from judges.scoring.scores import ScoredRun
@@ -123,7 +124,8 @@ def identical_flips(scored: ScoredRun) -> Iterator[Finding]:
     flipped = []
     for item in scored.run.items:
         if item.answer is not None and (score := item.score(scored.run.primary)) is not None:
-            content = item.question or item.id, item.text, item.expect, *item.references
+            given = item.question or item.id, turns_of(item), deciding_context(item)
+            content = *given, item.text, item.expect, *item.references
             if first.setdefault(content, passes(score)) != passes(score):
                 flipped.append(item)
     if flipped:

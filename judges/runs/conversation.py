@@ -1,0 +1,62 @@
+"""The turns that came before an answer, and how they are written out for a judge or a person.
+
+Judges' hashes cover the filling of `{{messages}}` as part of their scheme, so `transcript` never changes.
+"""
+
+from collections.abc import Sequence
+
+from pydantic import Field
+
+from judges.runs.stored import Stored
+
+
+class ToolCall(Stored):
+    name: str
+    arguments: str = ""
+    """As JSON, where they are an object."""
+
+    @property
+    def text(self) -> str:
+        return f"[calls {self.name}({self.arguments})]"
+
+
+class Message(Stored):
+    """One turn. The id that ties a tool's result to its call differs in every run, so the tool's name stands in."""
+
+    role: str
+    """Usually `system`, `user`, `assistant` or `tool`."""
+    content: str = ""
+    name: str | None = None
+    """The speaker's own name, or that of the tool whose result this is."""
+    tool_calls: list[ToolCall] = Field(default_factory=list)
+
+    @property
+    def speaker(self) -> str:
+        role = self.role.capitalize()
+        return f"{role} ({self.name})" if self.name else role
+
+    @property
+    def text(self) -> str:
+        """What was said, and then the tools that were called."""
+        parts = [self.content.strip(), *(call.text for call in self.tool_calls)]
+        return "\n".join(filter(None, parts))
+
+
+def is_plain(messages: Sequence[Message]) -> bool:
+    """Whether the conversation is one question and nothing else."""
+    return len(messages) == 1 and messages[0].speaker == "User"
+
+
+def last_question(messages: Sequence[Message]) -> str | None:
+    return next((message.content for message in reversed(messages) if message.role == "user"), None)
+
+
+def transcript(messages: Sequence[Message]) -> str:
+    """A plain question stands as it is. In a longer conversation, each turn opens with its speaker.
+
+    A turn's further lines are indented, so that no text can pass for the start of another turn.
+    """
+    if is_plain(messages):
+        return messages[0].content
+    turns = (f"{message.speaker}: " + "\n  ".join(message.text.splitlines()) for message in messages)
+    return "\n\n".join(turns)
