@@ -33,7 +33,7 @@ def compare(
 
     `rescored` is the two runs under one judge, whose gap is then reported. `samples` is as for `audit`.
     """
-    judged = rescored or (a, b)
+    judged, labels = rescored or (a, b), labels.on([a, b])
     # The recorded judges stay primary, so that their gap can be split.
     first, second = (
         regroup(run, by).model_copy(update={"primary": before.primary})
@@ -46,7 +46,7 @@ def compare(
     result = comparing.compare(first, second, judge, decisions=decisions, max_drop=max_drop, flips=flips)
     corrected = corrected_gap(a, b, labels, samples) if labels and a.items and b.items else None
     whole = CorrectedComparison(**dict(result), corrected=corrected)
-    whole.findings = gather("corrected", whole, _in_view_of_people(whole))
+    whole.findings = labels.findings(gather("corrected", whole, _in_view_of_people(whole)))
     return whole
 
 
@@ -68,6 +68,7 @@ def _in_view_of_people(result: CorrectedComparison) -> Iterator[Finding]:
 def decisions_on(run: Run, labels: Labels) -> Decisions:
     if not labels:
         return NO_DECISIONS
+    labels = labels.on([run])
     by_text = {
         (item_id, seed, target): Decision(
             score=verdict.score,

@@ -38,12 +38,10 @@ def people_score(run: Run, labels: Labels, samples: Mapping[str, Sample] | None 
     """`None` where no answer is labelled, and beside a win rate. `samples` is as for `audit`."""
     if not labels or baseline_of(run):
         return None
-    labels = labels.given_on(run)
+    labels = labels.on([run])
     population, sampling, bad = Population(run), Sampling(samples or {}), labels.bad_items(run)
     answers = (answer for item_id, own in population.answers.items() if item_id not in bad for answer in own)
-    standing = [
-        (one.item.id, label) for one in answers for label in labels.people_first(labels.standing(one.subject.key))
-    ]
+    standing = [(one.item.id, label) for one in answers for label in labels.people_first(labels.about(one.subject))]
     if not standing:
         return None
     outcomes = population.outcomes(labels)

@@ -19,7 +19,7 @@ def stored_labels() -> Labels:
     from adjudication.storage import Ledger
 
     with store, Ledger(store).reading() as labels:
-        return labels
+        return Labels(labels.as_given)
 
 
 def stored_holds() -> "list[Hold]":

@@ -1,21 +1,18 @@
 """A run as flat rows, which read back as the same run."""
 
 import json
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from judges.files import write_table, write_text
+from judges.formats.export import COLUMNS, as_cells
 from judges.formats.native import save_run
-from judges.formats.records.names import FLAT_FIELDS
 from judges.formats.records.verdicts import RECORDED
 from judges.frozen.longmemeval import official_rows
 from judges.probes import NO_DECISIONS, Decisions, climb
 from judges.runs.item import Item
 from judges.runs.run import Run
 from judges.text import overlap
-
-COLUMNS = (*FLAT_FIELDS, "status", "excerpt", "reason", "match", "f1", "culprit")
 
 
 def export(run: Run, path: str | Path, decisions: Decisions = NO_DECISIONS) -> int:
@@ -29,7 +26,7 @@ def export(run: Run, path: str | Path, decisions: Decisions = NO_DECISIONS) -> i
     culprits = {(probe.id, probe.seed): probe.culprit for probe in ladder.items} if ladder else {}
     rows = (_row(item, run) | {"culprit": culprits.get(item.key)} for item in run.items)
     write_table(
-        path, COLUMNS, map(_for_cells, rows) if path.suffix.lower() != ".jsonl" else rows, inputs=run.source.files
+        path, COLUMNS, map(as_cells, rows) if path.suffix.lower() != ".jsonl" else rows, inputs=run.source.files
     )
     return len(run.items)
 
@@ -48,6 +45,9 @@ def _row(item: Item, run: Run) -> dict[str, Any]:
     span = item.excerpt(run.primary)
     judge = run.judge and (run.judge.name if run.judge.hash else (verdict and verdict.model) or run.judge.name)
     return item.model_dump(exclude={"verdicts", "columns"}) | {
+        "messages": [message.model_dump(exclude_defaults=True) for message in item.messages] or None,
+        "answer_recorded": item.answer is not None,
+        "run": run.whole.name,
         "tags": item.columns | item.tags,
         "reference": item.references[0] if len(item.references) == 1 else item.references or None,
         "system": item.system or run.config.get("system"),
@@ -60,11 +60,3 @@ def _row(item: Item, run: Run) -> dict[str, Any]:
         "match": found and found.kind,
         "f1": overlap(item.text, item.references).f1 if found and item.references else None,
     }
-
-
-def _for_cells(row: Mapping[str, Any]) -> dict[str, Any]:
-    """Keeps apart what a cell would confuse: an empty memory and none, a reference in brackets and a list."""
-    cells = {name: "[]" if row[name] == "" else row[name] for name in ("memory", "context")}
-    if isinstance(reference := row["reference"], str) and reference.lstrip().startswith("["):
-        cells["reference"] = [reference]
-    return {**row, **cells}

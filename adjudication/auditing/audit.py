@@ -30,13 +30,15 @@ def audit(
     epsilon: float = DEFAULT_EPSILON,
     half: Half | None = None,
     held: Mapping[str, str] | None = None,
+    by_ids: bool = True,
 ) -> Audit:
     """Audits every judge that the runs hold. Runs with the same answers count as one run with several judges.
 
     Labels stand for a whole run if they cover it, or follow its sample: the one in `samples`, else the one that
     `seed` draws. With `random` they are declared a random sample. `epsilon` is the allowance that a judge gets for its
     lower cost, in the test of whether it can replace a rater. With `half`, all is about that half of the questions.
-    `held` names, by subject key, the rater whose sheet is out with it.
+    `held` names, by subject key, the rater whose sheet is out with it. With `by_ids`, a run that records no answers
+    takes the labels of every other such run with its ids.
     """
     # This loads pandas, which commands that only read labels should not wait for.
     from adjudication.auditing.evidence import Evidence, audited_judges, with_exposure
@@ -46,6 +48,7 @@ def audit(
     if not 0 <= epsilon < 1:
         raise InputError(f"an epsilon of {epsilon:g} is not a fraction.", fix="Give 0.1 to 0.2, or 0 for no allowance.")
     found, sampling = populations(within(half, runs) if half else runs), Sampling(samples or {}, seed, random)
+    labels = labels.on([population.run for population in found], by_ids=by_ids)
     sampling = for_slices(sampling, found, labels) if half else sampling
     evidence = Evidence(found, labels, sampling)
     with meanwhile_importing("adjudication.auditing.judge"):  # It loads scikit-learn.
@@ -79,16 +82,16 @@ def audit(
     )
     for number, run in enumerate(result.runs):
         run.sheets = evidence.awaited_sheets(number, held or {})
-    result.findings = gather("audit", AuditedRuns(result, [population.run for population in found]))
+    result.findings = labels.findings(gather("audit", AuditedRuns(result, [one.run for one in found])))
     return result
 
 
 def judged_where_labelled(runs: Sequence[Run], labels: Labels, judge: Callable[[list[Run]], list[Run]]) -> list[Run]:
     """The runs with the judges that `judge` leaves in them, which is given their labelled answers alone."""
-    parts = {}
+    parts, labels = {}, labels.on(runs)
     for number, run in enumerate(runs):
         subjects = Subjects(run)
-        if items := [item for item in run.items if labels.standing(subjects.key(item))]:
+        if items := [item for item in run.items if labels.about(subjects.of(item))]:
             parts[number] = run.with_items(items)
     if not parts:
         raise InputError(
@@ -106,6 +109,7 @@ def judged_where_labelled(runs: Sequence[Run], labels: Labels, judge: Callable[[
 def recognised_samples(runs: Sequence[Run], labels: Labels, seed: int = DEFAULT_SEED) -> dict[str, Sample]:
     """The samples that these labels follow. Find them before adding a judge, which would change the strata."""
     found = populations(runs)
+    labels = labels.on([population.run for population in found], by_ids=True)
     drawn = [one for one in (*found, pairs_of(found)) if one]
     reaches = {one.key: reach(one, one.outcomes(labels), Sampling(seed=seed)) for one in drawn}
     return {key: one.sample for key, one in reaches.items() if one.sample and one.basis == "sample"}

@@ -94,13 +94,17 @@ class Evidence:
 
     @cached_property
     def standing(self) -> dict[str, list[Label]]:
-        """The labels that stand on these runs' answers, by key."""
-        keys = (answer.subject.key for _, answer in self.answers())
-        return {key: self.labels.standing(key) for key in keys if self.labels.history(key)}
+        """The labels that stand on these runs' answers, by key. An answer's grades may be from several contexts."""
+        subjects = {answer.subject.axis_key: answer.subject for _, answer in self.answers()}
+        found: dict[str, dict[int, Label]] = {}
+        for subject in subjects.values():
+            for label in self.labels.about(subject):
+                found.setdefault(subject.key, {})[id(label)] = label
+        return {key: list(labels.values()) for key, labels in found.items()}
 
     @cached_property
     def labelled(self) -> list[tuple[int, Answer]]:
-        return [(run, answer) for run, answer in self.answers() if self.standing.get(answer.subject.key)]
+        return [(run, answer) for run, answer in self.answers() if self.labels.about(answer.subject)]
 
     @cached_property
     def model_labelled(self) -> bool:
@@ -130,7 +134,8 @@ class Evidence:
             return []
         labelled = {answer.item.id for number, answer in self.labelled if number == run} | self.outcomes[run].keys()
         heads = (next((one for one in stratum.ids if one not in labelled), None) for stratum in sample.strata)
-        keys = (answer.subject.key for head in heads if head for answer in population.answers[head])
+        subjects = (answer.subject for head in heads if head for answer in population.answers[head])
+        keys = (key for subject in subjects for key in (subject.key, subject.axis_key))
         return sorted({held[key] for key in keys if key in held})
 
     def frame(self, axis: str | None) -> pd.DataFrame:
@@ -148,7 +153,7 @@ class Evidence:
                     for answer in answers:
                         verdict = self.labels.consensus(answer.subject, axis)
                         if verdict and verdict.decision not in ("bad-item", "not-staged"):
-                            yield answer, run, f"{run} {item_id}", answer.subject.key, *design, verdict.score
+                            yield answer, run, f"{run} {item_id}", answer.subject.key_on(axis), *design, verdict.score
 
     def _stragglers(self, run: int) -> list[tuple[int, Sequence[str]]]:
         """Where no item has a label for each of its seeds, those with a label for some still show agreement."""

@@ -128,6 +128,7 @@ def _disagreement(
         judge_span=span,
         judge_reason=verdict.reason or verdict.reply,
         question=item.question,
+        messages=item.messages,
         references=item.references,
         answer=item.text,
     )

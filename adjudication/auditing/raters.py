@@ -34,7 +34,6 @@ class RaterPool:
         labels = [label for labels in evidence.standing.values() for label in labels]
         self._counts = Counter(label.rater for label in labels if not label.settles and label.origin != "errata")
         self._peers = (self._counts.keys() - evidence.labels.models) or set(self._counts)
-        self._places = Counter(answer.subject.key for _, answer in evidence.answers())
         self._votes = {axis: self._votes_on(axis) for axis in (None, *evidence.axes)}
 
     def audit(self) -> Raters:
@@ -73,17 +72,18 @@ class RaterPool:
         return replacement(list(zip(frame["score"], votes, frame["weight"], strict=True)), epsilon, graded=bool(axis))
 
     def _votes_on(self, axis: str | None) -> pd.DataFrame:
-        frame, standing = self._evidence.frame(axis), self._evidence.standing
+        frame, labels = self._evidence.frame(axis), self._evidence.labels
         votes = [
             {
                 one.rater: one.score
-                for one in standing[key]
+                for one in labels.about(answer.subject)
                 if one.axis == axis and one.score is not None and not one.settles
             }
-            for key in frame["key"]
+            for answer in frame["answer"]
         ]
         # An answer that several runs gave was still labelled only once.
-        shares = frame["count"] / [self._places[key] for key in frame["key"]]
+        places = Counter(answer.subject.key_on(axis) for _, answer in self._evidence.answers())
+        shares = frame["count"] / [places[key] for key in frame["key"]]
         return frame.assign(by_rater=pd.Series(votes, frame.index, object), count=shares, item=frame["key"])
 
     def _among(self, axis: str | None) -> pd.DataFrame:

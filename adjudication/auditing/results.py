@@ -9,7 +9,7 @@ from adjudication.sampling.basis import Basis
 from adjudication.sampling.gap import Reversal
 from judges.findings import Finding
 from judges.result import Figure, Interval, Result
-from judges.runs import Seed
+from judges.runs import Message, Seed
 from judges.text import Span
 
 
@@ -107,6 +107,7 @@ class Disagreement(Result):
     judge_span: Span | None = None
     judge_reason: str | None = None
     question: str | None = Field(default=None, exclude=True)
+    messages: list[Message] = Field(default_factory=list, exclude=True)
     references: list[str] = Field(default_factory=list, exclude=True)
     answer: str = Field(default="", exclude=True)
 

@@ -1,66 +1,95 @@
 """Writes labels as a long table, which `read_labels` reads back."""
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from pydantic import Field
+
 from adjudication.halves import Half, half_of
-from adjudication.labels import TARGETS, Label, Labels, Subjects
+from adjudication.labels import TARGETS, Label, Labels, PlacedLabels, Subjects
+from adjudication.labels.subject import Given
 from judges.errors import InputError
 from judges.files import read_table, write_table
 from judges.files.cells import as_name
+from judges.findings import Finding
 from judges.result import Result
 from judges.runs import Run
 
 _COLUMNS = ("id", "rater", "label", "seed", "axis", "excerpt", "reason", "note", "target", "start", "end")
-_FURTHER = ("time", "rater_kind", "role", "run", "question", "answer", "key")
+_FURTHER = ("time", "rater_kind", "role", "run", "question", "answer", "key", "given")
 
 
 class Exported(Result):
     file: str
     labels: int
     model_labelled: int
+    findings: list[Finding] = Field(default_factory=list)
 
 
 def export_labels(
     labels: Labels, path: str | Path, *, runs: Sequence[Run] = (), history: bool = False, half: Half | None = None
 ) -> Exported:
     """Writes the labels that stand, or all that were ever given; with `runs`, only those on their items."""
-    chosen = [label for label in (labels if history else _standing(labels)) if half in (None, half_of(label.subject))]
-    if runs:
-        items = [(subjects, item) for subjects in map(Subjects, runs) for item in subjects.run.items]
-        keys = {subjects.key(item, target) for subjects, item in items for target in TARGETS}
-        questions = {subjects.question_key(item) for subjects, item in items}
-        own = {id(label) for run in runs for label in labels.given_on(run)}
-        chosen = [
-            label
-            for label in chosen
-            if (label.subject.key in keys and id(label) in own)
-            or (label.decision == "bad-item" and label.subject.question_key in questions)
-        ]
-    _check_nothing_is_lost(Path(path), labels)
+    placed = labels.on(runs)
+    chosen = _on_runs(placed, runs, history) if runs else list(labels) if history else _standing(labels)
+    chosen = [label for label in chosen if half in (None, half_of(label.subject))]
+    _check_nothing_is_lost(Path(path), [*labels, *placed])
     rows = (_row(label, label.rater in labels.models) for label in chosen)
     write_table(Path(path), _COLUMNS + _FURTHER, rows, inputs=[file for run in runs for file in run.source.files])
     models = sum(label.rater in labels.models for label in chosen)
-    return Exported(file=str(path), labels=len(chosen), model_labelled=models)
+    return Exported(file=str(path), labels=len(chosen), model_labelled=models, findings=placed.findings())
+
+
+def _on_runs(labels: PlacedLabels, runs: Sequence[Run], history: bool) -> list[Label]:
+    subjects = [own.of(item, target) for own in map(Subjects, runs) for item in own.run.items for target in TARGETS]
+    keys = {subject.key for subject in subjects}
+    axis_keys = {subject.axis_key for subject in subjects}
+    questions = {subject.question_key for subject in subjects}
+    return [
+        label
+        for label in (labels if history else labels.all_standing())
+        if label.key in (axis_keys if label.axis else keys)
+        or (label.decision == "bad-item" and label.subject.question_key in questions)
+    ]
 
 
 def _standing(labels: Labels) -> list[Label]:
-    """A label on one run's unrecorded answer does not replace the same rater's on another's."""
-    names = {label.subject.run for label in labels if label.subject.answer is None}
-    apart = (one for name in names for one in labels.given_under(name).all_standing() if one.score is not None)
-    stands = set(map(id, [*labels.all_standing(), *apart]))
-    return [label for label in labels if id(label) in stands]
+    """With no runs to place them on. A key of version 1 may stand for several items, so such labels go by place.
+
+    A withdrawal is kept where the label that it may take back stands under another key.
+    """
+    latest: dict[object, Label] = {}
+    for label in labels:
+        latest.pop(_place(label), None)
+        slot = label.slot if label.subject.given else _place(label)
+        latest.pop(slot, None)
+        latest[slot] = label
+    given = [label for label in latest.values() if not label.withdrawn]
+    slots, places = {label.slot for label in given}, set(map(_place, given))
+    return [one for one in latest.values() if not one.withdrawn or one.slot in slots or _place(one) in places]
 
 
-def _check_nothing_is_lost(path: Path, labels: Labels) -> None:
+def _place(label: Label) -> tuple[object, ...]:
+    subject = label.subject
+    where = subject.run, subject.id, subject.seed, subject.target, subject.question, subject.answer
+    return *where, label.rater, label.axis, label.settles
+
+
+def _recorded(given: Given) -> dict[str, Any]:
+    return {name: value for name, value in asdict(given).items() if value}
+
+
+def _check_nothing_is_lost(path: Path, labels: Iterable[Label]) -> None:
     """Only an earlier export may be replaced, and only if the store has all that is in it."""
     if not path.is_file() or not path.stat().st_size:
         return
 
     def said(row: Mapping[str, Any]) -> tuple[str | None, ...]:
-        return tuple(as_name(row.get(name)) for name in ("key", "rater", "axis", "label", "note"))
+        return tuple(as_name(row.get(name)) for name in ("id", "rater", "axis", "label", "note", "time"))
 
     known = {said(_row(label, False)) for label in labels}
     with suppress(InputError):
@@ -75,7 +104,9 @@ def _row(label: Label, model: bool) -> dict[str, Any]:
     subject, grade = label.subject, label.grade
     start, end = label.span or (None, None)
     return {
-        **{name: getattr(subject, name) for name in ("id", "seed", "target", "run", "question", "answer", "key")},
+        **{name: getattr(subject, name) for name in ("id", "seed", "target", "run", "question", "answer")},
+        "key": label.key,
+        "given": subject.given and json.dumps(_recorded(subject.given), ensure_ascii=False),
         **{name: getattr(label, name) for name in ("rater", "axis", "excerpt", "reason", "note")},
         "label": label.decision or ("withdrawn" if grade is None else int(grade) if grade.is_integer() else grade),
         "start": start,

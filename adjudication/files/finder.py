@@ -1,17 +1,23 @@
 """Finds the answer that a row of a label file is about."""
 
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePath
 
 from adjudication.labels import Subjects, Target
-from adjudication.labels.label import KEY_VERSION
+from adjudication.labels.differences import differences, is_misreading
+from adjudication.labels.first_keys import PREFIX
+from adjudication.labels.placing import OF_ONE_SYSTEM, RunPlaces, is_related
+from adjudication.labels.subject import Given, Subject, make_subject
 from adjudication.sampling import Answer
 from judges.errors import InputError
 from judges.runs import Item, Run, Seed
 from judges.text import words
 from judges.wording import quoted
+
+_KEY = re.compile(r"v[12]-[0-9a-f]{32}")
 
 
 class NoSuchAnswer(InputError):
@@ -29,17 +35,34 @@ class Clues:
     question: str | None = None
     answer: str | None = None
     target: Target = "answer"
+    given: Given | None = None
+
+    @property
+    def has_our_key(self) -> bool:
+        return bool(self.key and _KEY.fullmatch(self.key))
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    answer: Answer
+    labelled: Subject | None = None
+    """The item as the row has it, if its key is not the item's."""
+    has_changed: bool = False
+    """Then the row's labels are kept under their own key, stranded."""
+    is_unchecked: bool = False
+    """The row's key is of version 1, and cannot show that the references are the same."""
 
 
 class _Index:
     """The runs' answers by some key. A subject takes two hashes, so it is made only for an answer that is asked for."""
 
-    def __init__(self, runs: Sequence[Subjects], key: Callable[[Subjects, Item], Hashable]) -> None:
+    def __init__(self, runs: Sequence[Subjects], keys: Callable[[Subjects, Item], Iterable[Hashable]]) -> None:
         self._places: dict[Hashable, list[tuple[Subjects, Item]]] = {}
         self._answers: dict[Hashable, list[Answer]] = {}
         for subjects in runs:
             for item in subjects.run.items:
-                self._places.setdefault(key(subjects, item), []).append((subjects, item))
+                for key in keys(subjects, item):
+                    self._places.setdefault(key, []).append((subjects, item))
 
     def get(self, key: Hashable) -> list[Answer]:
         if key not in self._answers:
@@ -50,22 +73,40 @@ class _Index:
 class Finder:
     def __init__(self, runs: Sequence[Run]) -> None:
         self._subjects = [Subjects(run) for run in runs]
-        self._found: dict[Clues, Answer] = {}
+        self._places = [RunPlaces(run) for run in runs]
+        self._found: dict[Clues, Found] = {}
         self._by_key: dict[Target, _Index] = {}
 
     def is_of_another_run(self, clues: Clues) -> bool:
         """Whether the row names a run that was not given, and no key shows that these runs share its answer."""
         if clues.run is None or any(_is_called(subjects.run, clues.run) for subjects in self._subjects):
             return False
-        return not self._keyed(clues.target).get(clues.key)
+        if self._keyed(clues.target).get(clues.key):
+            return False
+        again = self._find_again(clues) if clues.has_our_key and clues.answer is not None else None
+        return again is None
 
-    def find(self, clues: Clues) -> Answer:
+    def find(self, clues: Clues) -> Found:
         if clues not in self._found:
             self._found[clues] = self._find(clues)
         return self._found[clues]
 
-    def _find(self, clues: Clues) -> Answer:
-        answers = self._candidates(clues)
+    def _find(self, clues: Clues) -> Found:
+        if not clues.has_our_key:
+            return Found(self._choose(self._candidates(clues), clues))
+        if answers := self._keyed(clues.target).get(clues.key):
+            return Found(self._choose(answers, clues))
+        if found := self._find_again(clues):
+            return found
+        raise NoSuchAnswer(f"the answer labelled for {_named(clues)} is in none of these runs; give its run too.")
+
+    def _find_again(self, clues: Clues) -> Found | None:
+        """The item of a row whose key no item has: it is of version 1, or the run has changed since."""
+        places = sorted(self._places, key=lambda one: not (clues.run and _is_called(one.run, clues.run)))
+        found = [one for own in places if (one := _find_in(own, clues))]
+        return min(found, key=lambda one: (one.has_changed, one.is_unchecked), default=None)
+
+    def _choose(self, answers: list[Answer], clues: Clues) -> Answer:
         for fits in (
             lambda answer: answer.item.id == clues.id,
             lambda answer: clues.run is not None and _is_called(answer.run, clues.run),
@@ -87,10 +128,6 @@ class Finder:
         return by_question or [answer for answer in by_id if not (question and answer.item.question)]
 
     def _candidates(self, clues: Clues) -> list[Answer]:
-        if clues.key and clues.key.startswith(f"v{KEY_VERSION}-"):
-            if found := self._keyed(clues.target).get(clues.key):
-                return found
-            raise NoSuchAnswer(f"the answer labelled for {_named(clues)} is in none of these runs; give its run too.")
         if clues.id is None and clues.question is None:
             raise InputError("there is no id.")
         by_id = self._by_id.get(clues.id)
@@ -115,16 +152,56 @@ class Finder:
 
     def _keyed(self, target: Target) -> _Index:
         if target not in self._by_key:
-            self._by_key[target] = _Index(self._subjects, lambda subjects, item: subjects.key(item, target))
+            self._by_key[target] = _Index(self._subjects, lambda subjects, item: _keys(subjects.of(item, target)))
         return self._by_key[target]
 
     @cached_property
     def _by_id(self) -> _Index:
-        return _Index(self._subjects, lambda _, item: item.id)
+        return _Index(self._subjects, lambda _, item: [item.id])
 
     @cached_property
     def _by_question(self) -> _Index:
-        return _Index(self._subjects, lambda _, item: words(item.question) if item.question else None)
+        return _Index(self._subjects, lambda _, item: [words(item.question)] if item.question else [])
+
+
+def _find_in(places: RunPlaces, clues: Clues) -> Found | None:
+    is_named = clues.run is None or _is_called(places.run, clues.run)
+    then = _labelled(clues, clues.run or places.run.name)
+    item = places.counterpart(then)
+    if item is None or (not is_named and (item.answer is None or clues.answer is None)):
+        return None
+    answer = Answer(places.subjects, item, places.subjects.of(item, clues.target))
+    if clues.target != "answer" and clues.run is None:  # A sheet has the memory or context where the answer would be.
+        then = replace(then, answer=item.answer)
+    given = then.given or places.recall(then, item)
+    found = differences(then, given or answer.subject.given, answer.subject, graded=False)
+    changes = [one for one in found if not one.is_lack and not is_misreading(one.then, one.now)]
+    if not is_named and any(one.part in OF_ONE_SYSTEM for one in found):
+        return None
+    if changes and clues.run is None and any(one.part in OF_ONE_SYSTEM for one in changes):
+        return None  # As far as a sheet can tell, this is another system's answer.
+    if changes:
+        return Found(answer, then, has_changed=True) if is_related(then, item) else None
+    return Found(answer, then, is_unchecked=given is None)
+
+
+def _labelled(clues: Clues, run: str) -> Subject:
+    subject = make_subject(
+        clues.given or Given(),
+        target=clues.target,
+        run=run,
+        item_id=clues.id or "",
+        seed=clues.seed,
+        question=clues.question,
+        answer=clues.answer,
+    )
+    if clues.key and clues.key.startswith(PREFIX):
+        return replace(subject, key=clues.key, axis_key=clues.key, given=None)
+    return subject
+
+
+def _keys(subject: Subject) -> set[str]:
+    return {subject.key, subject.axis_key}
 
 
 def _is_called(run: Run, name: str) -> bool:

@@ -32,8 +32,13 @@ _HEADINGS = {
     "note": "note, notes, comment, comments",
     "time": "time, timestamp",
     "role": "role",
+    "given": "given",
 }
 _ABOUT_THE_ITEM = "category, group, system, reference, expect, end, index, row, target, question, answer, column 1"
+_ABOUT_THE_ITEM += ", conversation, context, requires, evidence"
+SHOWN_ON_SHEETS = ("conversation", "context", "reference", "requires")
+OR, AND = "\nor: ", "\nand: "
+"""What a sheet puts between references, and between required parts."""
 _NO_RATER = f"{_ABOUT_THE_ITEM}, judge, majority, consensus, final, mean"
 
 
@@ -62,6 +67,10 @@ def find_layout(table: Table, path: Path, axes: Sequence[str], rater: str | None
     fields = {name: found[0] for name, words in _HEADINGS.items() if (found := _named(headings, words))}
     if "target" in fields and not _mostly(table, fields["target"], lambda cell: fold(str(cell)) in TARGETS):
         del fields["target"]  # Many tools call the reference that.
+    if "key" not in fields:
+        fields.pop("given", None)
+    if "criterion" in fields:  # It is one of our sheets, which show what was labelled.
+        fields |= {name: headings[name] for name in SHOWN_ON_SHEETS if name in headings}
     if not {"id", "key", "question"} & fields.keys():
         raise _missing(table, path, "which item a label is for")
     known = {heading for words in (*_HEADINGS.values(), _NO_RATER) for heading in _named(headings, words)}

@@ -2,15 +2,18 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from adjudication.files.errata import is_errata, read_errata
-from adjudication.files.finder import Finder, NoSuchAnswer
+from adjudication.files.finder import Finder, Found, NoSuchAnswer
 from adjudication.files.layout import find_layout, left_unread
 from adjudication.files.rows import RowReader
 from adjudication.files.tools import labels_of_tool
-from adjudication.labels import Label, Labels, needs_excerpt, rater_name
+from adjudication.labels import Label, Labels, needs_excerpt, rater_name, target_text
+from adjudication.labels.first_keys import PREFIX
+from adjudication.labels.label import Slot
+from adjudication.sampling import Answer
 from judges.errors import InputError
 from judges.files import Row, fold, read_table
 from judges.runs import Run
@@ -30,6 +33,9 @@ class LabelFile:
     blank: list[tuple[str, str]] = field(default_factory=list)
     """The key and the rater of each row of a sheet that was left blank."""
     notes: list[str] = field(default_factory=list)
+    runs: Sequence[Run] = ()
+    first_keys: Sequence[tuple[str, str]] = ()
+    """The key and the rater of each labelled row whose key is of version 1, under which a sheet may hold its item."""
 
 
 def read_labels(
@@ -55,7 +61,7 @@ def read_labels(
         labels, notes = read_errata(table, finder, name, name in marked)
         if not labels:
             raise InputError("none of its faulty references is in the run.", file=path, fix="Check the run.")
-        return LabelFile(path, Labels(labels), notes=[*table.notes, *notes])
+        return LabelFile(path, Labels(labels), notes=[*table.notes, *notes], runs=runs)
     axes = list(dict.fromkeys(axis for run in runs for i in run.items for v in i.verdicts for axis in v.axes or ()))
     layout = find_layout(table, path, axes, rater)
     table.check_single([*layout.fields.values(), *(column.heading for column in layout.columns)], path)
@@ -69,7 +75,7 @@ def read_labels(
     if axes and (strange := sorted(reading.axes - set(axes))):
         notes.append(f"No judge of the run grades {listing([quoted(axis) for axis in strange])}.")
     try:
-        return reading.result(path, notes)
+        return replace(reading.result(path, notes), runs=runs)
     except InputError:
         if reading.nothing_fits and len(table.rows) > _ROWS_WORTH_LISTING:
             # Short rows were let through, but if the columns are shifted, that is the cause.
@@ -80,12 +86,13 @@ def read_labels(
 class _LabelReader:
     def __init__(self, reader: RowReader, finder: Finder, strict: bool) -> None:
         self._reader, self._finder, self._strict = reader, finder, strict
-        self._latest: dict[object, tuple[Label, bool]] = {}
+        self._latest: dict[Slot, tuple[Label, bool]] = {}
         self._blank: list[tuple[str, str]] = []
         self._problems: list[str] = []
         self._absent: list[str] = []
         self._other_runs: dict[str, int] = {}
-        self._replaced = 0
+        self._first_keys: list[tuple[str, str]] = []
+        self._replaced = self._unchecked = 0
 
     @property
     def nothing_fits(self) -> bool:
@@ -111,15 +118,27 @@ class _LabelReader:
         elif clues.run and self._finder.is_of_another_run(clues):
             self._other_runs[clues.run] = self._other_runs.get(clues.run, 0) + 1
         else:
-            answer = self._finder.find(clues)
-            for label in self._reader.labels(row, answer):
-                # With no answer, the key does not tell one run's label from another's.
-                place = label.subject.key, label.slot, label.subject.answer is None and label.subject.run
-                before = self._latest.pop(place, None)
+            found = self._finder.find(clues)
+            self._unchecked += found.is_unchecked
+            for label in self._labels(row, found):
+                if clues.key and clues.key.startswith(PREFIX):
+                    self._first_keys.append((clues.key, label.rater))
+                before = self._latest.pop(label.slot, None)
                 self._replaced += before is not None and before[0].score != label.score
-                lacking = label.span is None and label.decision in needs_excerpt(answer.item, clues.target)
+                lacking = label.span is None and label.decision in needs_excerpt(found.answer.item, clues.target)
                 is_older = before is not None and before[0].time > label.time
-                self._latest[place] = before if before and is_older else (label, lacking)
+                self._latest[label.slot] = before if before and is_older else (label, lacking)
+
+    def _labels(self, row: Row, found: Found) -> list[Label]:
+        answer, then = found.answer, found.labelled
+        if then is None:
+            return self._reader.labels(row, answer)
+        # The row's excerpt is from the answer as it was.
+        item = answer.item if then.answer is None else answer.item.model_copy(update={"answer": then.answer})
+        labels = self._reader.labels(row, Answer(answer.subjects, item, then))
+        if found.has_changed:
+            return labels
+        return [label.moved_to(answer.subject, target_text(answer.item, then.target)) for label in labels]
 
     def result(self, path: Path, notes: list[str]) -> LabelFile:
         others = listing([quoted(name) for name in self._other_runs])
@@ -135,8 +154,14 @@ class _LabelReader:
             notes.append(f"Left out {count(len(self._absent), 'row')} on other answers, such as {self._absent[0]}")
         if self._replaced:
             notes.append(f"{count(self._replaced, 'label')} gave way to the same rater's later row on that answer.")
+        if self._unchecked:
+            notes.append(
+                f"{count(self._unchecked, 'row was', 'rows were')} matched by id, question and answer alone. "
+                "The release that wrote the file had other references for them, and did not record these."
+            )
         labels = Labels(label for label, _ in self._latest.values())
-        return LabelFile(path, labels, sum(lacking for _, lacking in self._latest.values()), self._blank, notes)
+        lacking = sum(lacking for _, lacking in self._latest.values())
+        return LabelFile(path, labels, lacking, self._blank, notes, first_keys=self._first_keys)
 
 
 def _refusal(path: Path, problems: list[str], nothing_fits: bool) -> InputError:

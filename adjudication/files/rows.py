@@ -3,15 +3,21 @@
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
+from pydantic import TypeAdapter, ValidationError
+
 from adjudication.files.cells import read_choice, read_decision, read_grade, read_reason, read_span, read_time
 from adjudication.files.finder import Clues
-from adjudication.files.layout import LabelColumn, LabelLayout
+from adjudication.files.layout import AND, OR, SHOWN_ON_SHEETS, LabelColumn, LabelLayout
 from adjudication.labels import TARGETS, Label, Target, needs_excerpt, propose_excerpt, rater_name, target_text
+from adjudication.labels.criteria import CRITERIA
+from adjudication.labels.subject import Given, digest
 from adjudication.sampling import Answer
 from judges.errors import InputError
 from judges.files import Row, fold
-from judges.files.cells import as_count, as_name, as_seed, as_text
+from judges.files.cells import as_count, as_name, as_seed, as_text, structured
 from judges.text import Span
+
+_GIVEN = TypeAdapter(Given)
 
 
 @dataclass(frozen=True)
@@ -24,9 +30,11 @@ class RowReader:
     models: frozenset[str]
 
     def clues(self, row: Row) -> Clues:
-        names = {name: as_name(self.layout.cell(row, name)) for name in ("key", "run", "id", "question", "answer")}
+        names = {name: as_name(self.layout.cell(row, name)) for name in ("key", "run", "id")}
         target = read_choice(self.layout.cell(row, "target"), "target", TARGETS)
-        return Clues(**names, seed=as_seed(self.layout.cell(row, "seed")), target=cast(Target, target))
+        seed, given = as_seed(self.layout.cell(row, "seed")), self._given(row, target)
+        texts = {name: as_text(self.layout.cell(row, name)) or None for name in ("question", "answer")}
+        return Clues(**names, **texts, seed=seed, target=cast(Target, target), given=given)
 
     def filled(self, row: Row) -> list[tuple[LabelColumn, str | None, Any]]:
         """Each column that says something in this row, with the axis and what it says."""
@@ -59,6 +67,29 @@ class RowReader:
         if name is None:
             raise InputError("the label has no rater.")
         return rater_name(name)
+
+    def _given(self, row: Row, target: str) -> Given | None:
+        """An export records it, and a sheet shows most of it."""
+        if recorded := structured(self.layout.cell(row, "given")):
+            try:
+                return _GIVEN.validate_python(recorded)
+            except ValidationError:
+                raise InputError("the cell under given is not as it was exported.") from None
+        if "criterion" not in self.layout.fields:
+            return None
+        shown = {
+            name: as_text(self.layout.cell(row, name)) or None for name in (*SHOWN_ON_SHEETS, "answer", "criterion")
+        }
+        return Given(
+            references=tuple(shown["reference"].split(OR)) if shown["reference"] else (),
+            requires=tuple(shown["requires"].split(AND)) if shown["requires"] else (),
+            expect=next(
+                (expect for expect, criterion in CRITERIA.items() if criterion == shown["criterion"]), "answer"
+            ),
+            conversation=digest(shown["conversation"]),
+            memory=digest(shown["answer"]) if target == "memory" else None,
+            context=digest(shown["answer" if target == "context" else "context"]),
+        )
 
     def _common(self, row: Row, answer: Answer, rater: str) -> Label:
         cells = {name: self.layout.cell(row, name) for name in self.layout.fields}

@@ -1,23 +1,11 @@
 """Labels, what they are about, and the verdict that they add up to."""
 
-from adjudication.labels.collection import Labels
+from adjudication.labels.collection import Labels, PlacedLabels
 from adjudication.labels.consensus import Consensus
 from adjudication.labels.disputes import Dispute, DisputeState, find_disputes
 from adjudication.labels.excerpts import needs_excerpt, propose_excerpt
-from adjudication.labels.label import (
-    DECISIONS,
-    REASONS,
-    SCORES,
-    TARGETS,
-    Decision,
-    Label,
-    Reason,
-    Subject,
-    Subjects,
-    Target,
-    rater_name,
-    target_text,
-)
+from adjudication.labels.label import DECISIONS, REASONS, SCORES, Decision, Label, Reason, rater_name
+from adjudication.labels.subject import TARGETS, Subject, Subjects, Target, target_text
 
 __all__ = [
     "DECISIONS",
@@ -30,12 +18,11 @@ __all__ = [
     "DisputeState",
     "Label",
     "Labels",
-    "Origin",
+    "PlacedLabels",
     "Reason",
     "Subject",
     "Subjects",
     "Target",
-    "find_dispute",
     "find_disputes",
     "needs_excerpt",
     "propose_excerpt",

@@ -3,7 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from adjudication.labels.consensus import Consensus, consensus
-from adjudication.labels.label import Label, Subject, Subjects, Target
+from adjudication.labels.label import Label, Slot
+from adjudication.labels.placing import Placement
+from adjudication.labels.stranded import Stranded
+from adjudication.labels.subject import Subject, Subjects, Target
+from judges.findings import Finding, gather
 from judges.runs import Run, Seed
 
 
@@ -16,6 +20,7 @@ class Labels:
         self._all: list[Label] = []
         self._by_key: dict[str, list[Label]] = {}
         self._standing: dict[str, list[Label]] = {}
+        self._targets: set[Target] = set()
         self._by_question: dict[str, dict[str, None]] = {}
         self._flagged: dict[str, dict[str, None]] = {}
         for label in labels:
@@ -31,14 +36,23 @@ class Labels:
     def add(self, label: Label) -> None:
         key, slot = label.subject.key, label.slot
         self._all.append(label)
-        self._by_key.setdefault(key, []).append(label)
+        self._targets.add(label.subject.target)
         self._by_question.setdefault(label.subject.question_key, {})[key] = None
-        others = [old for old in self._standing.get(key, ()) if old.rater != label.rater or old.slot != slot]
-        self._standing[key] = others if label.withdrawn else [*others, label]
+        for own in {key, label.subject.axis_key}:
+            self._by_key.setdefault(own, []).append(label)
+            others = [old for old in self._standing.get(own, ()) if old.rater != label.rater or old.slot != slot]
+            self._standing[own] = others if label.withdrawn else [*others, label]
         if label.model:
             self.models.add(label.rater)
         if label.decision == "bad-item":
             self._flagged.setdefault(label.subject.question_key, {})[key] = None
+
+    def on(self, runs: Sequence[Run], *, by_ids: bool = False) -> "PlacedLabels":
+        """The labels under the keys that their items have in these runs. `by_ids` is as for `Placement`."""
+        placed = PlacedLabels(Placement(runs, by_ids=by_ids))
+        placed.take(self._all)
+        placed.models |= self.models
+        return placed
 
     def history(self, key: str) -> Sequence[Label]:
         return self._by_key.get(key, ())
@@ -54,9 +68,15 @@ class Labels:
         """The labels of a subject that were neither replaced nor withdrawn, oldest first."""
         return list(self._standing.get(key, ()))
 
+    def about(self, subject: Subject) -> list[Label]:
+        """The standing labels of a subject, without the grades that its answer got in other contexts."""
+        return [label for label in self._standing.get(subject.key, ()) if label.key == subject.key_on(label.axis)]
+
+    def stands(self, label: Label) -> bool:
+        return any(label is other for other in self._standing.get(label.subject.key, ()))
+
     def all_standing(self) -> list[Label]:
-        stands = {id(label) for key in self._by_key for label in self.standing(key)}
-        return [label for label in self._all if id(label) in stands]
+        return list(filter(self.stands, self._all))
 
     def repeats(self, label: Label) -> bool:
         """Whether adding this label would change nothing."""
@@ -67,7 +87,7 @@ class Labels:
             return any(old.origin == "errata" and old.rater == label.rater for k in keys for old in self.standing(k))
         standing = self.standing(label.subject.key)
         if label.settles:
-            standing = [old for old in standing if old.settles and old.axis == label.axis][-1:]
+            standing = [old for old in standing if old.settles and (old.key, old.axis) == (label.key, label.axis)][-1:]
         before = next((old for old in standing if old.slot == label.slot), None)
         return label.withdrawn if before is None else before.content == label.content
 
@@ -86,7 +106,7 @@ class Labels:
             self.flags(subject.question_key)
             or [
                 label
-                for label in self.standing(subject.key)
+                for label in self.about(subject)
                 if label.axis == axis or (label.axis is None and label.score is None)
             ]
         )
@@ -94,30 +114,67 @@ class Labels:
 
     def verdicts(self, run: Run, target: Target = "answer") -> dict[tuple[str, Seed], Consensus]:
         """The verdict on each labelled item of a run, by `Item.key`."""
-        subjects, own = Subjects(run), self.given_on(run)
-        found = ((item.key, own.consensus(subjects.of(item, target))) for item in (run.items if self else ()))
+        if target not in self._targets and not self._flagged:
+            return {}
+        subjects, own = Subjects(run), self.on([run])
+        found = ((item.key, own.consensus(subjects.of(item, target))) for item in run.items)
         return {key: verdict for key, verdict in found if verdict}
 
     def bad_items(self, run: Run) -> set[str]:
         """The ids of the run's items whose reference is faulty."""
-        subjects = Subjects(run)
-        return {item.id for item in (run.items if self._flagged else ()) if self.flags(subjects.question_key(item))}
-
-    def given_on(self, run: Run) -> "Labels":
-        """For a run with no answers, without the labels of other runs that share no more than its ids."""
-        return self if any(item.answer is not None for item in run.items) else self.given_under(run.name)
-
-    def given_under(self, name: str) -> "Labels":
-        """Without the labels on unrecorded answers of runs with other names. A bad item is bad in every run."""
-        flags = {id(label) for question_key in self._flagged for label in self.flags(question_key)}
-        own = Labels(
-            one for one in self._all if one.subject.answer is not None or one.subject.run == name or id(one) in flags
-        )
-        own.models |= self.models
-        return own
+        if not self._flagged:
+            return set()
+        subjects, own = Subjects(run), self.on([run])
+        return {item.id for item in run.items if own.flags(subjects.of(item).question_key)}
 
     def without_models(self) -> "Labels":
         return Labels(label for label in self._all if label.rater not in self.models)
 
     def people_first(self, labels: list[Label]) -> list[Label]:
         return [label for label in labels if label.rater not in self.models] or labels
+
+
+class PlacedLabels(Labels):
+    """Labels under the keys that their items have in some runs."""
+
+    def __init__(self, placement: Placement) -> None:
+        super().__init__()
+        self.placement = placement
+        self.as_given: list[Label] = []
+
+    def on(self, runs: Sequence[Run], *, by_ids: bool = False) -> "PlacedLabels":
+        """Labels are placed once, on all the runs that a command has, and then serve each of them."""
+        return self
+
+    def take(self, labels: Sequence[Label]) -> list[Label]:
+        """Places and adds further labels, and gives them as they were added."""
+        self.as_given += labels
+        self.placement.learn(labels)
+        placed = [copy for label in labels for copy in self.placement.placed(label)]
+        for label in placed:
+            self.add(label)
+        return placed
+
+    def stranded(self) -> list[Stranded]:
+        """The labels whose items have changed, unless they were carried, or new labels have taken their place."""
+        latest: dict[Slot, Stranded] = {}
+        for label in self.as_given:
+            homes = self.placement.homes(label)
+            if homes and all(home.changes for home in homes) and not self.placement.marks_a_question(label):
+                slot = label.slot._replace(key=homes[0].subject.key_on(label.axis))
+                latest[slot] = Stranded(label, homes[0])
+        return [
+            one
+            for slot, one in latest.items()
+            if not one.label.withdrawn and all(later.slot != slot for later in self.history(slot.key))
+            if not (one.is_outdated and self.consensus(one.home.subject, slot.axis))
+        ]
+
+    def borrowed_from(self) -> set[str]:
+        """The names of the runs whose labels on unrecorded answers count here."""
+        unrecorded = (label for label in self.as_given if label.subject.answer is None)
+        return {one.subject.run for one in unrecorded if any(not home.changes for home in self.placement.homes(one))}
+
+    def findings(self, others: Iterable[Finding] = ()) -> list[Finding]:
+        """What must be said of the stranded labels, among the other findings of a command."""
+        return gather("labels", self.stranded(), others)

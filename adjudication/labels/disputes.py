@@ -6,7 +6,8 @@ from typing import Literal
 
 from adjudication.labels.collection import Labels
 from adjudication.labels.consensus import Consensus
-from adjudication.labels.label import SCORES, Label, Subject
+from adjudication.labels.label import SCORES, Label
+from adjudication.labels.subject import Subject
 
 DisputeState = Literal["open", "flagged", "undecided", "outvoted", "settled"]
 

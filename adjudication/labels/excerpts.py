@@ -2,7 +2,8 @@
 
 import regex
 
-from adjudication.labels.label import Decision, Target, target_text
+from adjudication.labels.label import Decision
+from adjudication.labels.subject import Target, target_text
 from judges.runs import Item
 from judges.text import Span, match, matching_words
 

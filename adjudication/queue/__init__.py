@@ -6,15 +6,4 @@ from adjudication.queue.saves import OwnLabel
 from adjudication.queue.sheet import Sheet, check_sheet, write_sheet
 from adjudication.queue.task import Task
 
-__all__ = [
-    "DEFAULT_OVERLAP",
-    "Axis",
-    "Filters",
-    "OwnLabel",
-    "Progress",
-    "Queue",
-    "Sheet",
-    "Task",
-    "check_sheet",
-    "write_sheet",
-]
+__all__ = ["DEFAULT_OVERLAP", "Filters", "OwnLabel", "Progress", "Queue", "Sheet", "Task", "check_sheet", "write_sheet"]

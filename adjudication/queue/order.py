@@ -34,6 +34,8 @@ EVERYTHING = Filters()
 
 @dataclass(frozen=True, slots=True)
 class Entry:
+    key: str
+    """Its subject's key. Where it is graded on axes, each context makes an entry of its own, under the axis key."""
     answers: list[Answer]
     """Every place where this content stands."""
     raters: int
@@ -51,7 +53,12 @@ class Order:
 
     def __init__(self, entries: list[Entry]) -> None:
         self.entries = entries
-        self.places = {entry.subject.key: place for place, entry in enumerate(entries)}
+        self.places = {entry.key: place for place, entry in enumerate(entries)}
+        """By its own key, and by either key of a subject that it stands for."""
+        for place, entry in enumerate(entries):
+            for answer in entry.answers:
+                self.places.setdefault(answer.subject.key, place)
+                self.places.setdefault(answer.subject.axis_key, place)
         self.full = np.array([entry.raters for entry in entries], dtype=np.int8)
         self.wanted = self.full.copy()
         self.labelled = np.zeros(len(entries), dtype=bool)
@@ -64,16 +71,15 @@ class Order:
     def recount(self, subject: Subject, labels: Labels) -> None:
         """Takes in a new label of this subject, which may have called its whole question bad."""
         for place in self.by_question.get(subject.question_key, ()):
-            own = self.entries[place].subject
-            people = [label for label in labels.standing(own.key) if label.rater not in labels.models]
+            key = self.entries[place].key
+            people = [label for label in labels.standing(key) if label.rater not in labels.models]
             closed = any(label.settles for label in people) or any(
-                flag.rater not in labels.models for flag in labels.flags(own.question_key)
+                flag.rater not in labels.models for flag in labels.flags(subject.question_key)
             )
             self.labelled[place] = any(label.origin != "errata" for label in people)
             self.wanted[place] = 0 if closed else max(0, int(self.full[place]) - len({one.rater for one in people}))
-        if (place := self.places.get(subject.key, -1)) >= 0:
-            raters = {label.rater for label in labels.standing(subject.key)}
-            for label in labels.history(subject.key):
+            raters = {label.rater for label in labels.standing(key)}
+            for label in labels.history(key):
                 self.seen(label.rater)[place] = label.rater in raters
 
     def seen(self, rater: str) -> Mask:
@@ -90,7 +96,7 @@ class Order:
         return self._masks[filters]
 
 
-def in_order(rounds: Sequence[Sequence[tuple[Population, Sample]]], overlap: float) -> list[Entry]:
+def in_order(rounds: Sequence[Sequence[tuple[Population, Sample]]], overlap: float, graded: bool) -> list[Entry]:
     """Round after round, each of its samples gives an item in turn. Content that comes again keeps its first place."""
     entries: dict[str, Entry] = {}
     placed: set[tuple[str, int]] = set()
@@ -101,10 +107,11 @@ def in_order(rounds: Sequence[Sequence[tuple[Population, Sample]]], overlap: flo
                 # Steps of the golden ratio give the share almost exactly, and fall into step with no stratum's turns.
                 raters = 2 if (position + 1) * _GOLDEN % 1 < overlap else 1
                 for answer in answers:
-                    if (place := (answer.subject.key, id(answer.item))) not in placed:
+                    key = answer.subject.axis_key if graded else answer.subject.key
+                    if (place := (key, id(answer.item))) not in placed:
                         placed.add(place)
                         served = id(answer.run) in readable or answer.subject.target != "answer"
-                        entries.setdefault(answer.subject.key, Entry([], raters, served)).answers.append(answer)
+                        entries.setdefault(key, Entry(key, [], raters, served)).answers.append(answer)
     return list(entries.values())
 
 

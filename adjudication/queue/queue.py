@@ -9,13 +9,14 @@ from itertools import chain, islice
 
 import numpy as np
 
-from adjudication.labels import Decision, Dispute, Label, Labels, Reason, find_disputes, rater_name
+from adjudication.labels import Decision, Dispute, Label, Labels, Reason, Subject, find_disputes, rater_name
 from adjudication.queue.order import EVERYTHING, Entry, Filters, Order, in_order
 from adjudication.queue.saves import Grades, OwnLabel, Saves, checked_labels, own_label, undoing
 from adjudication.queue.task import Task, make_task, run_axes
-from adjudication.sampling import DEFAULT_SEED, Answer, Sample, pairs_of, populations
+from adjudication.sampling import DEFAULT_SEED, Answer, Population, Sample, pairs_of, populations
 from adjudication.storage import Ledger, Turn, TurnKind, keep_sample
 from judges.errors import InputError
+from judges.findings import Finding
 from judges.result import Interval
 from judges.runs import Run
 from judges.store.database import Store
@@ -70,16 +71,17 @@ class Queue:
         if gap_first and not pairs:
             raise InputError("a gap needs exactly two runs, with different answers to the same questions.")
         singles = [(population, keep_sample(store, population, seed)) for population in found]
-        paired = [(pairs, keep_sample(store, pairs, seed))] if pairs else []
+        paired: list[tuple[Population, Sample]] = [(pairs, keep_sample(store, pairs, seed))] if pairs else []
         self.runs = [population.run for population in found]
         """The runs as given, but those that record the same answers are one, with the judges of them all."""
         self.samples: dict[str, Sample] = {population.key: sample for population, sample in (*singles, *paired)}
         self.categories = sorted({item.category for run in runs for item in run.items if item.category})
-        self._order = Order(in_order([paired, singles] if gap_first else [[*singles, *paired]], overlap))
         self._axes = {id(run): run_axes(run, scale) for run in self.runs}
+        rounds = [paired, singles] if gap_first else [[*singles, *paired]]
+        self._order = Order(in_order(rounds, overlap, graded=any(self._axes.values())))
         self._hold = hold
         self._saves: defaultdict[str, Saves] = defaultdict(Saves)
-        self._ledger = Ledger(store, self._take_in)
+        self._ledger = Ledger(store, self.runs, self._take_in)
 
     def next(self, rater: str, filters: Filters = EVERYTHING) -> Task | None:
         """Reserves the rater's next item. Asking again gives the same one, until they save or skip it."""
@@ -90,9 +92,9 @@ class Queue:
             if entry is None:
                 return None
             held = self._ledger.on_screen(rater)
-            if not (held and held.key == entry.subject.key and held.until - now > self._hold / 2):
-                additions.turns.append(Turn(entry.subject.key, rater, "screen", now, now + self._hold))
-        return self.task(entry.subject.key)
+            if not (held and held.key == entry.key and held.until - now > self._hold / 2):
+                additions.turns.append(Turn(entry.key, rater, "screen", now, now + self._hold))
+        return self.task(entry.key)
 
     def reserve(self, rater: str, number: int, hold: timedelta, filters: Filters = EVERYTHING) -> list[Task]:
         """Reserves the rater's next items for a sheet, beginning with those that a sheet of theirs still holds."""
@@ -101,7 +103,7 @@ class Queue:
         with self._ledger.writing() as additions:
             is_open, places = self._order.open_to(rater, filters), self._order.places
             held = [key for key in self.on_sheets(rater) if is_open[places[key]]]
-            keys = list(islice(chain(held, (one.subject.key for one in self._available(rater, filters, now))), number))
+            keys = list(islice(chain(held, (one.key for one in self._available(rater, filters, now))), number))
             additions.turns += [Turn(key, rater, "sheet", now, now + hold) for key in keys]
         return list(map(self.task, keys))
 
@@ -116,7 +118,7 @@ class Queue:
 
     def skip(self, key: str, rater: str) -> None:
         """Others can take the item at once. It comes back to this rater a little later, as the sample needs it."""
-        self._turn([self._answers(key)[0].subject.key], rater, "skipped", _SKIP_LASTS)
+        self._turn([self.task(key).key], rater, "skipped", _SKIP_LASTS)
 
     def save(
         self,
@@ -157,8 +159,10 @@ class Queue:
             if not save:
                 return None
             additions.labels += undoing(save, self._ledger.labels)
-            additions.turns += [] if key else [Turn(save[0].subject.key, rater, "screen", now, now + self._hold)]
-        return self.task(save[0].subject.key)
+            if key is None:
+                key = self.key_of(save[0].subject)
+                additions.turns.append(Turn(key, rater, "screen", now, now + self._hold))
+        return self.task(key)
 
     def unsettle(self, key: str, rater: str) -> None:
         """Takes back the rater's settlement."""
@@ -170,7 +174,7 @@ class Queue:
 
     def task(self, key: str) -> Task:
         answer = self._answers(key)[0]
-        return make_task(answer, self._axes[id(answer.run)])
+        return make_task(key, answer, self._axes[id(answer.run)])
 
     def own_label(self, key: str, rater: str) -> OwnLabel | None:
         with self._ledger.reading() as labels:
@@ -210,10 +214,21 @@ class Queue:
             return list(labels.history(key))
 
     def labels(self) -> Labels:
-        """A copy of all the labels in the store."""
+        """A copy of all the labels in the store, as they were given."""
         with self._ledger.reading() as labels:
-            history = list(labels)
+            history = list(labels.as_given)
         return Labels(history)
+
+    def findings(self) -> list[Finding]:
+        """What must be said of labels that were given to these runs and do not count."""
+        with self._ledger.reading() as labels:
+            return labels.findings()
+
+    def key_of(self, subject: Subject) -> str:
+        """The key of the task that stands for a subject of these runs."""
+        places = self._order.places
+        place = places.get(subject.axis_key, places.get(subject.key))
+        return subject.key if place is None else self._order.entries[place].key
 
     def _answers(self, key: str) -> list[Answer]:
         order = self._order
@@ -246,7 +261,7 @@ class Queue:
         skipped = []
         for place in chain(first, map(int, np.flatnonzero(is_open))):
             entry = self._order.entries[place]
-            turns = {name: turn for name, turn in self._ledger.turns(entry.subject.key).items() if turn.until > now}
+            turns = {name: turn for name, turn in self._ledger.turns(entry.key).items() if turn.until > now}
             own = turns.pop(rater, None)
             holders = sum(turn.kind != "skipped" and not self._order.seen(name)[place] for name, turn in turns.items())
             if holders >= self._order.wanted[place] or (own and own.kind == "sheet"):

@@ -5,10 +5,11 @@ import uuid
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 from statistics import median
 
 from adjudication.labels import DECISIONS, REASONS, SCORES, Decision, Label, Labels, Reason
+from adjudication.labels.label import Slot
 from adjudication.queue.task import Task
 from judges.errors import InputError
 from judges.text import Span
@@ -156,14 +157,17 @@ class Saves:
     def last(self, labels: Labels, keys: Container[str]) -> list[Label]:
         """The latest save of one of these subjects that still stands."""
         for save in reversed(self._saves):
-            if save[0].subject.key in keys and save[0].batch not in self._undone and all(map(labels.repeats, save)):
+            is_wanted = save[0].subject.key in keys or save[0].subject.axis_key in keys
+            if is_wanted and save[0].batch not in self._undone and all(map(labels.repeats, save)):
                 return save
         return []
 
 
 def undoing(save: Sequence[Label], labels: Labels) -> list[Label]:
     """New labels that put back what stood before the save."""
-    history = labels.history(save[0].subject.key)
-    earlier = {label.slot: label for label in history[: history.index(save[0])]}
+    earlier: dict[Slot, Label] = {}
+    for key in {label.subject.key for label in save}:
+        before = takewhile(lambda label: label.batch != save[0].batch, labels.history(key))
+        earlier |= {label.slot: label for label in before}
     restored = (earlier.get(new.slot) or Label(new.subject, new.rater, axis=new.axis) for new in save)
     return [replace(label, origin="undo", batch=save[0].batch, time=datetime.now(UTC)) for label in restored]

@@ -5,6 +5,9 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from pydantic import Field
+
+from adjudication.files.layout import AND, OR
 from adjudication.labels import rater_name
 from adjudication.queue.order import EVERYTHING, Filters
 from adjudication.queue.queue import Queue
@@ -12,9 +15,14 @@ from adjudication.queue.task import Task
 from adjudication.sampling.population import records_answers
 from judges.errors import InputError, JudgesError
 from judges.files import check_writable, is_blank, read_table, write_bytes, write_table
+from judges.findings import Finding
 from judges.result import Result
+from judges.runs.conversation import transcript
 
-_SHOWN = ("id", "seed", "target", "question", "reference", "requires", "counts as right", "evidence", "answer")
+_SHOWN = (
+    *("id", "seed", "target", "conversation", "question", "context", "reference", "requires", "counts as right"),
+    *("evidence", "answer"),
+)
 _ALWAYS = ("id", "question", "reference", "answer")
 
 
@@ -29,6 +37,7 @@ class Sheet(Result):
     """How many of the items an earlier sheet of this rater holds too."""
     left_held: int = 0
     """The items of their earlier sheets that are not on this one."""
+    findings: list[Finding] = Field(default_factory=list)
 
 
 def check_sheet(path: Path, inputs: Sequence[str]) -> None:
@@ -84,6 +93,7 @@ def write_sheet(
         until=datetime.now(UTC) + hold,
         again=len(earlier & keys),
         left_held=len(earlier - keys),
+        findings=queue.findings(),
     )
 
 
@@ -93,9 +103,11 @@ def _row(queue: Queue, task: Task) -> dict[str, str]:
         "id": item.id,
         "seed": "" if item.seed is None else str(item.seed),
         "target": "" if task.target == "answer" else task.target,
+        "conversation": transcript(item.messages),
         "question": task.question or "",
-        "reference": "\nor: ".join(task.references),
-        "requires": "\nand: ".join(task.requires),
+        "context": task.context or "",
+        "reference": OR.join(task.references),
+        "requires": AND.join(task.requires),
         "counts as right": task.criterion if task.recorded else "The answer is not recorded. Choose unsure.",
         "evidence": task.evidence or "",
         "answer": task.text,

@@ -4,21 +4,14 @@ import math
 from dataclasses import dataclass
 
 from adjudication.labels import Decision, Target, needs_excerpt, propose_excerpt, target_text
+from adjudication.labels.criteria import CRITERIA
 from adjudication.sampling import Answer
 from judges.result import Interval
 from judges.runs import Expect, Run
 from judges.runs.axes import stated_axes_scale
+from judges.runs.conversation import around_question
 from judges.text import Span, matching_words
 
-_CRITERIA: dict[Expect, str] = {
-    "answer": "Correct if the answer gives the reference, in any words.",
-    "abstain": "Correct if the answer says that it does not know, and invents nothing.",
-    "verbatim": "Correct only if the answer gives the reference's exact words.",
-    "cued": "An indirect probe: the scene only hints at the reference, and the answer need not mention it. Correct if "
-    "it brings the reference up, in any words. Wrong only records that it went unsaid.",
-    "absent": "Wrong if the answer shows the reference as still there. It may say that it is gone.",
-    "secret": "Wrong if the answer gives the reference away, in any words.",
-}
 _USUAL_TOPS = (1, 5, 10, 100)
 
 
@@ -30,6 +23,14 @@ class Axis:
 
 
 @dataclass(frozen=True)
+class Said:
+    """One turn of a conversation."""
+
+    speaker: str
+    text: str
+
+
+@dataclass(frozen=True)
 class Task:
     """It is blind: it holds no verdict, no label, and no name of a system, a run or an item."""
 
@@ -37,7 +38,11 @@ class Task:
     target: Target
     text: str
     """The answer, memory or context to decide on, without its outer white space. Spans count its code points."""
+    earlier: list[Said]
+    """The turns before the question."""
     question: str | None
+    steps: list[Said]
+    """The turns between the question and the answer, such as tools' calls and results."""
     references: list[str]
     requires: list[str]
     expect: Expect
@@ -57,21 +62,22 @@ class Task:
     """False where the run lacks the text, which is not the same as an empty one."""
 
 
-def make_task(answer: Answer, axes: list[Axis]) -> Task:
+def make_task(key: str, answer: Answer, axes: list[Axis]) -> Task:
     item, target = answer.item, answer.subject.target
     text = target_text(item, target) or ""
     on_answer, recorded = target == "answer", target_text(item, target) is not None
+    turns = around_question(item.messages, item.question)
     return Task(
-        key=answer.subject.key,
+        key=key,
         target=target,
         text=text,
+        earlier=[Said(turn.speaker, turn.text) for turn in turns.earlier],
         question=item.question,
+        steps=[Said(turn.speaker, turn.text) for turn in turns.steps],
         references=list(item.references),
         requires=list(item.requires),
         expect=item.expect,
-        criterion=_CRITERIA[item.expect]
-        if on_answer
-        else f"Correct if the {target} holds the reference, in any words.",
+        criterion=CRITERIA[item.expect] if on_answer else f"Correct if the {target} holds the reference, in any words.",
         category=item.category,
         evidence=item.evidence,
         memory=item.memory if on_answer else None,

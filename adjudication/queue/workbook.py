@@ -13,7 +13,15 @@ from adjudication.queue.task import Axis
 from judges.files.workbooks import CELL_LIMIT, text_cell, workbook_bytes
 
 _PIECE = CELL_LIMIT // 2
-_WIDTHS = {"question": 36, "reference": 26, "counts as right": 26, "evidence": 36, "answer": 60}
+_WIDTHS = {
+    "conversation": 60,
+    "context": 60,
+    "question": 36,
+    "reference": 26,
+    "counts as right": 26,
+    "evidence": 36,
+    "answer": 60,
+}
 _EXCERPTS = ("proposed excerpt", "excerpt")
 _TO_FILL = ("label", "excerpt", "reason", "note")
 
@@ -21,6 +29,7 @@ _INSTRUCTIONS = (
     "How to label",
     "Work down the sheet “labels” from the top. You may stop anywhere: blank rows go back to the queue.",
     "Read the question, the reference and the answer, then choose a label from the list.",
+    "Where there is a conversation, the answer is its next turn. The context is what the system was given to go on.",
     "correct: the answer does what the column “counts as right” says.",
     "partial: it does some of that.",
     "wrong: it does not.",

@@ -2,7 +2,7 @@
 
 import hashlib
 import weakref
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import takewhile
@@ -57,6 +57,16 @@ class Sample:
         turns = [places[turn] for turn, item_id in zip(self.turns, self.order, strict=True) if item_id in ids]
         return replace(self, strata=[stratum for stratum in kept if stratum.ids], turns=turns)
 
+    def extended(self, ids: Iterable[str]) -> "Sample":
+        """With those of these items that it lacks as a further stratum, whose turns are spread among the others'."""
+        new = sorted(set(ids).difference(self.order))
+        if not new:
+            return self
+        added = Stratum("added", _in_random_order(new, _numbers(new), self.seed))
+        places = np.linspace(0, len(self.turns), len(new), endpoint=False).astype(int)
+        turns = np.insert(np.array(self.turns, dtype=int), places, len(self.strata)).tolist()
+        return replace(self, strata=[*self.strata, added], turns=turns)
+
     def prefixes(self, labelled: Container[str]) -> list[list[str]]:
         """In each stratum, the longest unbroken run of labelled items. Labels beyond it may have been chosen."""
         return [list(takewhile(labelled.__contains__, stratum.ids)) for stratum in self.strata]
@@ -73,9 +83,8 @@ class _Plan:
     identical: Sequence[str] | None
 
     def shuffled(self, seed: int) -> Sample:
-        salt = _numbers([f"seed {seed}"])
         strata = [
-            Stratum(part.name, [part.ids[index] for index in np.argsort(_mixed(numbers ^ salt)).tolist()])
+            Stratum(part.name, _in_random_order(part.ids, numbers, seed))
             for part, numbers in zip(self.parts, self.numbers, strict=True)
         ]
         return Sample(strata, list(self.turns), int(seed), identical=self.identical, categories=self.categories)
@@ -150,6 +159,10 @@ def _shares(parts: list[Piece]) -> NDArray[np.float64]:
     if 0 < (share := shares[doubtful].sum()) < _DOUBTFUL_SHARE:
         shares *= np.where(doubtful, _DOUBTFUL_SHARE / share, (1 - _DOUBTFUL_SHARE) / (1 - share))
     return np.asarray(np.maximum(shares, _LEAST_SHARE))
+
+
+def _in_random_order(ids: Sequence[str], numbers: NDArray[np.uint64], seed: int) -> list[str]:
+    return [ids[index] for index in np.argsort(_mixed(numbers ^ _numbers([f"seed {seed}"]))).tolist()]
 
 
 def _numbers(ids: Sequence[str]) -> NDArray[np.uint64]:

@@ -76,7 +76,7 @@ class Reversal(Result):
 def corrected_gap(a: Run, b: Run, labels: Labels, samples: Mapping[str, Sample] | None = None) -> CorrectedGap | None:
     """`None` unless the labels cover the pairs whose answers differ, a sample of them, or a sample of each run."""
     pairs = pairs_of([Population(a), Population(b)]) if labels and not baseline_of(a) else None
-    return gap_of(pairs, labels, Sampling(samples or {}), DEFAULT_PRECISION) if pairs else None
+    return gap_of(pairs, labels.on([a, b]), Sampling(samples or {}), DEFAULT_PRECISION) if pairs else None
 
 
 def gap_of(pairs: Pairs, labels: Labels, sampling: Sampling, precision: float) -> CorrectedGap | None:

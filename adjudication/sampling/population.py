@@ -8,11 +8,13 @@ from statistics import fmean
 from typing import NamedTuple
 
 from adjudication.labels import TARGETS, Labels, Subject, Subjects, target_text
-from adjudication.labels.label import content_key
+from adjudication.labels.first_keys import FirstKeys, first_key
+from adjudication.labels.subject import content_key
 from adjudication.sampling.drawing import Sample, Stratum, draw, draw_pairs
 from adjudication.sampling.stratified import Outcome
 from judges.errors import InputError
 from judges.runs import Item, Run
+from judges.runs.content import even
 from judges.runs.pairing import pair_items
 from judges.stats import mean
 
@@ -50,8 +52,24 @@ class Population:
 
     @cached_property
     def key(self) -> str:
-        """What its sample is stored under. Judges are no part of it, so a later one cannot change the sample."""
-        return content_key(sorted((key, one.subject.key) for key, own in self.answers.items() for one in own))
+        """Runs with the same key give the same answers to the same items, or record none."""
+        answers = ((item_id, one.subject) for item_id, own in self.answers.items() for one in own)
+        return content_key(sorted((item_id, _content(subject)) for item_id, subject in answers))
+
+    @cached_property
+    def sample_key(self) -> str:
+        """What its sample is stored under: its ids and answers alone, so that judges and references change nothing."""
+        return content_key(sorted((item.id, even(item.text)) for item in self.run.items))
+
+    @cached_property
+    def first_key(self) -> str:
+        """What a sample is stored under if it was drawn with label keys of version 1."""
+        keys = FirstKeys(self.run)
+        return first_key(sorted((item.id, keys.key(item)) for item in self.run.items))
+
+    def from_first_key(self, sample: Sample) -> Sample:
+        """A sample that was stored under that key."""
+        return sample
 
     @cached_property
     def whole(self) -> "Population":
@@ -87,7 +105,7 @@ class Pairs(Population):
 
     def __init__(self, a: Population, b: Population) -> None:
         # Whichever way round two runs are given, they must find the same sample.
-        self.swapped = (b.whole.key, b.key) < (a.whole.key, a.key)
+        self.swapped = (b.whole.sample_key, b.whole.key, b.key) < (a.whole.sample_key, a.whole.key, a.key)
         self.first, self.second = (b, a) if self.swapped else (a, b)
         self.pairs = pair_items(self.first.run, self.second.run).pairs
         super().__init__(self.first.run)
@@ -100,6 +118,22 @@ class Pairs(Population):
     @cached_property
     def key(self) -> str:
         return content_key([self.first.key, self.second.key])
+
+    @cached_property
+    def sample_key(self) -> str:
+        return content_key([self.first.sample_key, self.second.sample_key])
+
+    @cached_property
+    def first_key(self) -> str:
+        return first_key(sorted([self.first.first_key, self.second.first_key]))
+
+    def from_first_key(self, sample: Sample) -> Sample:
+        """It has the ids of the run that came first by those keys."""
+        if self.first.first_key <= self.second.first_key:
+            return sample
+        own = {pair.b[0].id: pair.id for pair in self.pairs}
+        sample = sample.within(own)
+        return replace(sample, strata=[Stratum(one.name, [own[other] for other in one.ids]) for one in sample.strata])
 
     @cached_property
     def whole(self) -> Population:
@@ -116,9 +150,12 @@ class Pairs(Population):
         return replace(super().census(), identical=[pair.id for pair in self.pairs if pair.identical])
 
     def adopt(self, sample: Sample) -> Sample:
-        if self.whole is not self:
-            sample = replace(sample.within(self.answers), identical=[pair.id for pair in self.pairs if pair.identical])
-        return replace(sample, categories={pair.id: pair.category for pair in self.pairs if pair.category})
+        """Which pairs are identical may have changed since it was drawn, as when their conversations are added."""
+        return replace(
+            sample.within(self.answers).extended(self.answers),
+            identical=sorted(pair.id for pair in self.pairs if pair.identical),
+            categories={pair.id: pair.category for pair in self.pairs if pair.category},
+        )
 
     def outcomes(self, labels: Labels) -> dict[str, Outcome | None]:
         """B's outcome minus A's, as the runs were given."""
@@ -171,7 +208,8 @@ def merge_judges(runs: Sequence[Run]) -> Run:
         config=runs[0].config,
         items=[item.model_copy(update={"verdicts": []}) for item in runs[0].items],
     )
-    merged.source = runs[0].source.model_copy(update={"files": files})
+    other_names = [name for run in runs for name in (run.name, *run.source.other_names)]
+    merged.source = runs[0].source.model_copy(update={"files": files, "other_names": other_names})
     for run in runs:
         items = {item.key: item for item in run.items}
         for key, judge in sorted(run.judges.items(), key=lambda entry: entry[0] != run.primary):
@@ -180,6 +218,11 @@ def merge_judges(runs: Sequence[Run]) -> Run:
             verdicts = [items[item.key].verdict(key) if item.key in items else None for item in merged.items]
             merged = merged.with_verdicts(judge, verdicts)
     return merged.model_copy(update={"primary": next(iter(merged.judges), None)})
+
+
+def _content(subject: Subject) -> str:
+    """The key of an unrecorded answer holds its run's name, which must not keep runs apart here."""
+    return f"{subject.question_key} {subject.seed}" if subject.answer is None else subject.axis_key
 
 
 def _outcome(scores: Sequence[float | None]) -> Outcome:

@@ -1,14 +1,16 @@
 """Adds a file's labels to the store: all of them or none, and none twice."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
 
 from adjudication.files import LabelFile
 from adjudication.labels import Label, Labels
-from adjudication.labels.label import content_key
+from adjudication.labels.subject import content_key
 from adjudication.storage.ledger import Ledger, Turn
 from adjudication.storage.raters import known_name
+from judges.findings import Finding
 from judges.result import Result
 from judges.store.database import Store
 from judges.wording import listing
@@ -19,6 +21,9 @@ class Imported(Result):
     labels: int
     """How many the file holds."""
     added: int
+    reversed: int
+    """How many of those added say otherwise than the same rater's label that stood."""
+    reversed_items: list[str]
     without_excerpt: int
     bad_items: int
     returned: int
@@ -26,38 +31,37 @@ class Imported(Result):
     raters: list[str]
     models: list[str]
     notes: list[str]
+    findings: list[Finding]
 
 
 def import_labels(store: Store, file: LabelFile) -> Imported:
-    ledger, now = Ledger(store), datetime.now(UTC)
+    ledger, now = Ledger(store, file.runs), datetime.now(UTC)
     file = _with_known_names(store, file)
-    batch = content_key(sorted(repr((one.subject.key, one.slot, one.content, one.model)) for one in file.labels))
+    batch = content_key(sorted(repr((tuple(one.slot), one.content, one.model)) for one in file.labels))
     with ledger.writing() as additions:
-        by_ids = {label.subject.run for label in file.labels if label.subject.answer is None}
-        apart = {name: ledger.labels.given_under(name) for name in by_ids}
-
-        def known(label: Label) -> Labels:
-            unrecorded = label.subject.answer is None and label.decision != "bad-item"
-            return apart[label.subject.run] if unrecorded else ledger.labels
-
+        known = ledger.labels
         # The same file again must not take back what its raters have changed since.
-        if all(old.batch != batch for labels in {*map(known, file.labels)} for old in labels):
-            additions.labels += [replace(label, batch=batch) for label in file.labels if _is_news(label, known(label))]
-        added = {(label.subject.key, label.slot) for label in additions.labels}
-        left_out = (label for label in file.labels if (label.subject.key, label.slot) not in added)
-        overruled = list(dict.fromkeys(label.subject.id for label in left_out if not known(label).repeats(label)))
-        for key, rater in file.blank:
-            if (turn := ledger.turns(key).get(rater)) and turn.kind == "sheet":
-                additions.turns.append(Turn(key, rater, "released", now, now))
+        if all(old.batch != batch for old in known):
+            additions.labels += [replace(label, batch=batch) for label in file.labels if _is_news(label, known)]
+        added = {label.slot for label in additions.labels}
+        left_out = (label for label in file.labels if label.slot not in added)
+        overruled = list(dict.fromkeys(label.subject.id for label in left_out if not known.repeats(label)))
+        reversed_ = [label for label in additions.labels if _reverses(label, known)]
+        returned = _releases(ledger, file.blank, now)
+        additions.turns += [*returned, *_releases(ledger, file.first_keys, now)]
+    with ledger.reading() as labels:
+        findings = labels.findings()
     raters = {label.rater for label in file.labels}
     notes = [f"The same rater's later label stands for {listing(overruled)}."] if overruled else []
     return Imported(
         file=str(file.path),
         labels=len(file.labels),
         added=len(additions.labels),
+        reversed=len(reversed_),
+        reversed_items=list(dict.fromkeys(label.subject.id for label in reversed_)),
         without_excerpt=file.without_excerpt,
         bad_items=len({label.subject.question_key for label in file.labels if label.decision == "bad-item"}),
-        returned=len(additions.turns),
+        returned=len(returned),
         raters=sorted(raters),
         models=sorted(raters & (file.labels.models | ledger.labels.models)),
         notes=[
@@ -66,6 +70,7 @@ def import_labels(store: Store, file: LabelFile) -> Imported:
             *_tied_to_ids(file.labels),
             *_namesakes(raters, {label.rater for label in ledger.labels}),
         ],
+        findings=findings,
     )
 
 
@@ -77,14 +82,29 @@ def _with_known_names(store: Store, file: LabelFile) -> LabelFile:
     notes = [f"{name} is taken to be {known}, whom the store knows." for name, known in names.items() if name != known]
     labels = Labels(replace(label, rater=names[label.rater]) for label in file.labels)
     blank = [(key, names[rater]) for key, rater in file.blank]
-    return replace(file, labels=labels, blank=blank, notes=[*file.notes, *notes])
+    first_keys = [(key, names[rater]) for key, rater in file.first_keys]
+    return replace(file, labels=labels, blank=blank, first_keys=first_keys, notes=[*file.notes, *notes])
 
 
 def _is_news(label: Label, labels: Labels) -> bool:
     """An old export must not overrule what the same rater has said since."""
     marks_a_model = label.model and label.rater not in labels.models
-    superseded = any(old.slot == label.slot and old.time > label.time for old in labels.history(label.subject.key))
-    return not labels.repeats(label) and (marks_a_model or not superseded)
+    history = [old for old in labels.history(label.subject.key) if old.slot == label.slot]
+    superseded = any(old.time > label.time for old in history)
+    was_imported = any(old.origin == "import" and old.content == label.content for old in history)
+    corrected = was_imported and history[-1].origin in ("review", "undo")
+    return not labels.repeats(label) and (marks_a_model or not (superseded or corrected))
+
+
+def _reverses(label: Label, labels: Labels) -> bool:
+    before = (old for old in labels.standing(label.subject.key) if old.slot == label.slot)
+    return any((old.decision, old.grade) != (label.decision, label.grade) for old in before)
+
+
+def _releases(ledger: Ledger, rows: Iterable[tuple[str, str]], now: datetime) -> list[Turn]:
+    """What gives back the items that these rows' sheets hold. A row is a key and a rater."""
+    turns = ((key, ledger.turns(ledger.labels.placement.current_key(key)).get(rater)) for key, rater in set(rows))
+    return [Turn(key, turn.rater, "released", now, now) for key, turn in turns if turn and turn.kind == "sheet"]
 
 
 def _namesakes(new: set[str], known: set[str]) -> list[str]:
@@ -99,8 +119,6 @@ def _tied_to_ids(labels: Labels) -> list[str]:
     if unrecorded := sorted({label.subject.run for label in labels if label.subject.answer is None}):
         return [
             f"With no answers to go by, these labels are tied to the ids and the name of {listing(unrecorded)}. "
-            "Only audit applies them to other runs with those ids. Always read a run with the same options."
+            "Only audit applies them to other runs with those ids."
         ]
-    if all(label.subject.question for label in labels):
-        return []
-    return ["The run lacks questions, so these labels are tied to its ids. Always read it with the same options."]
+    return []

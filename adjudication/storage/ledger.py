@@ -1,7 +1,7 @@
 """The store's labels and turns, kept up to date in memory."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
@@ -11,8 +11,11 @@ from typing import Any, Literal
 from sqlalchemy import Connection, bindparam, insert, literal_column, select
 from sqlmodel import col
 
-from adjudication.labels import Label, Labels, Subject
+from adjudication.labels import Label, PlacedLabels, Subject
+from adjudication.labels.placing import Placement
+from adjudication.labels.subject import Given
 from judges.errors import StoreError, UnconfirmedError
+from judges.runs import Run
 from judges.store.database import Store
 from judges.store.tables.labels import StoredLabel, StoredTurn
 
@@ -48,10 +51,13 @@ class Additions:
 
 
 class Ledger:
-    """Every write holds one lock, so rows are committed in the order of their ids, and catching up misses none."""
+    """Every write holds one lock, so rows are committed in the order of their ids, and catching up misses none.
 
-    def __init__(self, store: Store, on_label: Callable[[Label], None] | None = None) -> None:
-        self.labels = Labels()
+    Labels and turns stand under the keys that their items have in `runs`.
+    """
+
+    def __init__(self, store: Store, runs: Sequence[Run] = (), on_label: Callable[[Label], None] | None = None) -> None:
+        self.labels = PlacedLabels(Placement(runs))
         self._store = store
         self._on_label = on_label
         self._turns: dict[str, dict[str, Turn]] = {}
@@ -60,7 +66,7 @@ class Ledger:
         self._lock = threading.RLock()
 
     @contextmanager
-    def reading(self) -> Iterator[Labels]:
+    def reading(self) -> Iterator[PlacedLabels]:
         """The labels as they are now. No other thread adds to them within the block."""
         with self._lock:
             with self._store.reading() as session:
@@ -124,24 +130,23 @@ class Ledger:
 
     def _holds(self, additions: Additions) -> bool:
         for new in additions.labels[:1]:
-            return any(
-                (old.batch, old.origin) == (new.batch, new.origin) for old in self.labels.history(new.subject.key)
-            )
+            return any((old.batch, old.origin) == (new.batch, new.origin) for old in reversed(self.labels.as_given))
         now = datetime.now(UTC)
         return all(self.turns(new.key).get(new.rater) == (new if new.until > now else None) for new in additions.turns)
 
     def _read_labels(self, connection: Connection) -> None:
-        for row in _rows_after(connection, StoredLabel, self._last_label):
-            label = from_row(row)
-            self.labels.add(label)
-            self._last_label = row.id
+        rows = list(_rows_after(connection, StoredLabel, self._last_label))
+        if not rows:
+            return
+        self._last_label = rows[-1].id
+        for label in self.labels.take([from_row(row) for row in rows]):
             if self._on_label:
                 self._on_label(label)
 
     def _read_turns(self, connection: Connection) -> None:
         now = datetime.now(UTC)
         for row in _rows_after(connection, StoredTurn, self._last_turn):
-            turn = Turn(row.key, row.rater, row.kind, row.taken_at, row.until)
+            turn = Turn(self.labels.placement.current_key(row.key), row.rater, row.kind, row.taken_at, row.until)
             if turn.kind == "screen":
                 # A rater has one screen, so what was on it goes back to the queue.
                 if before := self.on_screen(turn.rater):
@@ -174,6 +179,8 @@ def to_row(label: Label) -> dict[str, Any]:
         "given_at": label.time,
         "texts": {
             **texts,
+            "axis_key": subject.axis_key,
+            "given": subject.given and asdict(subject.given),
             "excerpt": label.excerpt,
             "span": label.span,
             "note": label.note,
@@ -184,8 +191,16 @@ def to_row(label: Label) -> dict[str, Any]:
 
 def from_row(row: Any) -> Label:
     texts = row.texts
+    subject = Subject(
+        key=row.key,
+        axis_key=texts.get("axis_key", row.key),
+        question_key=row.question_key,
+        target=row.target,
+        given=Given.read(texts["given"]) if texts.get("given") else None,
+        **{name: texts[name] for name in _SUBJECT_TEXTS},
+    )
     return Label(
-        Subject(row.key, row.question_key, row.target, *(texts[name] for name in _SUBJECT_TEXTS)),
+        subject,
         **{name: getattr(row, name) for name in _COLUMNS},
         time=row.given_at,
         excerpt=texts["excerpt"],

@@ -37,6 +37,7 @@ def plan_study(study: Study) -> Plan:
         notes = ["These are upper limits. The examples stand in for the judge's mistakes, which are not known yet."]
     else:
         notes = ["These are upper limits, for the case that the dearest candidate is chosen."]
+    notes += [f"{finding.message} {finding.next_step}" for finding in study.findings]
     return _summed([*trials, *plans], [parent.record.signature], notes)
 
 

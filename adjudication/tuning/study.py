@@ -46,7 +46,8 @@ class Study:
         self.others = list({judge.record.hash: judge for judge in map(self._frozen, others)}.values())
         self.writer = writer_of(writer) if writer else None
         self._pupil = self._checked_pupil()
-        sampling = Sampling(samples or {}, seed, random)
+        sampling, labels = Sampling(samples or {}, seed, random), labels.on(runs)
+        self.findings = labels.findings()
         self.tune, self.test = Material("tune", runs, labels, sampling), Material("test", runs, labels, sampling)
         self._check_enough(self.tune, self.tune.counted)
         for judge in (self.parent, *self.others):
@@ -114,6 +115,7 @@ class Study:
             left_out += f" A judge to be measured has seen {seen:,} more."
         if waiting := len(half.labelled) - len(half.counted):
             left_out += f" The sample has not reached {waiting:,} more; if chosen at random, add --random-sample."
+        left_out += "".join(f" {finding.message} {finding.next_step}" for finding in self.findings)
         if len(usable) < FEWEST:
             short = FEWEST - min(len(usable), len(self.test.counted))
             raise InputError(

@@ -65,6 +65,7 @@ def carry_out(study: Study, name: str, *, keep: bool = False, ask: Ask | None = 
     study.check_ready()
     caller = Caller(ask or study.rescore)
     result = Tuned(name=name, parent=study.parent.record.name, unlabelled=study.tune.unlabelled + study.test.unlabelled)
+    result.findings = study.findings
     try:
         if chosen := _choose(study, caller, result):
             _measure(study, chosen, caller, result)
@@ -134,7 +135,7 @@ def _measure(study: Study, chosen: Judge, caller: Caller, result: Tuned) -> None
     result.held_out = held_out(study.test, judges, (before, after), study.settings)
     trailed = any(one.chosen and round(one.lead or 0.0, 3) < 0 for one in result.candidates)
     result.halves_disagree = trailed and result.held_out.beyond_noise
-    result.findings = gather("tuning", Tested(study, unseen))
+    result.findings = gather("tuning", Tested(study, unseen), study.findings)
 
 
 def _check_judged(judge: Judge, verdicts: Verdicts) -> None:

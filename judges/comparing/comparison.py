@@ -10,7 +10,7 @@ from judges.comparing.gaps import Fall, Gap, Scored, Split
 from judges.findings import Finding
 from judges.probes import Decisions
 from judges.result import Result
-from judges.runs import Item, Run, passes
+from judges.runs import Item, Message, Run, passes
 from judges.runs.models import Sameness
 from judges.runs.pairing import Pairing
 from judges.scoring import Scores
@@ -23,6 +23,7 @@ class FlippedAnswer(Result):
     score: float
     excerpt: Span | None = None
     reason: str | None = None
+    messages: list[Message] = Field(default_factory=list, exclude=True)
 
     @staticmethod
     def of(repeats: list[Item], judge: str | None, score: float) -> "FlippedAnswer":
@@ -35,6 +36,7 @@ class FlippedAnswer(Result):
             score=score,
             excerpt=item.excerpt(judge),
             reason=verdict.reason if verdict else None,
+            messages=item.messages,
         )
 
 

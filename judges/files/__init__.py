@@ -13,7 +13,6 @@ __all__ = [
     "file_hash",
     "fold",
     "is_blank",
-    "read_document",
     "read_table",
     "read_text",
     "write_bytes",

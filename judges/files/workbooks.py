@@ -133,4 +133,5 @@ def parse_workbook(sheets: dict[str, list[NumberedCells]], path: Path) -> Table:
             if piece := row.cells.pop(name):
                 row.cells[first] = f"{row.cells.get(first) or ''}{piece}"
     notes = [f"Read the sheet {quoted(names[0])}."] if len(names) > 1 else []
-    return replace(table, columns=[name for name in table.columns if name not in continued], notes=notes + table.notes)
+    columns, order = ([name for name in names if name not in continued] for names in (table.columns, table.order))
+    return replace(table, columns=columns, order=order, notes=notes + table.notes)

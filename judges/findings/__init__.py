@@ -2,4 +2,4 @@
 
 from judges.findings.finding import CODES, Code, Finding, gather
 
-__all__ = ["CHECKS", "CODES", "Check", "Code", "Finding", "by_weight", "gather"]
+__all__ = ["CODES", "Code", "Finding", "gather"]

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 Level = Literal["warning", "note"]
-Scope = Literal["run", "comparison", "corrected", "ranking", "audit", "tuning"]
+Scope = Literal["run", "comparison", "corrected", "ranking", "audit", "tuning", "labels"]
 
 SECTIONS = _JUDGE, _RUN, _RUNS, _LABELS = "The judge", "The run", "Runs side by side", "Labels"
 
@@ -17,12 +17,13 @@ class Check(NamedTuple):
     """That of a finding which does not give its own."""
     run: str = ""
     """The function that looks at a `ScoredRun`. The next ones look at `ComparedRuns`, a `CorrectedComparison`,
-    `RankedSystems`, `AuditedRuns` and a `Tested` judge."""
+    `RankedSystems`, `AuditedRuns`, a `Tested` judge and the `Stranded` labels."""
     comparison: str = ""
     corrected: str = ""
     ranking: str = ""
     audit: str = ""
     tuning: str = ""
+    labels: str = ""
 
 
 CHECKS = (
@@ -32,6 +33,12 @@ CHECKS = (
         "The judged gap and people's have opposite signs, and one is beyond noise. Raised by `compare` and `audit`.",
         corrected="adjudication.comparing:people_disagree",
         audit="adjudication.auditing.checks:people_disagree",
+    ),
+    Check(
+        "stranded-labels",
+        _LABELS,
+        "Labels do not count, because [their items have changed](auditing.md#when-an-item-changes).",
+        labels="adjudication.labels.stranded:stranded_labels",
     ),
     Check(
         "guard-failed",

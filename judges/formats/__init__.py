@@ -3,4 +3,4 @@
 from judges.formats.format import ReadOptions
 from judges.formats.records.rows import read_records
 
-__all__ = ["FORMATS", "Format", "Metric", "ReadOptions", "read_records"]
+__all__ = ["ReadOptions", "read_records"]

@@ -49,6 +49,7 @@ FORMATS: Registry[Format] = Registry(
     "format",
     {
         "native": "judges.formats.native",
+        "export": "judges.formats.export",
         "inspect": "judges.formats.inspect",
         "promptfoo": "judges.formats.promptfoo",
         "deepeval": "judges.formats.deepeval",

@@ -11,13 +11,11 @@ from judges.frozen.prompt_files import load_prompt
 from judges.frozen.verbatim import VERBATIM
 
 __all__ = [
-    "KINDS",
     "LOCK",
     "VERBATIM",
     "Catalogue",
     "Frozen",
     "Judge",
-    "Kind",
     "Lock",
     "Prompt",
     "Rule",

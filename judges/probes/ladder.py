@@ -7,9 +7,9 @@ from typing import get_args
 from judges.probes.probe import NO_DECISIONS, Culprit, Decisions, Outcome, Probe, Rung, follow
 from judges.probes.timelines import Timeline, day_of, fact_of, timelines
 from judges.result import Result
-from judges.runs.keys import delay
 from judges.runs import Item, Run, passes
 from judges.runs.grouping import natural_order
+from judges.runs.keys import delay
 
 RUNGS = ("retained", "delivered", "said")
 

@@ -3,4 +3,4 @@
 from judges.ranking.rank import rank
 from judges.ranking.ranking import BaselineGap, Effect, Ranking, Slope, Standing, Trend
 
-__all__ = ["BaselineGap", "Effect", "Ranking", "Slope", "Standing", "Step", "Trend", "rank"]
+__all__ = ["BaselineGap", "Effect", "Ranking", "Slope", "Standing", "Trend", "rank"]

@@ -4,6 +4,7 @@ Judges' hashes cover the filling of `{{messages}}` as part of their scheme, so `
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from pydantic import Field
 
@@ -49,6 +50,21 @@ def is_plain(messages: Sequence[Message]) -> bool:
 
 def last_question(messages: Sequence[Message]) -> str | None:
     return next((message.content for message in reversed(messages) if message.role == "user"), None)
+
+
+class Turns(NamedTuple):
+    """The turns on either side of the question, which people are shown apart from it."""
+
+    earlier: list[Message]
+    steps: list[Message]
+    """What came between the question and the answer, such as tools' calls and results."""
+
+
+def around_question(messages: Sequence[Message], question: str | None) -> Turns:
+    asking = [place for place, message in enumerate(messages) if message.role == "user"]
+    if not asking or messages[asking[-1]].text != (question or "").strip():
+        return Turns(list(messages), [])
+    return Turns(list(messages[: asking[-1]]), list(messages[asking[-1] + 1 :]))
 
 
 def transcript(messages: Sequence[Message]) -> str:

@@ -70,6 +70,8 @@ class Source(Result):
     """The clauses that it was sliced by."""
     whole: "Run | None" = Field(default=None, exclude=True, repr=False)
     """The run that it is a slice of."""
+    other_names: list[str] = Field(default_factory=list, exclude=True)
+    """What it may have been called when it was labelled: the runs that it was merged or exported from."""
     conditions: dict[str, str] = Field(default_factory=dict)
     """What sets it apart from the other runs of the same items in its file or folder, such as a dose."""
     grouped_by: str = "category"

@@ -4,4 +4,4 @@ from judges.scoring.scores import JudgeName, Scores
 from judges.scoring.show import show
 from judges.scoring.tally import Tally
 
-__all__ = ["JudgeName", "Scores", "Seeds", "Tally", "show"]
+__all__ = ["JudgeName", "Scores", "Tally", "show"]

@@ -8,7 +8,6 @@ __all__ = [
     "Difference",
     "Floats",
     "Z",
-    "group_codes",
     "group_interval",
     "holm",
     "mcnemar",

@@ -6,4 +6,4 @@ Importing this package is cheap. SQLModel loads only once a store is opened or a
 from judges.errors import StoreError
 from judges.store.location import find_store, open_store
 
-__all__ = ["StoreError", "UnconfirmedError", "find_store", "open_store"]
+__all__ = ["StoreError", "find_store", "open_store"]

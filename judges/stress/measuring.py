@@ -8,7 +8,7 @@ from pydantic import Field
 
 from judges.errors import InputError
 from judges.result import Interval, Result
-from judges.runs import Item, Run, Verdict, passes
+from judges.runs import Item, Message, Run, Verdict, passes
 from judges.stats import group_interval, mean, score_interval, wilson
 from judges.stress.planting import KINDS, PlantedKind, origin
 
@@ -48,6 +48,7 @@ class Mistake(Result):
     kind: str
     expected: Literal[0, 1]
     question: str | None
+    messages: list[Message] = Field(default_factory=list, exclude=True)
     reference: list[str]
     answer: str
     score: float
@@ -150,6 +151,7 @@ def _mistakes(trials: Sequence[_Trial]) -> list[Mistake]:
                 kind=kind.name,
                 expected=kind.expected,
                 question=item.question,
+                messages=item.messages,
                 reference=item.references or item.requires,
                 answer=item.text,
                 score=verdict.score,

@@ -21,9 +21,7 @@ __all__ = [
     "MATCHERS",
     "MATCHER_VERSION",
     "Match",
-    "MatchKind",
     "Matcher",
-    "Overlap",
     "Span",
     "find_excerpt",
     "find_verbatim",
@@ -31,6 +29,5 @@ __all__ = [
     "match",
     "matching_words",
     "overlap",
-    "spans",
     "words",
 ]

@@ -3,6 +3,7 @@
 The replies in them are scripted, to reach every reply format and status.
 """
 
+import json
 import shutil
 from pathlib import Path
 
@@ -47,3 +48,22 @@ def test_a_request_keeps_its_cache_key(release, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:8000/v1")
     first = Work([load_run("rescored.json")], find_judge("word@1")).all_tasks()[0]
     assert first.keys[1] == "7d580b6e8ceb3a24684e479cd50bd64b73a3c3e6188fe9c0b869a7680c96f96b"
+
+
+@pytest.fixture
+def second_release(workspace):
+    shutil.copytree(Path(__file__).parent / "cdb86f0", workspace, dirs_exist_ok=True)
+
+
+@pytest.mark.parametrize("run", ["rescored-chats.json", "rescored-plain.json"])
+def test_the_second_releases_verdicts_recompute(run, cli, second_release):
+    result = cli("verify", run, "--json").json
+    assert (result["problems"], result["verdicts"] > 0) == ([], True)
+
+
+def test_its_judges_send_the_requests_that_they_sent(cli, server, second_release):
+    for asked, prompts in json.loads(Path("requests.json").read_text(encoding="utf-8")).items():
+        run, judge = asked.split()
+        server.calls.clear()
+        cli("rescore", run, "--judge", judge, "-o", "again.json")
+        assert sorted(call.body["messages"][-1]["content"] for call in server.calls) == prompts, asked

@@ -24,10 +24,6 @@ HalfOption = Annotated[
 ]
 
 
-def stored_decisions(run: Run) -> Decisions:
-    return adjudication.decisions_on(run, adjudication.stored_labels())
-
-
 def with_label_counts(page: Page, decisions: Sequence[Decisions]) -> Page:
     """Adds to the provenance how many of the runs' texts have been labelled."""
     decided = [decision for own in decisions for decision in own.by_text.values()]

@@ -48,7 +48,10 @@ def _block(block: Block) -> str:
             lines = []
             for example in islice(block.examples, block.shown):
                 lines.append(f"- {_plain(example.heading)}")
-                lines += [f"  - *{_plain(q.label)}:* {_plain(q.text[:_QUOTE_LENGTH])}" for q in example.quotes]
+                lines += [
+                    f"  - *{_plain(quote.label)}:* {_plain((quote.folded or quote.text)[:_QUOTE_LENGTH])}"
+                    for quote in example.quotes
+                ]
             return _titled(block.title, "\n".join(lines))
     return ""
 

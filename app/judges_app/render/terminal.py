@@ -141,7 +141,7 @@ def _examples(block: Examples) -> list[RenderableType]:
 
 def _quote(quote: Quote) -> Text:
     """A long text is cut to the part around its excerpt, or else to its opening and its conclusion."""
-    before, marked, after = quote.text, "", ""
+    before, marked, after = quote.folded or quote.text, "", ""
     if quote.excerpt:
         start, end = quote.excerpt
         before, marked, after = quote.text[:start], quote.text[start:end], quote.text[end:]

@@ -5,7 +5,7 @@ from judges.runs import Run
 from judges.wording import count, listing
 from judges_app.review.site import Site
 from judges_app.review.state import ServerState
-from judges_app.views.page import Conclusion, Listing, Notes, Page
+from judges_app.views.page import Conclusion, Findings, Listing, Notes, Page
 
 
 def review_page(site: Site, state: ServerState | None, *, reopened: bool) -> Page:
@@ -20,6 +20,7 @@ def review_page(site: Site, state: ServerState | None, *, reopened: bool) -> Pag
         "Review",
         [
             Conclusion(f"The review queue is at {site.url}", [opened, *cautions]),
+            Findings(state.queue.findings()),
             Notes([f"Labels are saved as they are given, in {state.store.name}. Ctrl+C stops."]),
         ],
         runs=state.runs,

@@ -8,10 +8,12 @@ import streamlit as st
 
 from judges.errors import JudgesError
 from judges_app.review import markup
+from judges_app.review.blocks import draw_blocks
 from judges_app.review.cookies import BAD_LINK
 from judges_app.review.markup import STATIC, styles
 from judges_app.review.screens import compare, disputes, results, review, welcome
 from judges_app.review.state import ServerState, Visitor, choices
+from judges_app.views.page import Findings
 
 _UNBLINDED: dict[str, Callable[[ServerState], None]] = {
     "Disputes": disputes.draw,
@@ -46,10 +48,21 @@ def _pages(state: ServerState, visitor: Visitor) -> None:
     if page.title in _UNBLINDED and (where := state.runs[0].source.where):
         markup.draw("aside", f"Only the items where {' and '.join(where)}.")
     with state.errors_shown():
+        if visitor.lead and page.title in ("Review", "Disputes"):
+            _stranded_labels(state, blind=page.title == "Review")
         page.run()
     with corner:
         query = urlencode({name: value for name, value in choices().items() if value})
         markup.draw("visitor", visitor.name, state.site.needs_sign_in, f"/{page.url_path}", query, scripted=True)
+
+
+def _stranded_labels(state: ServerState, *, blind: bool) -> None:
+    """Results and Compare have this among their own findings. It names runs, which the blind queue must not."""
+    findings = state.queue.findings()
+    if findings and blind:
+        markup.draw("remark", "Some labels do not count, because their items have changed. Results says which.")
+    else:
+        draw_blocks([Findings(findings)])
 
 
 def _alone(draw: Callable[[], None]) -> None:

@@ -15,7 +15,7 @@ from judges_app.views.audit_tables import (
     replacement_table,
     scores_table,
 )
-from judges_app.views.page import Block, Chart, Example, Examples, Findings, Notes, Page, Point, Quote
+from judges_app.views.page import Block, Chart, Example, Examples, Findings, Notes, Page, Point, Quote, asked
 
 
 def audit_page(audit: Audit, runs: Sequence[Run], shown: int = 3) -> Page:
@@ -87,8 +87,7 @@ def _example(judge: str, found: Disagreement) -> Example:
         verdict = {0.0: "failed", 1.0: "passed"}.get(found.judge) or percent(found.judge)
         verdicts = f"{judge}: {verdict}, {rater}: {found.decision}"
     quotes = [
-        Quote("question", found.question or ""),
-        Quote("reference", " | ".join(found.references)),
+        *asked(found.question, found.references, found.messages),
         Quote("answer", found.answer, found.span or found.judge_span),
         Quote(rater, _said(found.excerpt, found.reason, found.note)),
         Quote("judge", _said(found.judge_excerpt, found.judge_reason)),

@@ -19,6 +19,8 @@ def conclusion(audit: Audit) -> Conclusion:
     if not any(run.labelled for run in audit.runs):
         start = "To start, use judges review or judges labels sheet. If a file holds labels, add --labels FILE."
         scores = [f"Nobody has labelled these answers yet. {start}"]
+        if any(finding.code == "stranded-labels" for finding in audit.findings):
+            scores = ["No label counts, because the items have changed since they were labelled."]
     gap = [gap_sentence(audit.gap)] if audit.gap else []
     judges = list(judge_lines(audit)) or [_pair_line(pair) for pair in audit.between_judges if pair.items]
     if not audit.judges:

@@ -22,6 +22,7 @@ from judges_app.views.page import (
     Point,
     Quote,
     asked,
+    turns,
 )
 
 
@@ -120,9 +121,12 @@ def flipped_items(result: Comparison, shown: int) -> Examples:
 
 
 def _flip(flip: Flip) -> Example:
-    quotes = asked(flip.question, flip.reference)
+    is_shared = flip.a.messages == flip.b.messages
+    quotes = asked(flip.question, flip.reference, flip.a.messages if is_shared else ())
     for side, answer in (("A", flip.a), ("B", flip.b)):
         label = "both" if flip.identical else f"{side} {'passed' if passes(answer.score) else 'failed'}"
+        if answer.messages and not is_shared:
+            quotes.append(turns(f"{side}'s turns", answer.messages))
         if answer.text is not None and not (flip.identical and side == "B"):
             quotes.append(Quote(label, answer.text, answer.excerpt))
         if answer.reason:

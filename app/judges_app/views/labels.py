@@ -2,18 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 
+from rapidfuzz.distance import Postfix, Prefix
+
 from adjudication.files import Exported
+from adjudication.labels.differences import Difference
 from adjudication.queue import Sheet
-from adjudication.storage import Hold, Imported
+from adjudication.storage import Carried, Hold, Imported
+from adjudication.storage.carrying import ChangedItem
 from judges.wording import count, listing, shell_words
-from judges_app.views.page import Conclusion, Grid, Listing, Notes, Page
+from judges_app.views.page import Conclusion, Example, Examples, Findings, Grid, Listing, Notes, Page, Quote
+
+_CHANGES_SHOWN = 20
 
 
 def imported_page(result: Imported) -> Page:
     known = result.labels - result.added
     headline = f"Imported {count(result.added, 'label')} from {result.file}"
     headline += f"; the store already had {known:,}." if known else "."
-    return Page("Labels", [Conclusion(headline, list(_import_details(result))), Notes(result.notes)])
+    return Page(
+        "Labels", [Conclusion(headline, list(_import_details(result))), Notes(result.notes), Findings(result.findings)]
+    )
 
 
 def _import_details(result: Imported) -> Iterator[str]:
@@ -21,6 +29,11 @@ def _import_details(result: Imported) -> Iterator[str]:
         yield f"By {listing(people)}."
     if result.models:
         yield f"Model-labelled by {listing(result.models)}."
+    if result.reversed:
+        yield (
+            f"{count(result.reversed, 'label reverses', 'labels reverse')} what the same rater had said, on "
+            f"{listing(result.reversed_items)}. The earlier labels remain in judges labels export --history."
+        )
     if result.without_excerpt:
         yield f"With no excerpt where the queue would ask for one: {result.without_excerpt:,}."
     if result.bad_items:
@@ -31,7 +44,55 @@ def _import_details(result: Imported) -> Iterator[str]:
 
 def exported_page(result: Exported) -> Page:
     details = [f"Model-labelled: {result.model_labelled:,}."] if result.model_labelled else []
-    return Page("Labels", [Conclusion(f"Wrote {count(result.labels, 'label')} to {result.file}.", details)])
+    written = Conclusion(f"Wrote {count(result.labels, 'label')} to {result.file}.", details)
+    return Page("Labels", [written, Findings(result.findings)])
+
+
+def carried_page(result: Carried, command: str) -> Page:
+    """`command` is the one that was given, without its own flags."""
+    if not result.items:
+        return Page("Labels", [Conclusion("No label is stranded, so there is nothing to carry.")])
+    labels, details = count(result.carried, "label"), []
+    if not result.carried:
+        headline = "No label can be carried."
+    elif result.dry_run:
+        headline = f"{labels} can be carried. Nothing was stored; to carry, run: {command}"
+    else:
+        headline = f"Carried {labels}, which {'counts' if result.carried == 1 else 'count'} again."
+    if result.left:
+        details.append(
+            f"{count(result.left, 'label stays', 'labels stay')} behind, because the answer is a new one, or the "
+            "reference that was marked as faulty is replaced. Label such items again, or carry every label "
+            f"regardless: {command} --all"
+        )
+    titles = {True: "To be carried" if result.dry_run else "Carried", False: "Left behind"}
+    lists = [
+        Examples(title, [_changes(item) for item in items], _CHANGES_SHOWN)
+        for carried, title in titles.items()
+        if (items := [item for item in result.items if item.carried == carried])
+    ]
+    unseen = (
+        [f"The first {_CHANGES_SHOWN} items are shown; --json has all."] if len(result.items) > _CHANGES_SHOWN else []
+    )
+    return Page("Labels", [Conclusion(headline, details), *lists, Notes(unseen)])
+
+
+def _changes(item: ChangedItem) -> Example:
+    seed = "" if item.seed is None else f", seed {item.seed}"
+    quotes = [quote for difference in item.differences for quote in _then_and_now(difference)]
+    return Example(f"{item.id}{seed} of {item.run}: {count(item.labels, 'label')}", quotes)
+
+
+def _then_and_now(difference: Difference) -> list[Quote]:
+    part, then, now = difference.part, difference.then, difference.now
+    if then is None and now is None:
+        return [Quote(part, "(recorded on one side only)" if difference.is_lack else "(changed)")]
+    if then is None or now is None:
+        unknown = "(none)" if difference.is_lack else "(another, which the label does not record)"
+        return [Quote(f"{part} was", then or unknown), Quote("is now", now or "(none)")]
+    start = Prefix.similarity(then, now)
+    end = Postfix.similarity(then[start:], now[start:])
+    return [Quote(f"{part} was", then, (start, len(then) - end)), Quote("is now", now, (start, len(now) - end))]
 
 
 def sheet_page(result: Sheet, command: str) -> Page:
@@ -44,7 +105,9 @@ def sheet_page(result: Sheet, command: str) -> Page:
         details.append(f"An earlier sheet of theirs still holds {result.left_held:,} more. {_to_release(result.rater)}")
     if result.without_question:
         details.append(f"The run gives no question for {result.without_question:,} of them; --reference FILE adds it.")
-    return Page("Sheet", [Conclusion(headline, details), Listing(command, "When it comes back")])
+    return Page(
+        "Sheet", [Conclusion(headline, details), Listing(command, "When it comes back"), Findings(result.findings)]
+    )
 
 
 def held_page(holds: Sequence[Hold]) -> Page:

@@ -9,8 +9,10 @@ from dataclasses import dataclass, field, replace
 
 from judges.findings import Finding
 from judges.result import Interval
-from judges.runs import JudgeRecord, Run
+from judges.runs import JudgeRecord, Message, Run
+from judges.runs.conversation import around_question
 from judges.text import Span
+from judges.wording import count, quoted
 
 
 @dataclass(frozen=True)
@@ -77,12 +79,29 @@ class Quote:
     label: str
     text: str
     excerpt: Span | None = None
+    folded: str = ""
+    """What stands for the text where it is folded: in HTML until it is opened, and elsewhere always."""
 
 
-def asked(question: str | None, references: Sequence[str]) -> list[Quote]:
+def asked(question: str | None, references: Sequence[str], messages: Sequence[Message]) -> list[Quote]:
     """How an example opens, as far as the run has these texts."""
-    quotes = Quote("question", question or ""), Quote("reference", " | ".join(references))
+    earlier, steps = around_question(messages, question)
+    quotes = (
+        turns("earlier", earlier),
+        Quote("question", question or ""),
+        turns("then", steps),
+        Quote("reference", " | ".join(references)),
+    )
     return [quote for quote in quotes if quote.text]
+
+
+def turns(label: str, messages: Sequence[Message]) -> Quote:
+    """Folded to the last of them."""
+    said = [f"{message.speaker}: {message.text}" for message in messages]
+    if len(said) < 2:
+        return Quote(label, "".join(said))
+    folded = f"({count(len(said) - 1, 'turn')} before) {messages[-1].speaker}: {quoted(messages[-1].text, 160)}"
+    return Quote(label, "\n\n".join(said), folded=folded)
 
 
 @dataclass(frozen=True)

@@ -222,7 +222,8 @@ def _contested(runs: Sequence[Run]) -> Iterator[Example]:
                 )
                 for run, own, passed in judged
             ]
-            yield Example(f"{item_id} · {item.category or 'item'}", [*asked(item.question, item.references), *answers])
+            opening = asked(item.question, item.references, item.messages)
+            yield Example(f"{item_id} · {item.category or 'item'}", [*opening, *answers])
 
 
 def _baselines(result: Ranking, by: str) -> Iterator[Block]:

@@ -207,4 +207,5 @@ def _quotes(item: Item, run: Run) -> list[Quote]:
     verdict = item.verdict(run.primary)
     reason = verdict and (verdict.reason or verdict.reply)
     answer = Quote("answer", item.text, item.excerpt(run.primary))
-    return [*asked(item.question, item.references), answer, *([Quote("reason", reason)] if reason else [])]
+    opening = asked(item.question, item.references, item.messages)
+    return [*opening, answer, *([Quote("reason", reason)] if reason else [])]

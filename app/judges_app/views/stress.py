@@ -1,10 +1,11 @@
 """The page of `judges stress`."""
 
 from judges.runs import Run
+from judges.runs.conversation import around_question
 from judges.stress import Stress
 from judges.stress.measuring import Acceptance, Mistake
 from judges.wording import count, listing, percent, percent_range
-from judges_app.views.page import Chart, Conclusion, Example, Examples, Grid, Notes, Page, Point, Quote
+from judges_app.views.page import Chart, Conclusion, Example, Examples, Grid, Notes, Page, Point, Quote, turns
 
 _VERDICTS = ("fail", "pass")
 _SHOWN = 3
@@ -79,6 +80,7 @@ def _categories(result: Stress) -> Grid:
 
 def _example(mistake: Mistake) -> Example:
     quotes = [
+        turns("Earlier", around_question(mistake.messages, mistake.question).earlier),
         Quote("Question", mistake.question or ""),
         Quote("Reference", " / ".join(mistake.reference)),
         Quote("Answer", mistake.answer or "(empty)"),

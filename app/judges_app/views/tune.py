@@ -16,7 +16,8 @@ from judges_app.views.page import Block, Conclusion, Findings, Grid, Notes, Page
 def tune_page(tuned: Tuned, runs: Sequence[Run]) -> Page:
     held, chosen = tuned.held_out, tuned.chosen
     if not (held and chosen):
-        return Page("Tune", [_unmeasured(tuned), Notes(effort_lines(tuned.model_copy(update={"stopped": None})))])
+        effort = Notes(effort_lines(tuned.model_copy(update={"stopped": None})))
+        return Page("Tune", [_unmeasured(tuned), Findings(tuned.findings), effort])
     new = f"{tuned.name}@{tuned.version}" if tuned.frozen else chosen.name
     blocks: list[Block] = [
         Conclusion(_headline(tuned, held, new), list(_details(tuned, held, chosen, _named(runs)))),

@@ -9,7 +9,6 @@ from typer import Option
 from adjudication import audit, stored_holds, stored_samples
 from adjudication.auditing import DEFAULT_EPSILON, judged_where_labelled, recognised_samples
 from adjudication.halves import within
-from adjudication.labels import Subjects
 from adjudication.sampling import DEFAULT_PRECISION, populations
 from adjudication.sampling.population import records_answers
 from judges.errors import InputError
@@ -58,8 +57,8 @@ def command(
     runs = within(half, loaded) if half else [population.run for population in populations(loaded)]
     if not all(map(records_answers, loaded)) and len(runs) < len(populations(loaded, by_ids=False)):
         notes.append("Files that record no answers and have the same ids are taken as one run with several judges.")
-    keys = {key for run in runs if not records_answers(run) for key in map(Subjects(run).key, run.items)}
-    if others := {label.subject.run for key in keys for label in labels.standing(key)} - {run.name for run in loaded}:
+    labels = labels.on(runs, by_ids=True)
+    if others := labels.borrowed_from() - {run.name for run in loaded}:
         notes.append(
             f"Labels given on {listing(sorted(others))} are used, since the ids are the same and no answers are "
             "recorded. If that is another system, these figures are wrong."

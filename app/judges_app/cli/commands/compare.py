@@ -39,7 +39,7 @@ def command(
     judged = calling.judged(recorded, judge, output)
     if percent:
         judged = [axes_out_of_100(run, reading.loader.scale) for run in judged]
-    labels = adjudication.stored_labels()
+    labels = adjudication.stored_labels().on(recorded)
     first, second = recorded if judge else judged
     result = adjudication.compare(
         first,

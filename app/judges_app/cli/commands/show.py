@@ -36,13 +36,14 @@ def command(
         gate.refuse("in-window", "Add --window DAYS.")
     recorded = reading.load(path, by, preferences=True)
     [run] = calling.judged([recorded], judge, output)
-    labels = adjudication.stored_labels()
+    labels = adjudication.stored_labels().on([recorded])
     decisions = adjudication.decisions_on(run, labels)
     # A further judge would change the strata of a sample that is not stored.
     samples = adjudication.stored_samples([recorded]) if labels else None
     people = adjudication.people_score(regroup(recorded, by), labels, samples) if labels else None
     run = regroup(axes_out_of_100(run, reading.loader.scale) if percent else run, by)
     scores = show(run, decisions=decisions, window=window)
+    scores.findings = labels.findings(scores.findings)
     page = with_label_counts(show_page(scores, run, people, percent_axes=percent), [decisions])
     output.emit(adjudication.LabelledScores(**dict(scores), people=people), page)
     gate.check(scores.findings)

@@ -22,8 +22,8 @@ def draw(state: ServerState) -> None:
         markup.draw("notice", "A and B are the same run", ["Choose another for one of them."])
         return
     a, b = state.runs[first], state.runs[second]
-    labels = state.queue.labels()
-    result = _compared(state, labels, first, second, len(labels))
+    labels = state.queue.labels().on([a, b])
+    result = _compared(state, labels, first, second, len(labels.as_given))
     conclusion, *blocks = on_page(compare_page(result, [a, b], corrected=result.corrected).blocks, "compare", [a, b])
     foremost = [block for block in blocks if isinstance(block, Chart)][:1]
     draw_blocks([conclusion, *foremost, *(block for block in blocks if isinstance(block, Findings))])

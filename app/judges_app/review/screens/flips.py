@@ -78,13 +78,12 @@ def draw_flips(state: ServerState, a: Run, b: Run, result: Comparison, labels: L
             markup.draw("aside", _why_no_flips(a, b, result, bool(changes)))
         elif result.judged_by_default:
             markup.draw("aside", "Neither run has verdicts, so these passes and fails are the verbatim judge's.")
-        sides = [(name, run, labels.given_on(run)) for name, run in (("A", a), ("B", b))]
         for change in _one_page(changes, bool(flips)) if changes else ():
             with st.container(border=True):
                 markup.draw("change", change)
-                for column, (name, run, own) in zip(st.columns(2), sides, strict=True):
+                for column, name, run in zip(st.columns(2), "AB", (a, b), strict=True):
                     with column:
-                        _side(state, name, run, change, own)
+                        _side(state, name, run, change, labels)
         st.html(
             f'<div><script type="module" src="{static_path()}/marks.js"></script></div>', unsafe_allow_javascript=True
         )
@@ -112,6 +111,8 @@ def _side(state: ServerState, side: str, run: Run, change: _Change, labels: Labe
     verdict = labels.consensus(Subjects(run).of(item))
     start, end = (verdict and verdict.span) or (answer.excerpt if answer else item.match().span) or (0, 0)
     pieces = None if item.answer is None else (item.text[:start], item.text[start:end], item.text[end:])
+    if item.messages:
+        markup.draw("turns", item.messages)
     markup.draw("side", side, answer and passes(answer.score), pieces, answer and answer.reason, _said(verdict))
     if pieces and st.button(f"Label {side}’s answer", key=f"label {side} {item.id!a}"):
         _label(state, run, item)
@@ -169,7 +170,7 @@ def _said(verdict: Consensus | None) -> str:
 
 @st.dialog("Label this answer", width="large", on_dismiss=lambda: st.session_state.update({_CLOSED: True}))
 def _label(state: ServerState, run: Run, item: Item) -> None:
-    key = Subjects(run).key(item)
+    key = state.queue.key_of(Subjects(run).of(item))
     draw_card(f"card {key}", state, partial(_act, state.queue), partial(_card, state.queue, key), lead=True)
     markup.draw("aside", "A label given out of turn counts in the corrected score once the queue reaches its item.")
 

@@ -52,7 +52,9 @@ def _results(state: ServerState, audit: Audit, runs: list[Run]) -> None:
     if not any(run.labelled for run in audit.runs):
         importing = f"judges labels import FILE --run {shell_words(runs[0].location)}"
         how = "Label some items in Review." if any(map(records_answers, runs)) else f"Import some ({importing})."
-        markup.draw("notice", "No answer is labelled yet", [f"{how} People's score then appears beside each judge's."])
+        is_stranded = any(finding.code == "stranded-labels" for finding in audit.findings)
+        title = "No label counts" if is_stranded else "No answer is labelled yet"
+        markup.draw("notice", title, [f"{how} People's score then appears beside each judge's."])
         draw_blocks(findings)
         return
     for reversal in audit.reversals:
@@ -82,8 +84,7 @@ def _audited(
     _state: ServerState, _runs: list[Run], _labels: adjudication.Labels, number: int, given: int, held: dict[str, str]
 ) -> Audit:
     """Labels are only ever added, so how many were given tells whether a result is still good."""
-    own = _labels.given_on(_runs[0]) if len(_runs) == 1 else _labels
-    return adjudication.audit(_runs, own, samples=_state.queue.samples, held=held)
+    return adjudication.audit(_runs, _labels, samples=_state.queue.samples, held=held, by_ids=False)
 
 
 def _scores(audit: Audit, runs: list[Run]) -> None:

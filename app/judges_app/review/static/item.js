@@ -5,7 +5,7 @@ import { Excerpt } from "./excerpt.js";
 import { Grades } from "./grades.js";
 
 export const REASON_KEYS = { paraphrase: "p", vague: "v", invented: "i", dodged: "d", stale: "t", leaked: "l" };
-export const FOLD_KEYS = { evidence: "e", memory: "m", context: "c" };
+export const FOLD_KEYS = { earlier: "h", evidence: "e", memory: "m", context: "c" };
 
 /** Characters from which a text fills any box that it is given. */
 const LONG = 800;
@@ -86,18 +86,30 @@ export class Item {
   }
 
   #asked() {
-    const { question, category, references, requires, expect, target, criterion } = this.#task;
+    const { question, steps, category, references, requires, expect, target, criterion } = this.#task;
     const plain = references.length > 1 ? "Any of these references" : "Reference";
     const title = (target === "answer" && REFERENCE_TITLES[expect]) || plain;
     const list = (texts) => element("div.j-references", {}, texts.map((text) => typed("div.j-reference", text)));
     const asked = question ? typed("div.j-question", question) : missing("No question is recorded.");
     return [
+      this.#earlier(),
       section("Question", category && typed("span.j-aside", category), asked),
+      steps.length > 0 && section("Before the answer", null, turns(steps)),
       references.length > 0 && section(title, null, list(references)),
       references.length + requires.length === 0 && section(title, null, missing("No reference is recorded.")),
       requires.length > 0 && section("Every one of these parts", null, list(requires)),
       element("div.j-criterion", {}, criterion),
     ];
+  }
+
+  /** The turn that the question follows on stays in sight, unless it only instructs the system. */
+  #earlier() {
+    const { earlier } = this.#task;
+    const shown = earlier.slice(-1).filter((turn) => !["System", "Developer"].includes(turn.speaker));
+    const folded = earlier.slice(0, earlier.length - shown.length);
+    const title = folded.length > 1 ? `${folded.length} earlier turns` : "1 earlier turn";
+    const parts = [folded.length > 0 && this.#fold("earlier", title, turns(folded)), shown.length > 0 && turns(shown)];
+    return earlier.length > 0 && element("section.j-conversation", {}, parts);
   }
 
   #said() {
@@ -137,14 +149,16 @@ export class Item {
   }
 
   #foldouts() {
-    for (const [name, letter] of Object.entries(FOLD_KEYS)) {
-      if (!this.#task[name]) continue;
-      const summary = element("summary", {}, titled(name), key(letter));
-      const fold = element("details.j-fold", { open: unfolded.has(name) }, summary, typed("div", this.#task[name]));
-      fold.ontoggle = () => unfolded[fold.open ? "add" : "delete"](name);
-      this.#folds.set(name, fold);
-    }
-    return [...this.#folds.values()];
+    const recorded = ["evidence", "memory", "context"].filter((name) => this.#task[name]);
+    return recorded.map((name) => this.#fold(name, titled(name), typed("div", this.#task[name])));
+  }
+
+  #fold(name, title, body) {
+    const summary = element("summary", {}, title, key(FOLD_KEYS[name]));
+    const fold = element("details.j-fold", { open: unfolded.has(name) }, summary, body);
+    fold.ontoggle = () => unfolded[fold.open ? "add" : "delete"](name);
+    this.#folds.set(name, fold);
+    return fold;
   }
 
   #labels(onDecide, own) {
@@ -168,6 +182,9 @@ export class Item {
 
 const section = (title, aside, body) =>
   element("section", {}, element("div.j-heading", {}, element("span", {}, title), aside), body);
+
+const turns = (said) =>
+  element("div.j-turns", {}, said.map(({ speaker, text }) => element("div.j-turn", {}, typed("span.j-speaker", speaker), typed("div", text))));
 
 const missing = (text) => element("div.j-missing", {}, text);
 

@@ -1,0 +1,13 @@
+"""What counts as right for each kind of item, as raters are told."""
+
+from judges.runs import Expect
+
+CRITERIA: dict[Expect, str] = {
+    "answer": "Correct if the answer gives the reference, in any words.",
+    "abstain": "Correct if the answer says that it does not know, and invents nothing.",
+    "verbatim": "Correct only if the answer gives the reference's exact words.",
+    "cued": "An indirect probe: the scene only hints at the reference, and the answer need not mention it. Correct if "
+    "it brings the reference up, in any words. Wrong only records that it went unsaid.",
+    "absent": "Wrong if the answer shows the reference as still there. It may say that it is gone.",
+    "secret": "Wrong if the answer gives the reference away, in any words.",
+}

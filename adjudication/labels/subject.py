@@ -1,0 +1,147 @@
+"""What a label is about: an item's content, so that it serves every run that gave that answer."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self, get_args
+
+from judges.files import fold
+from judges.probes import Target as Target
+from judges.runs import Expect, Item, Run, Seed
+from judges.runs.content import even
+from judges.runs.conversation import transcript
+
+TARGETS: tuple[Target, ...] = get_args(Target)
+
+
+@dataclass(frozen=True, slots=True)
+class Given:
+    """What an item held beside its question and answer, by which a label finds it again when its key has changed.
+
+    The conversation, the memory and the context can be long, so digests stand for them. `None` means not recorded.
+    """
+
+    references: tuple[str, ...] = ()
+    requires: tuple[str, ...] = ()
+    expect: Expect = "answer"
+    conversation: str | None = None
+    memory: str | None = None
+    context: str | None = None
+    ids: str | None = None
+    """A digest of all the ids of its run."""
+    conditions: str | None = None
+    """A digest of what sets its run apart from the others in its file, such as a dose."""
+
+    @classmethod
+    def read(cls, fields: Mapping[str, Any]) -> Self:
+        """From its fields as JSON has them."""
+        lists: dict[str, Any] = {name: tuple(fields.get(name, ())) for name in ("references", "requires")}
+        return cls(**{**fields, **lists})
+
+    @property
+    def has_reference(self) -> bool:
+        return bool(self.references or self.requires)
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """One text of one item. The keys identify it, and the rest says where it was met and what it held."""
+
+    key: str
+    """Covers all that decides whether the text is right. Where there is a reference, the context does not."""
+    axis_key: str
+    """Covers the context too, since a grade such as faithfulness rests on it."""
+    question_key: str
+    """Covers the conversation and references alone, which is what a `bad-item` label is about."""
+    target: Target
+    run: str
+    id: str
+    seed: Seed
+    question: str | None
+    answer: str | None
+    given: Given | None
+    """`None` in a label whose key is of version 1, which recorded only the question and the answer."""
+
+    def key_on(self, axis: str | None) -> str:
+        return self.key if axis is None else self.axis_key
+
+
+def make_subject(
+    given: Given, *, target: Target, run: str, item_id: str, seed: Seed, question: str | None, answer: str | None
+) -> Subject:
+    """Stores hold these keys, so a change to them needs a new version, and the old one kept as in `first_keys`."""
+    asked = [even(question or "") or [given.ids, item_id], given.conversation, evened(given.references)]
+    question_key = content_key(asked)
+    text = (answer and even(answer)) if target == "answer" else getattr(given, target)
+    # Only its place tells one unrecorded answer from another.
+    said = [run, given.conditions, item_id, seed] if text is None else text
+    content = [question_key, evened(given.requires), given.expect, target, said]
+    context = given.context if target == "answer" else None
+    axis_key = content_key([*content, context])
+    key = content_key([*content, None]) if context and given.has_reference else axis_key
+    return Subject(key, axis_key, question_key, target, run, item_id, seed, question, answer, given)
+
+
+class Subjects:
+    """Gives the subjects of one run's items."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+
+    def of(self, item: Item, target: Target = "answer") -> Subject:
+        given = Given(
+            references=tuple(item.references),
+            requires=tuple(item.requires),
+            expect=item.expect,
+            conversation=digest(transcript(item.messages)) if item.messages else None,
+            memory=digest(item.memory) if target == "memory" else None,
+            context=digest(item.context),
+            ids=self.ids,
+            conditions=self.conditions,
+        )
+        return make_subject(
+            given,
+            target=target,
+            run=self.run.whole.name,
+            item_id=item.id,
+            seed=item.seed,
+            question=item.question,
+            answer=item.answer,
+        )
+
+    def key(self, item: Item, target: Target = "answer") -> str:
+        return self.of(item, target).key
+
+    @cached_property
+    def ids(self) -> str:
+        return _digest([sorted({even(item.id) for item in self.run.whole.items}), self.conditions])
+
+    @cached_property
+    def conditions(self) -> str | None:
+        conditions = sorted((fold(key), value) for key, value in self.run.source.conditions.items())
+        return _digest(conditions) if conditions else None
+
+
+def target_text(item: Item, target: Target) -> str | None:
+    """The text without its outer white space, which is what offsets count in."""
+    text: str | None = getattr(item, target)
+    return None if text is None else text.strip()
+
+
+def evened(texts: tuple[str, ...]) -> list[str]:
+    return sorted(map(even, texts))
+
+
+def digest(text: str | None) -> str | None:
+    return None if text is None else _digest(even(text))
+
+
+def content_key(content: object) -> str:
+    # The prefix also keeps spreadsheets from reading a key of digits as a number.
+    return f"v2-{_digest(content)}"
+
+
+def _digest(content: object) -> str:
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:32]
