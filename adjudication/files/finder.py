@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import PurePath
 
 from adjudication.labels import Subjects, Target
-from adjudication.labels.differences import differences, is_misreading
+from adjudication.labels.differences import differences, is_edit, is_misreading
 from adjudication.labels.first_keys import PREFIX
 from adjudication.labels.placing import OF_ONE_SYSTEM, RunPlaces, is_related
 from adjudication.labels.subject import Given, Subject, make_subject
@@ -36,6 +36,8 @@ class Clues:
     answer: str | None = None
     target: Target = "answer"
     given: Given | None = None
+    is_graded: bool = False
+    """Whether it has a grade on an axis, which rests on the context too."""
 
     @property
     def has_our_key(self) -> bool:
@@ -51,6 +53,11 @@ class Found:
     """Then the row's labels are kept under their own key, stranded."""
     is_unchecked: bool = False
     """The row's key is of version 1, and cannot show that the references are the same."""
+
+    @property
+    def has_new_answer(self) -> bool:
+        then, now = self.labelled.answer if self.labelled else None, self.answer.item.answer
+        return self.has_changed and then is not None and now is not None and not is_edit(then, now)
 
 
 class _Index:
@@ -98,7 +105,7 @@ class Finder:
             return Found(self._choose(answers, clues))
         if found := self._find_again(clues):
             return found
-        raise NoSuchAnswer(f"the answer labelled for {_named(clues)} is in none of these runs; give its run too.")
+        raise in_no_run(clues)
 
     def _find_again(self, clues: Clues) -> Found | None:
         """The item of a row whose key no item has: it is of version 1, or the run has changed since."""
@@ -115,7 +122,9 @@ class Finder:
             answers = list(filter(fits, answers)) or answers
         if clues.target != "answer":
             answers = [answer._replace(subject=answer.subjects.of(answer.item, clues.target)) for answer in answers]
-        if len({answer.subject.key for answer in answers}) > 1:
+        subjects = [answer.subject for answer in answers]
+        shares_a_key = not clues.is_graded and len({subject.key for subject in subjects}) == 1
+        if not shares_a_key and len({subject.content for subject in subjects}) > 1:
             runs, ids = ({id(one.run) for one in answers}, {one.item.id for one in answers})
             column = "a run" if len(runs) > 1 else "an id" if len(ids) > 1 else "a seed"
             raise InputError(f"{_named(clues)} has {len(answers)} answers; add {column} column to say which is meant.")
@@ -164,6 +173,10 @@ class Finder:
         return _Index(self._subjects, lambda _, item: [words(item.question)] if item.question else [])
 
 
+def in_no_run(clues: Clues) -> NoSuchAnswer:
+    return NoSuchAnswer(f"the answer labelled for {_named(clues)} is in none of these runs; give its run too.")
+
+
 def _find_in(places: RunPlaces, clues: Clues) -> Found | None:
     is_named = clues.run is None or _is_called(places.run, clues.run)
     then = _labelled(clues, clues.run or places.run.name)
@@ -174,7 +187,7 @@ def _find_in(places: RunPlaces, clues: Clues) -> Found | None:
     if clues.target != "answer" and clues.run is None:  # A sheet has the memory or context where the answer would be.
         then = replace(then, answer=item.answer)
     given = then.given or places.recall(then, item)
-    found = differences(then, given or answer.subject.given, answer.subject, graded=False)
+    found = differences(then, given or answer.subject.given, answer.subject, graded=clues.is_graded)
     changes = [one for one in found if not one.is_lack and not is_misreading(one.then, one.now)]
     if not is_named and any(one.part in OF_ONE_SYSTEM for one in found):
         return None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from adjudication.files.errata import is_errata, read_errata
-from adjudication.files.finder import Finder, Found, NoSuchAnswer
+from adjudication.files.finder import Finder, Found, NoSuchAnswer, in_no_run
 from adjudication.files.layout import find_layout, left_unread
 from adjudication.files.rows import RowReader
 from adjudication.files.tools import labels_of_tool
@@ -92,7 +92,8 @@ class _LabelReader:
         self._absent: list[str] = []
         self._other_runs: dict[str, int] = {}
         self._first_keys: list[tuple[str, str]] = []
-        self._replaced = self._unchecked = 0
+        self._outdated: list[str] = []
+        self._replaced = self._unchecked = self._taken = 0
 
     @property
     def nothing_fits(self) -> bool:
@@ -120,6 +121,9 @@ class _LabelReader:
         else:
             found = self._finder.find(clues)
             self._unchecked += found.is_unchecked
+            self._taken += 1
+            if found.has_new_answer:
+                self._outdated.append(f"{row.place}: {in_no_run(clues).cause}")
             for label in self._labels(row, found):
                 if clues.key and clues.key.startswith(PREFIX):
                     self._first_keys.append((clues.key, label.rater))
@@ -144,6 +148,8 @@ class _LabelReader:
         others = listing([quoted(name) for name in self._other_runs])
         if problems := self._problems or ([] if self._latest else self._absent):
             raise _refusal(path, problems, self.nothing_fits)
+        if self._outdated and len(self._outdated) == self._taken:  # Then these are other runs than were labelled.
+            raise _refusal(path, self._outdated, nothing_fits=True)
         if self._other_runs and not self._latest:
             raise InputError(
                 f"its run column names only {others}.", file=path, fix="Give that run, or mend the column."

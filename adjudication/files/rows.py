@@ -34,7 +34,8 @@ class RowReader:
         target = read_choice(self.layout.cell(row, "target"), "target", TARGETS)
         seed, given = as_seed(self.layout.cell(row, "seed")), self._given(row, target)
         texts = {name: as_text(self.layout.cell(row, name)) or None for name in ("question", "answer")}
-        return Clues(**names, **texts, seed=seed, target=cast(Target, target), given=given)
+        is_graded = any(axis for _, axis, _ in self.filled(row))
+        return Clues(**names, **texts, seed=seed, target=cast(Target, target), given=given, is_graded=is_graded)
 
     def filled(self, row: Row) -> list[tuple[LabelColumn, str | None, Any]]:
         """Each column that says something in this row, with the axis and what it says."""

@@ -64,6 +64,12 @@ class Subject:
     given: Given | None
     """`None` in a label whose key is of version 1, which recorded only the question and the answer."""
 
+    @property
+    def content(self) -> str:
+        """What two runs share if they are one system's: the key, but without the run's name of an unrecorded answer."""
+        is_unrecorded = self.target == "answer" and self.answer is None
+        return f"{self.question_key} {self.id} {self.seed}" if is_unrecorded else self.axis_key
+
     def key_on(self, axis: str | None) -> str:
         return self.key if axis is None else self.axis_key
 

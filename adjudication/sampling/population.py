@@ -53,8 +53,7 @@ class Population:
     @cached_property
     def key(self) -> str:
         """Runs with the same key give the same answers to the same items, or record none."""
-        answers = ((item_id, one.subject) for item_id, own in self.answers.items() for one in own)
-        return content_key(sorted((item_id, _content(subject)) for item_id, subject in answers))
+        return content_key(sorted((key, one.subject.content) for key, own in self.answers.items() for one in own))
 
     @cached_property
     def sample_key(self) -> str:
@@ -218,11 +217,6 @@ def merge_judges(runs: Sequence[Run]) -> Run:
             verdicts = [items[item.key].verdict(key) if item.key in items else None for item in merged.items]
             merged = merged.with_verdicts(judge, verdicts)
     return merged.model_copy(update={"primary": next(iter(merged.judges), None)})
-
-
-def _content(subject: Subject) -> str:
-    """The key of an unrecorded answer holds its run's name, which must not keep runs apart here."""
-    return f"{subject.question_key} {subject.seed}" if subject.answer is None else subject.axis_key
 
 
 def _outcome(scores: Sequence[float | None]) -> Outcome:

@@ -10,6 +10,7 @@ from judges.formats.format import ReadOptions
 from judges.formats.records.chats import read_chat
 from judges.formats.records.names import FLAT_FIELDS
 from judges.formats.records.rows import read_records
+from judges.formats.records.tools import rows_of
 from judges.runs import Run
 
 _ON_THE_VERDICT = ("status", "excerpt", "reason", "match", "f1", "culprit")
@@ -20,25 +21,31 @@ _MAY_BE_LISTS = ("reference", "requires", "memory", "context")
 
 
 def recognises(document: object) -> bool:
-    return isinstance(document, Table) and {*FLAT_FIELDS, *_ON_THE_VERDICT} <= set(document.columns)
+    return any({*FLAT_FIELDS, *_ON_THE_VERDICT} <= row.cells.keys() for row in rows_of(document, 1))
 
 
-def read(document: Table, options: ReadOptions) -> list[Run]:
-    has_answers = not all(is_blank(row.cells.get("answer")) for row in document.rows)
-    rows = [Row(row.place, _values(row.cells, document.typed, has_answers)) for row in document.rows]
-    columns = [name for name in document.columns if name not in ("excerpt", "match", "f1", "culprit", *_ON_THE_ITEM)]
-    table = replace(document, columns=columns, rows=rows, typed=True, order=[])
-    paths = {name: name for name in (*FLAT_FIELDS, "reason")} | {"messages": ""}
-    runs = read_records(table, paths, options)
+def read(document: Any, options: ReadOptions) -> list[Run]:
+    written = rows_of(document)
+    table = document if isinstance(document, Table) else Table(list(written[0].cells), written, typed=True)
+    has_answers = not all(is_blank(row.cells.get("answer")) for row in written)
+    rows = [Row(row.place, _values(row.cells, table.typed, has_answers)) for row in written]
+    filled = {name for row in rows for name, value in row.cells.items() if value is not None}
+    paths = {name: name if name in filled else "" for name in (*FLAT_FIELDS, "reason", "messages")}
+    runs = read_records(replace(table, rows=rows, typed=True), paths, options)
+    # The turns were cut at their answer when they were first read, and must not be cut again.
+    whole_rows = {id(row.cells): whole.cells for row, whole in zip(rows, written, strict=True)}
     for run in runs:
-        for item in run.items if "messages" not in options.mapping else ():
-            item.messages = read_chat(structured(item.origin.cells.get("messages")))
-        run.source.other_names = sorted({name for item in run.items if (name := as_name(item.origin.cells.get("run")))})
+        cells = [whole_rows[id(item.origin.cells)] for item in run.items]
+        for item, own in zip(run.items, cells, strict=True):
+            item.messages = [] if options.mapping.get("messages") == "" else read_chat(structured(own.get("messages")))
+        if any(item.messages for item in run.items):
+            run.source.mapping["messages"] = "messages"
+        run.source.other_names = sorted({name for own in cells if (name := as_name(own.get("run")))})
     return runs
 
 
 def as_cells(row: Mapping[str, Any]) -> dict[str, Any]:
-    """For a spreadsheet, in which a list is a cell of JSON. A text that could be taken for one, or for none, is listed."""
+    """In a spreadsheet a list is a cell of JSON. A text that could be taken for one, or for none, is put in one."""
     cells = dict(row)
     for name in _MAY_BE_LISTS:
         if isinstance(text := row[name], str) and (is_blank(text) or text.lstrip().startswith("[")):
@@ -56,5 +63,6 @@ def _values(cells: Mapping[str, Any], typed: bool, has_answers: bool) -> dict[st
         # Without the column that says so, a run whose answers are all blank is one that recorded none.
         is_recorded = read_score(cells["answer_recorded"]) if "answer_recorded" in cells else has_answers
         answer = (answer or "") if is_recorded else None
-    values.pop("answer", None)
+    for name in ("answer", *_ON_THE_ITEM):
+        values.pop(name, None)
     return values if answer is None else values | {"answer": answer}

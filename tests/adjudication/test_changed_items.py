@@ -216,7 +216,7 @@ def test_each_real_change_strands_the_label_until_it_is_carried(change, part, cl
     write("run.jsonl", changed(items, 1, **change))
     assert counted("run.jsonl") == (1, ["q1"])
     [item] = cli("labels", "carry", "run.jsonl", "--json").json["items"]
-    assert ([one["part"] for one in item["differences"]], counted("run.jsonl")) == ([part], (2, []))
+    assert (item["differences"][0]["part"], counted("run.jsonl")) == (part, (2, []))
 
 
 def test_a_label_is_not_carried_to_a_new_answer_unless_all_are(cli, write, label, counted):

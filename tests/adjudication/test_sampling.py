@@ -206,4 +206,4 @@ def test_items_without_texts_share_no_label_with_other_runs():
     run = Run(items=[Item(id="1", answer="yes"), Item(id="2", answer="yes")])
     labels = Labels([Label(Subjects(run).of(run.items[0]), "ann", "correct")])
     assert list(labels.verdicts(run)) == [("1", None)]
-    assert labels.verdicts(run.with_items([*run.items, Item(id="3")])) == {}
+    assert labels.verdicts(Run(name="other", items=[*run.items, Item(id="3")])) == {}

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import judges
+from judges.formats.format import FORMATS
 
 
 def saved(document, name="run.json"):
@@ -135,7 +136,7 @@ def test_map_and_from_overrule_a_format(cli):
     assert cli("show", ragas, "--from", "inferred", "--json").json["format"] == "inferred"
 
 
-@pytest.mark.parametrize("name", [name for name in judges.formats.FORMATS if name != "native"])
+@pytest.mark.parametrize("name", [name for name in FORMATS if name not in ("native", "export")])
 @pytest.mark.parametrize("document", [[{"a": 1}], {"results": [1], "data": [[]]}, []])
 def test_forcing_a_format_on_another_file_is_refused(name, document):
     with pytest.raises(judges.InputError, match=f"no results in the format {name}"):

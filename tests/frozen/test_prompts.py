@@ -9,6 +9,10 @@ from tests.support.models import YES_OR_NO
 
 # A shipped prompt never changes. To reword one, add the next version beside it, and its hash here.
 SHIPPED = {
+    "axes@2": "2f542250e439bfa633b5e9a8e7f8350e39f024d31f06fe4ad465e288275c56a9",
+    "balanced@2": "2a04ce63614f5d26d2a8a620c5442c880af50d07be223e1a59fa9ca09ffd49fa",
+    "lenient@2": "a10bbe4f8db89d3465d311f9ad20e8218fc4587d00580a9c8c485386df5ce391",
+    "strict@2": "5672437a7076b85e59b835bfdecae03aef0ab4ea558bedc62ecac460a7e1e6fc",
     "axes@1": "433001911ddeb0b1cf83de6a2a84b3034a53ab9e3e73c26f7be19d4bd24a6346",
     "balanced@1": "e6ba88957f4eb2a90a3c2c488fd0ba1862f6bc9971f547d6fd06b3faa839b085",
     "lenient@1": "31a4fd0f1f3a5c2a9ae8771b1808df40aa4c576e222960a6abfd1b61bed43bd1",

@@ -5,7 +5,7 @@ import shlex
 import pytest
 
 import judges
-from adjudication.labels import Subjects
+from adjudication.labels import Label, Labels, Subjects
 from judges import load_run
 from tests.reading.test_shapes import PLAIN, plus, rows
 
@@ -242,7 +242,7 @@ def test_reading_a_rubric_keeps_the_labels_of_its_item(write):
     other = row | {"id": "r", "reference": "Lisbon"}
     bare, with_rubric = (load_run(write("run.jsonl", [own, other])) for own in (row, row | {"rubric": "A place"}))
     assert with_rubric.items[0].references
-    assert Subjects(with_rubric).key(with_rubric.items[0]) == Subjects(bare).key(bare.items[0])
+    assert Labels([Label(Subjects(bare).of(bare.items[0]), "ann", "wrong")]).verdicts(with_rubric)["q", None].score == 0
 
 
 def test_a_run_with_word_overlap_alone_is_compared_and_exported_as_one_without_verdicts(write, cli):
@@ -273,9 +273,10 @@ def test_figures_are_not_averaged_as_items(heading, write, cli):
     assert advice_in(outcome) == [["--map", f"{'judge' if heading == 'metric' else 'system'}={heading}"]]
 
 
-def test_a_context_with_no_fact_to_find_gives_no_ladder(write):
+def test_a_context_alone_gives_no_ladder(write):
     assert judges.show(judges.load_run(write("a.json", plus(rows(reference=None), context="She left.")))).ladder is None
-    assert judges.show(judges.load_run(write("b.json", plus(PLAIN, context="She left.")))).ladder
+    assert judges.show(judges.load_run(write("b.json", plus(PLAIN, context="She left.")))).ladder is None
+    assert judges.show(judges.load_run(write("c.json", plus(PLAIN, context="She left.", memory="She left.")))).ladder
 
 
 @pytest.mark.parametrize(("title", "runs"), [("per_k", 2), ("by_temperature", 2), ("per_seed", 1)])

@@ -46,7 +46,8 @@ AWKWARD = [
     "a;=b",
     "_x000D_",
 ]
-AWKWARD += ["a\r\nb", "e\u0301", " a ", "a\tb", '"', "25%", "a,b", "\x00", "\u2028a", "long " * 9000]
+AWKWARD += ["a\r\nb", "e\u0301", " a ", "a\tb", '"', "25%", "a,b", "\x00", "\u2028a"]
+LONG = st.just(9000).map(lambda times: "long " * times)
 SAID = st.sampled_from(AWKWARD) | st.text(min_size=1, max_size=12).filter(str.strip)
 NAMES = st.sampled_from(["a", "b b", "007", "7", "None", "=x"])
 MAYBE_EMPTY = st.none() | st.sampled_from(["", " "]) | SAID
@@ -66,7 +67,7 @@ FLAT_ITEMS = st.builds(
     references=st.lists(SAID.map(str.strip), max_size=2, unique=True),
     requires=st.lists(SAID.map(str.strip), max_size=2, unique=True),
     evidence=st.none() | SAID,
-    answer=MAYBE_EMPTY,
+    answer=MAYBE_EMPTY | LONG,
     expect=st.sampled_from(["answer", "abstain", "secret"]),
     tags=st.dictionaries(st.sampled_from(["colour", "dose"]), st.integers(0, 9) | NAMES),
     memory=MAYBE_EMPTY,
@@ -84,7 +85,9 @@ def test_every_export_reads_back_with_its_items_scores_and_labels(suffix, items)
     labels = Labels(Label(Subjects(run).of(item), "ann", "correct") for item in items)
     judges.export(run, f"out.{suffix}")
     again = judges.load_run(f"out.{suffix}")
-    assert flat(again) == flat(run)
+    for (item, score), (before, its_score) in zip(flat(again), flat(run), strict=True):
+        assert {name: (value, before[name]) for name, value in item.items() if value != before[name]} == {}
+        assert score == its_score
     assert labels.verdicts(again).keys() == {item.key for item in items}
 
 

@@ -38,8 +38,8 @@ def labelled(cli, *run):
 def test_labels_on_a_file_that_was_misread_count_again_once_carried(name, release, cli):
     release(f"0.1.0/misread/{name}")
     before, is_stranded = labelled(cli, AWKWARD[name])
-    assert is_stranded
-    assert cli("labels", "carry", AWKWARD[name], "--json").json["carried"] == 12 - before > 0
+    assert is_stranded == (name != "merged")  # There, references were only missing.
+    assert cli("labels", "carry", AWKWARD[name], "--json").json["carried"] == 12 - before
     assert labelled(cli, AWKWARD[name]) == (12, False)
     assert scores(AWKWARD[name]) == {f"q{n}": 1 - n % 2 for n in range(12)}
 
@@ -111,10 +111,9 @@ def test_the_samples_and_the_sheet_that_is_out_still_hold(release, cli):
     assert cli("labels", "held", "--json").json["held"] == []
 
 
-def test_a_label_that_was_changed_or_undone_since_is_not_exported(release, cli, write):
+def test_a_label_that_was_changed_or_withdrawn_since_is_not_exported(release, cli, write):
     release("cdb86f0/store")
     cli("labels", "import", write("l.csv", "id,rater,label\nc0,r1,wrong\n"), "--run", "chats.jsonl")
-    with open_store() as store:
-        assert Queue(store, [load_run("left.jsonl")]).undo("gus")
+    cli("labels", "import", write("l.csv", "id,rater,label\nr1,r1,withdrawn\n"), "--run", "contexts.jsonl")
     assert cli("labels", "export", "-o", "now.csv", "--json").json["labels"] == 114
-    assert scores("chats.jsonl") == {"c0": 0}
+    assert (scores("chats.jsonl"), scores("contexts.jsonl")) == ({"c0": 0}, {"r0": 1})

@@ -205,7 +205,9 @@ def test_a_secret_that_may_be_in_memory_is_not_called_missing(network, memory, r
     assert probe(run).retained.reached is reached
 
 
-@pytest.mark.parametrize("stores", [{"context": "Likes jazz."}, {"memory": "Cycles.", "context": ""}, {"memory": ""}])
+@pytest.mark.parametrize(
+    "stores", [{"context": "Likes jazz.", "tags": {"delay": 3}}, {"memory": "Cycles.", "context": ""}, {"memory": ""}]
+)
 def test_a_culprit_is_not_provisional_for_a_text_that_is_empty_or_unrecorded(network, stores):
     found = probe(judged("You walked.", **stores)[0])
     assert found.culprit and not found.provisional
