@@ -27,7 +27,7 @@ _CODE_PAGES = (*(f"cp{number}" for number in (874, 932, 936, 949, 950, *range(12
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 
-class Change(Result):
+class ItemChange(Result):
     part: Part
     then: str | None = None
     """`None` where the label does not record this text."""
@@ -36,7 +36,7 @@ class Change(Result):
     """One of the two does not record this part, so they need not disagree on it."""
 
 
-def differences(then: Subject, given: Given | None, now: Subject, *, graded: bool) -> list[Change]:
+def differences(then: Subject, given: Given | None, now: Subject, *, graded: bool) -> list[ItemChange]:
     """`given` came with the labelled text. It is `None` if all that is known is that the item no longer holds it."""
     current = now.given or Given()
     found = [*_of_texts("question", then.question or None, now.question or None)]
@@ -50,7 +50,7 @@ def differences(then: Subject, given: Given | None, now: Subject, *, graded: boo
             # A file of references also says which items are to be declined.
             bare = given if given.expect == "answer" else current
             is_lack = bare.expect == "answer" and not bare.references and any(map(_comes_with_references, found))
-            found.append(Change(part="expectation", then=given.expect, now=current.expect, is_lack=is_lack))
+            found.append(ItemChange(part="expectation", then=given.expect, now=current.expect, is_lack=is_lack))
         found += _of_digests("memory", given.memory, current.memory)
         decides = graded or not (given.has_reference and current.has_reference)
         if now.target == "context" or (now.target == "answer" and decides):
@@ -85,27 +85,27 @@ def is_edit(then: str, now: str) -> bool:
     return fuzz.ratio(shorter, longer) >= _ALIKE or (bool(shorter) and f" {shorter} " in f" {longer} ")
 
 
-def _of_texts(part: Part, then: str | None, now: str | None) -> Iterator[Change]:
+def _of_texts(part: Part, then: str | None, now: str | None) -> Iterator[ItemChange]:
     if then is None or now is None:
         if then != now:
-            yield Change(part=part, then=then, now=now, is_lack=True)
+            yield ItemChange(part=part, then=then, now=now, is_lack=True)
     elif then != now and even(then) != even(now):
-        yield Change(part=part, then=then, now=now)
+        yield ItemChange(part=part, then=then, now=now)
 
 
-def _of_digests(part: Part, then: str | None, now: str | None) -> Iterator[Change]:
+def _of_digests(part: Part, then: str | None, now: str | None) -> Iterator[ItemChange]:
     if then != now:
-        yield Change(part=part, is_lack=None in (then, now))
+        yield ItemChange(part=part, is_lack=None in (then, now))
 
 
-def _comes_with_references(change: Change) -> bool:
+def _comes_with_references(change: ItemChange) -> bool:
     return change.is_lack and change.part in ("question", "reference")
 
 
-def _unknown(now: Subject, current: Given) -> Change:
+def _unknown(now: Subject, current: Given) -> ItemChange:
     if now.target != "answer":
-        return Change(part=now.target)
-    return Change(part="reference", now=_joined((*current.references, *current.requires)))
+        return ItemChange(part=now.target)
+    return ItemChange(part="reference", now=_joined((*current.references, *current.requires)))
 
 
 def _joined(texts: tuple[str, ...]) -> str | None:

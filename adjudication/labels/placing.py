@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from adjudication.labels.differences import Change, differences, is_edit
+from adjudication.labels.differences import ItemChange, differences, is_edit
 from adjudication.labels.first_keys import PREFIX, FirstKeys
 from adjudication.labels.label import Label
 from adjudication.labels.subject import TARGETS, Given, Subject, Subjects, Target, target_text
@@ -30,7 +30,7 @@ class Home:
     run: Run
     item: Item
     subject: Subject
-    changes: Sequence[Change] = ()
+    changes: Sequence[ItemChange] = ()
 
 
 @dataclass
@@ -133,7 +133,7 @@ class RunPlaces:
         if not changes and self._vouches_for(then, given, item, found):
             return [Home(self.run, item, now)]
         if self._may_be_the_run(then) and is_related(then, item):
-            return [Home(self.run, item, now, changes or found or [Change(part="ids")])]
+            return [Home(self.run, item, now, changes or found or [ItemChange(part="ids")])]
         return []
 
     def holding(self, then: Subject, axis: str | None) -> list[Home]:
@@ -192,7 +192,7 @@ class RunPlaces:
             return bool(own) and not (given and given.conditions) and not self._answers[then.run].mostly_repeated
         return None not in (own, then.given.conditions) and own != then.given.conditions
 
-    def _vouches_for(self, then: Subject, given: Given | None, item: Item, lacks: Sequence[Change]) -> bool:
+    def _vouches_for(self, then: Subject, given: Given | None, item: Item, lacks: Sequence[ItemChange]) -> bool:
         """Whether this is the labelled item, though some part of it is not recorded on one side or on both."""
         has_its_ids = given is not None and given.ids == self.subjects.ids
         answers = self._answers[then.run]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from adjudication.labels.differences import Change, is_edit
+from adjudication.labels.differences import ItemChange, is_edit
 from adjudication.labels.label import Label
 from adjudication.labels.placing import Home
 from judges.findings import Finding
@@ -24,7 +24,7 @@ class Stranded:
         """Whether what the rater decided on is gone: the answer is a new one, or the faulty reference is replaced."""
         return any(map(self._outdates, self.home.changes))
 
-    def _outdates(self, change: Change) -> bool:
+    def _outdates(self, change: ItemChange) -> bool:
         if self.label.decision == "bad-item":
             return change.part == "reference" and change.then is not None
         if change.part != "answer" or change.then is None or change.now is None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from adjudication.labels import Label, target_text
-from adjudication.labels.differences import Change
+from adjudication.labels.differences import ItemChange
 from adjudication.labels.stranded import Stranded
 from adjudication.storage.ledger import Ledger
 from judges.result import Result
@@ -17,7 +17,7 @@ class ChangedItem(Result):
     run: str
     id: str
     seed: Seed
-    differences: list[Change]
+    differences: list[ItemChange]
     labels: int
     carried: bool
 

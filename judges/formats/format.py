@@ -49,7 +49,6 @@ FORMATS: Registry[Format] = Registry(
     "format",
     {
         "native": "judges.formats.native",
-        "export": "judges.formats.export",
         "inspect": "judges.formats.inspect",
         "promptfoo": "judges.formats.promptfoo",
         "deepeval": "judges.formats.deepeval",
@@ -63,6 +62,7 @@ FORMATS: Registry[Format] = Registry(
         "langfuse": "judges.formats.langfuse",
         "simpleqa": "judges.formats.simpleqa",
         "ragas": "judges.formats.ragas",
+        "export": "judges.formats.export",
     },
 )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from rapidfuzz.distance import Postfix, Prefix
 
 from adjudication.files import Exported
-from adjudication.labels.differences import Change
+from adjudication.labels.differences import ItemChange
 from adjudication.queue import Sheet
 from adjudication.storage import Carried, Hold, Imported
 from adjudication.storage.carrying import ChangedItem
@@ -83,7 +83,7 @@ def _changes(item: ChangedItem) -> Example:
     return Example(f"{item.id}{seed} of {item.run}: {count(item.labels, 'label')}", quotes)
 
 
-def _then_and_now(difference: Change) -> list[Quote]:
+def _then_and_now(difference: ItemChange) -> list[Quote]:
     part, then, now = difference.part, difference.then, difference.now
     if then is None and now is None:
         return [Quote(part, "(recorded on one side only)" if difference.is_lack else "(changed)")]
