@@ -3,14 +3,17 @@
 import math
 from collections.abc import Mapping
 
-from adjudication.labels import Labels
+from adjudication.auditing import audit
+from adjudication.labels import Labels, PlacedLabels
 from adjudication.sampling import DEFAULT_PRECISION, Estimate, Population, Sample
-from adjudication.sampling.basis import Basis, Sampling, grades_of, reach
+from adjudication.sampling.basis import Basis, Sampling, reach
 from adjudication.sampling.estimation import estimate_outcomes
 from judges.result import Result
-from judges.runs import Run
+from judges.runs import Axis, Run
+from judges.runs.axes import all_axes, as_recorded, under_axis, under_chosen_axis
 from judges.runs.preferences import baseline_of
 from judges.scoring import Scores
+from judges.scoring.scores import AxisScore
 
 
 class Grade(Result):
@@ -38,30 +41,53 @@ def people_score(run: Run, labels: Labels, samples: Mapping[str, Sample] | None 
     """`None` where no answer is labelled, and beside a win rate. `samples` is as for `audit`."""
     if not labels or baseline_of(run):
         return None
-    labels = labels.on([run])
-    population, sampling, bad = Population(run), Sampling(samples or {}), labels.bad_items(run)
+    placed = labels.on([run])
+    [run] = under_chosen_axis([run], placed.grades())
+    placed = placed.on([run])
+    population, sampling, bad = Population(run), Sampling(samples or {}), placed.bad_items(run)
     answers = (answer for item_id, own in population.answers.items() if item_id not in bad for answer in own)
-    standing = [(one.item.id, label) for one in answers for label in labels.people_first(labels.about(one.subject))]
+    standing = [(one.item.id, label) for one in answers for label in placed.people_first(placed.about(one.subject))]
     if not standing:
         return None
-    outcomes = population.outcomes(labels)
+    outcomes = population.outcomes(placed)
     sample = reach(population, outcomes, sampling).sample
     estimate = sample and estimate_outcomes(sample, outcomes, DEFAULT_PRECISION, random=False)
-    axes = sorted({label.axis for _, label in standing if label.axis})
+    axes = [run.axis] if run.axis else all_axes([run], placed.grades())
     return PeopleScore(
         labelled=len({item_id for item_id, _ in standing}),
-        model_labelled=any(label.rater in labels.models for _, label in standing),
-        estimate=estimate if estimate and estimate.score is not None else None,
-        axes={axis: grade for axis in axes if (grade := _grade(population, labels, axis, sampling))},
+        model_labelled=any(label.rater in placed.models for _, label in standing),
+        estimate=as_recorded(estimate, run) if estimate and estimate.score is not None else None,
+        axes={axis.name: grade for axis in axes if (grade := _grade(run, placed, axis, sampling))},
     )
 
 
-def _grade(population: Population, labels: Labels, axis: str, sampling: Sampling) -> Grade | None:
-    grades = grades_of(population, labels, axis)
-    coverage = reach(population, grades, sampling)
-    drawn = ((size / len(ids), grades[item_id]) for size, ids in coverage.strata for item_id in ids)
-    weighted = [(weight, grade) for weight, grade in drawn if grade is not None]
+def labelled_scorecard(
+    scorecard: Mapping[str, AxisScore], run: Run, labels: Labels, samples: Mapping[str, Sample] | None = None
+) -> dict[str, AxisScore]:
+    """The run's scorecard, with people's score and the agreement on each axis that they have labelled."""
+    placed = labels.on([run])
+    if under_chosen_axis([run])[0].axis or not placed.grades() or baseline_of(run):
+        return dict(scorecard)
+    audited = audit([run], placed, samples=samples, by_ids=False).scorecard
+    return {
+        name: _with_judges_score(AxisScore(**row.model_dump(exclude={"runs"})), scorecard.get(name))
+        for name, row in audited.items()
+    }
+
+
+def _with_judges_score(row: AxisScore, own: AxisScore | None) -> AxisScore:
+    """A judge's scale may be known where that of the labels is not."""
+    return row.model_copy(update=own.model_dump(include={"score", "interval", "mean"})) if own else row
+
+
+def _grade(run: Run, labels: PlacedLabels, axis: Axis, sampling: Sampling) -> Grade | None:
+    view = run if run.axis else under_axis(run, axis)
+    population = Population(view)
+    outcomes = population.outcomes(labels.on([view]))
+    coverage = reach(population, outcomes, sampling)
+    drawn = ((size / len(ids), outcomes[item_id]) for size, ids in coverage.strata for item_id in ids)
+    weighted = [(weight, outcome.value) for weight, outcome in drawn if outcome and outcome.value is not None]
     if not weighted:
         return None
-    mean = math.fsum(weight * grade for weight, grade in weighted) / math.fsum(weight for weight, _ in weighted)
-    return Grade(items=len(weighted), mean=mean, basis=coverage.basis)
+    merit = math.fsum(weight * value for weight, value in weighted) / math.fsum(weight for weight, _ in weighted)
+    return Grade(items=len(weighted), mean=round(axis.grade(axis.turned(merit)), 10), basis=coverage.basis)

@@ -10,6 +10,7 @@ from judges.formats.native import save_run
 from judges.formats.records.verdicts import RECORDED
 from judges.frozen.longmemeval import official_rows
 from judges.probes import NO_DECISIONS, Decisions, climb
+from judges.runs.axes import axis_names, under_chosen_axis
 from judges.runs.item import Item
 from judges.runs.run import Run
 from judges.text import overlap
@@ -21,7 +22,9 @@ def export(run: Run, path: str | Path, decisions: Decisions = NO_DECISIONS) -> i
     if path.suffix.lower() == ".json":
         save_run(run, path)
         return len(run.items)
-    run.require_headline()
+    [run] = under_chosen_axis([run])
+    if not axis_names([run]):
+        run.require_headline()
     ladder = climb(run, decisions)
     culprits = {(probe.id, probe.seed): probe.culprit for probe in ladder.items} if ladder else {}
     rows = (_row(item, run) | {"culprit": culprits.get(item.key)} for item in run.items)
@@ -42,21 +45,35 @@ def export_longmemeval(run: Run, path: str | Path) -> int:
 def _row(item: Item, run: Run) -> dict[str, Any]:
     verdict = item.verdict(run.primary)
     found = item.match() if item.answer is not None and (item.references or item.requires) else None
-    span = item.excerpt(run.primary)
+    score = verdict.score if verdict and verdict.status == "ok" else None
+    span = (verdict and verdict.excerpt) if run.axis else item.excerpt(run.primary)
     judge = run.judge and (run.judge.name if run.judge.hash else (verdict and verdict.model) or run.judge.name)
     return item.model_dump(exclude={"verdicts", "columns"}) | {
         "messages": [message.model_dump(exclude_defaults=True) for message in item.messages] or None,
         "answer_recorded": item.answer is not None,
         "run": run.whole.name,
+        "score_axis": run.axis and run.axis.name,
         "tags": item.columns | item.tags,
         "reference": item.references[0] if len(item.references) == 1 else item.references or None,
         "system": item.system or run.config.get("system"),
-        "score": verdict.score if verdict and verdict.status == "ok" else None,
+        "score": score if score is None or run.axis is None else run.axis.turned(score),
         "judge": None if judge == RECORDED else judge,
-        "axes": verdict and verdict.axes,
+        "axes": _grades(item, run),
         "status": verdict and verdict.status,
         "excerpt": item.text[slice(*span)] if span else None,
         "reason": verdict and verdict.reason,
         "match": found and found.kind,
         "f1": overlap(item.text, item.references).f1 if found and item.references else None,
     }
+
+
+def _grades(item: Item, run: Run) -> dict[str, float] | None:
+    """The reported judge's grades, and the scores of the judges that have an axis of their own."""
+    verdict = item.verdict(run.primary)
+    grades = dict(verdict.axes or {}) if verdict else {}
+    rescored = run.axis_judges.values()
+    for key in () if run.axis else sorted(run.judges, key=lambda key: key in rescored):
+        judge = run.judges[key]
+        if judge.axis and not judge.main and (score := item.score(key)) is not None:
+            grades[judge.axis.name] = judge.axis.grade(score)
+    return grades or None

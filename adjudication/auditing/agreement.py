@@ -1,6 +1,6 @@
 """How a frame's `judge` column agrees with its `people` column."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 import pandas as pd
@@ -9,7 +9,7 @@ from sklearn.metrics import confusion_matrix
 from adjudication.auditing import formulas
 from adjudication.auditing.resampling import Statistics, cells_of, intervals, observed, resampled
 from adjudication.auditing.results import Agreement, AxisAgreement, Confusion
-from judges.runs import passes
+from judges.runs import Axis, passes
 from judges.stats import Floats
 from judges.wording import count
 
@@ -48,7 +48,19 @@ def agreement(frame: pd.DataFrame) -> Agreement:
     )
 
 
-def axis_agreement(frame: pd.DataFrame) -> AxisAgreement:
+def in_grades(frame: pd.DataFrame, axis: Axis, columns: Sequence[str] = _BOTH) -> pd.DataFrame:
+    """The frame with these columns of merits put on the axis's own scale."""
+    grades = {name: frame[name].map(lambda merit: axis.grade(axis.turned(merit))).astype(float) for name in columns}
+    return frame.assign(**{name: column.round(9) for name, column in grades.items()})
+
+
+def grade_agreement(frame: pd.DataFrame, axis: Axis | None) -> dict[str, AxisAgreement]:
+    """What the order of the grades adds to passes and fails, by the axis's name; nothing for the main axis."""
+    found = _ordinal(in_grades(frame, axis)) if axis else None
+    return {axis.name: found} if axis and found and found.items else {}
+
+
+def _ordinal(frame: pd.DataFrame) -> AxisAgreement:
     judged, frame = frame.dropna(subset="judge"), frame.dropna(subset=_BOTH)
     if frame.empty:
         return AxisAgreement(note="No item has both grades, so agreement is undefined.")

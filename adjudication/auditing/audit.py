@@ -1,12 +1,13 @@
 """Scores judges against people, and gives the score that people would give."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 
-from adjudication.auditing.checks import AuditedRuns
+from adjudication.auditing.checks import AuditedRuns, unlabelled_axes
 from adjudication.auditing.results import Audit
 from adjudication.halves import Half, for_slices, within
-from adjudication.labels import Labels, Subjects
-from adjudication.sampling import DEFAULT_PRECISION, DEFAULT_SEED, Sample, pairs_of, populations
+from adjudication.labels import Labels, PlacedLabels, Subjects
+from adjudication.sampling import DEFAULT_PRECISION, DEFAULT_SEED, Population, Sample, pairs_of, populations
 from adjudication.sampling.basis import Sampling, reach
 from adjudication.sampling.estimation import check_precision
 from adjudication.sampling.gap import gap_of
@@ -14,6 +15,15 @@ from judges.errors import InputError
 from judges.findings import gather
 from judges.loops import meanwhile_importing
 from judges.runs import Run
+from judges.runs.axes import (
+    all_axes,
+    as_recorded,
+    chosen_axis,
+    main_axis_of,
+    under_axis,
+    under_chosen_axis,
+    unknown_direction,
+)
 from judges.runs.preferences import refuse_preferences
 
 DEFAULT_EPSILON = 0.1
@@ -34,56 +44,97 @@ def audit(
 ) -> Audit:
     """Audits every judge that the runs hold. Runs with the same answers count as one run with several judges.
 
+    The figures are those of the runs' chosen axis. With none they are the main axis's, and `scorecard` has the others.
     Labels stand for a whole run if they cover it, or follow its sample: the one in `samples`, else the one that
     `seed` draws. With `random` they are declared a random sample. `epsilon` is the allowance that a judge gets for its
     lower cost, in the test of whether it can replace a rater. With `half`, all is about that half of the questions.
     `held` names, by subject key, the rater whose sheet is out with it. With `by_ids`, a run that records no answers
     takes the labels of every other such run with its ids.
     """
-    # This loads pandas, which commands that only read labels should not wait for.
-    from adjudication.auditing.evidence import Evidence, audited_judges, with_exposure
+    from adjudication.auditing.scorecard import with_axes  # It loads pandas, which reading labels should not wait for.
 
     refuse_preferences(runs)
     check_precision(precision)
     if not 0 <= epsilon < 1:
         raise InputError(f"an epsilon of {epsilon:g} is not a fraction.", fix="Give 0.1 to 0.2, or 0 for no allowance.")
-    found, sampling = populations(within(half, runs) if half else runs), Sampling(samples or {}, seed, random)
-    labels = labels.on([population.run for population in found], by_ids=by_ids)
-    sampling = for_slices(sampling, found, labels) if half else sampling
-    evidence = Evidence(found, labels, sampling)
-    with meanwhile_importing("adjudication.auditing.judge"):  # It loads scikit-learn.
-        evidence.reaches(None)
-    from adjudication.auditing.favour import favours
-    from adjudication.auditing.judge import JudgeAuditor
-    from adjudication.auditing.raters import RaterPool
-    from adjudication.auditing.scores import audit_run, count_labels, reversals
-    from adjudication.auditing.side_by_side import between_judges, contrasts
-
-    judges, panel = [with_exposure(judge, evidence) for judge in audited_judges(found)], RaterPool(evidence)
-    auditor = JudgeAuditor(evidence, panel, epsilon)
-    audits = {judge.name: auditor.audit(judge) for judge in judges}
-    for judge in judges:
-        audits[judge.name].seen, audits[judge.name].labelled_only = len(judge.seen), judge.labelled_only
-    scoring = [judge for judge in judges if not judge.labelled_only]
-    ranked = [one for axis in (None, *evidence.axes) for one in contrasts(evidence, judges, audits, axis)]
-    result = Audit(
-        runs=[audit_run(evidence, number, scoring, precision) for number in range(len(found))],
-        half=half,
-        labels=count_labels(evidence),
-        model_labelled=evidence.model_labelled,
-        raters=panel.audit(),
-        judges=audits,
-        closest=next((contrast.closest for contrast in ranked if contrast.axis is None), None),
-        contrasts=ranked,
-        between_judges=between_judges(evidence, scoring),
-        gap=gap_of(evidence.pairs, labels, sampling, precision) if evidence.pairs else None,
-        favours=list(favours(evidence, judges)),
-        reversals=list(reversals(evidence, judges, precision)),
-    )
-    for number, run in enumerate(result.runs):
-        run.sheets = evidence.awaited_sheets(number, held or {})
-    result.findings = labels.findings(gather("audit", AuditedRuns(result, [one.run for one in found])))
+    merged = [population.run for population in populations(within(half, runs) if half else runs)]
+    placed = labels.on(merged, by_ids=by_ids)
+    auditor = _Auditor(placed, Sampling(samples or {}, seed, random), precision, epsilon, half, held or {})
+    grades = placed.grades()
+    if _is_about_one_axis(merged):
+        merged = under_chosen_axis(merged, grades)
+        if (axis := merged[0].axis) and not axis.better:
+            raise unknown_direction([axis.name], "so a pass cannot be told from a fail")
+        result = auditor.audit(merged)
+    else:
+        main = auditor.audit([main_axis_of(run) for run in merged])
+        views = [[under_axis(run, axis) for run in merged] for axis in all_axes(merged, grades)]
+        result = with_axes(main, [(own, auditor.audit(own)) for own in views])
+    unlabelled = unlabelled_axes(result, merged, placed)
+    result.findings = placed.on(merged).findings([*result.findings, *unlabelled])
     return result
+
+
+def _is_about_one_axis(runs: Sequence[Run]) -> bool:
+    """It was asked for, or it is that of the reported judge and of all the others."""
+    if any(run.source.axis for run in runs):
+        return True
+    axes = {judge.axis.name if judge.axis and not judge.main else None for run in runs for judge in run.judges.values()}
+    return len(axes) == 1 and any(map(chosen_axis, runs))
+
+
+@dataclass(frozen=True)
+class _Auditor:
+    labels: PlacedLabels
+    sampling: Sampling
+    precision: float
+    epsilon: float
+    half: Half | None
+    held: Mapping[str, str]
+
+    def audit(self, runs: Sequence[Run]) -> Audit:
+        """Of the one axis that the runs are seen under."""
+        from adjudication.auditing.evidence import Evidence, audited_judges, with_exposure
+
+        found, labels, precision = list(map(Population, runs)), self.labels.on(runs), self.precision
+        sampling = for_slices(self.sampling, found, labels) if self.half else self.sampling
+        evidence = Evidence(found, labels, sampling)
+        with meanwhile_importing("adjudication.auditing.judge"):  # It loads scikit-learn.
+            judges = [with_exposure(judge, evidence) for judge in audited_judges(found)]
+            scoring = [judge for judge in judges if not judge.labelled_only]
+            _ = evidence.coverages
+        from adjudication.auditing.favour import favours
+        from adjudication.auditing.judge import JudgeAuditor
+        from adjudication.auditing.raters import RaterPool
+        from adjudication.auditing.scores import audit_run, count_labels, reversals
+        from adjudication.auditing.side_by_side import between_judges, contrasts
+
+        panel = RaterPool(evidence)
+        auditor = JudgeAuditor(evidence, panel, self.epsilon)
+        audits = {judge.name: auditor.audit(judge) for judge in judges}
+        for judge in judges:
+            audits[judge.name].seen, audits[judge.name].labelled_only = len(judge.seen), judge.labelled_only
+        ranked = contrasts(evidence, judges, audits)
+        result = Audit(
+            axis=evidence.axis,
+            runs=[audit_run(evidence, number, scoring, precision) for number in range(len(found))],
+            half=self.half,
+            labels=count_labels(evidence),
+            model_labelled=evidence.model_labelled,
+            raters=panel.audit(),
+            judges=audits,
+            closest=next((contrast.closest for contrast in ranked), None),
+            contrasts=ranked,
+            between_judges=between_judges(evidence, scoring),
+            gap=gap_of(evidence.pairs, labels, sampling, precision) if evidence.pairs else None,
+            favours=list(favours(evidence, judges)),
+            reversals=list(reversals(evidence, judges, precision)),
+        )
+        for number, run in enumerate(result.runs):
+            run.sheets = evidence.awaited_sheets(number, self.held)
+        result = as_recorded(result, runs[0]) if runs else result
+        result.findings = gather("audit", AuditedRuns(result, runs))
+        return result
 
 
 def judged_where_labelled(runs: Sequence[Run], labels: Labels, judge: Callable[[list[Run]], list[Run]]) -> list[Run]:
@@ -97,7 +148,7 @@ def judged_where_labelled(runs: Sequence[Run], labels: Labels, judge: Callable[[
         raise InputError(
             "no answer is labelled, so --labelled-only leaves nothing.", fix="Label some, or leave it out."
         )
-    whole = [run.model_copy(update={"judges": {}, "primary": None}) for run in runs]
+    whole = [run.model_copy(update={"judges": {}, "primary": None, "axis_judges": {}}) for run in runs]
     for number, part in zip(parts, judge(list(parts.values())), strict=True):
         run, judged = runs[number], {item.key: item for item in part.items}
         whole[number] = part.with_items([judged.get(item.key, item) for item in run.items])
@@ -111,5 +162,10 @@ def recognised_samples(runs: Sequence[Run], labels: Labels, seed: int = DEFAULT_
     found = populations(runs)
     labels = labels.on([population.run for population in found], by_ids=True)
     drawn = [one for one in (*found, pairs_of(found)) if one]
-    reaches = {one.key: reach(one, one.outcomes(labels), Sampling(seed=seed)) for one in drawn}
-    return {key: one.sample for key, one in reaches.items() if one.sample and one.basis == "sample"}
+    samples = {}
+    for one in drawn:
+        graded = (key for key, answers in one.answers.items() if all(labels.about(own.subject) for own in answers))
+        coverage = reach(one, {**dict.fromkeys(graded, True), **one.outcomes(labels)}, Sampling(seed=seed))
+        if coverage.sample and coverage.basis == "sample":
+            samples[one.key] = coverage.sample
+    return samples

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from adjudication.auditing.results import Audit
+from adjudication.labels.collection import AxisLabels, PlacedLabels
 from judges.findings import Finding
 from judges.findings.checks import Level
 from judges.runs import Run
@@ -133,6 +134,31 @@ def unjudged_items(audited: AuditedRuns) -> Iterator[Finding]:
                 lacking = count(found.items - score.judged, "item")
                 message = f"{name} gave no verdict on {lacking} of {found.name}; its figures leave them out."
                 yield Finding(code="unjudged-items", message=message, level="note")
+
+
+def unlabelled_axes(audit: Audit, runs: Sequence[Run], labels: PlacedLabels) -> Iterator[Finding]:
+    """People have labelled these answers, but not on the axis of some judge."""
+    every = labels.every if isinstance(labels, AxisLabels) else labels
+    if audit.axis:
+        lacking = [] if any(run.labelled for run in audit.runs) else [audit.axis.name]
+    else:
+        lacking = [name for name, row in audit.scorecard.items() if not row.labelled]
+    whole = [run.source.all_axes or run for run in runs]
+    decided = sum(verdict.score is not None for run in whole if lacking for verdict in every.verdicts(run).values())
+    if not lacking or not (decided or every.grades()):
+        return
+    axis = shell_words("--axis", lacking[0])
+    options = [option for option in runs[0].source.options if not option.startswith("--axis ")]
+    message = f"No label is on {listing(lacking, 9)}, and a judge is audited only against labels on its own axis."
+    if decided:
+        named = " ".join([*(shell_words("--run", run.location) for run in runs), *options])
+        message += (
+            f" If the labels that say whether {count(decided, 'answer is', 'answers are')} correct were meant for "
+            f"{lacking[0]}, add {axis} where you give their file; or move the stored ones with "
+            f"judges labels export -o labels.csv {named}, and then: judges labels import labels.csv {named} {axis}"
+        )
+    step = " ".join(["To give some: judges review", shell_words(*(run.location for run in runs)), *options, axis])
+    yield Finding(code="unlabelled-axis", message=message, next_step=step)
 
 
 def _review(runs: Sequence[Run], aim: str = "label a sample") -> str:

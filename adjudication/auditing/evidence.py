@@ -8,7 +8,7 @@ import pandas as pd
 
 from adjudication.labels import Label, Labels
 from adjudication.sampling import Answer, Population, pairs_of
-from adjudication.sampling.basis import Coverage, Sampling, grades_of, reach
+from adjudication.sampling.basis import Coverage, Sampling, reach
 from adjudication.sampling.stratified import Outcome
 from adjudication.seen import Seen
 from judges.runs import JudgeRecord, Verdict
@@ -33,16 +33,13 @@ class AuditedJudge:
         )
         return verdict if verdict and verdict.status == "ok" else None
 
-    def grade(self, run: int, answer: Answer, axis: str | None) -> float | None:
-        """Its score, or its grade on an axis."""
+    def score(self, run: int, answer: Answer) -> float | None:
         verdict = self.verdict(run, answer)
-        if verdict is None:
-            return None
-        return verdict.score if axis is None else (verdict.axes or {}).get(axis)
+        return verdict.score if verdict else None
 
-    def column(self, frame: pd.DataFrame, axis: str | None) -> "pd.Series[float]":
-        grades = [self.grade(run, answer, axis) for run, answer in zip(frame["run"], frame["answer"], strict=True)]
-        return pd.Series(grades, frame.index, float)
+    def column(self, frame: pd.DataFrame) -> "pd.Series[float]":
+        scores = [self.score(run, answer) for run, answer in zip(frame["run"], frame["answer"], strict=True)]
+        return pd.Series(scores, frame.index, float)
 
 
 def audited_judges(populations: Sequence[Population]) -> list[AuditedJudge]:
@@ -75,7 +72,7 @@ def with_exposure(judge: AuditedJudge, evidence: "Evidence") -> AuditedJudge:
 
 
 class Evidence:
-    """`None` as an axis stands for the decisions: correct, wrong and the rest."""
+    """The runs and the labels are those of one axis."""
 
     def __init__(self, populations: Sequence[Population], labels: Labels, sampling: Sampling) -> None:
         self.populations, self.labels, self.sampling = populations, labels, sampling
@@ -83,8 +80,7 @@ class Evidence:
         names = [one.run.name for one in populations]
         self.names = [f"{name} ({n})" if names.count(name) > 1 else name for n, name in enumerate(names, 1)]
         self.outcomes: list[dict[str, Outcome | None]] = [one.outcomes(labels) for one in populations]
-        self._reaches: dict[str | None, list[Coverage]] = {}
-        self._frames: dict[str | None, pd.DataFrame] = {}
+        self.axis = populations[0].run.axis if populations else None
 
     def answers(self) -> Iterator[tuple[int, Answer]]:
         """Every answer, with its run's number."""
@@ -94,37 +90,31 @@ class Evidence:
 
     @cached_property
     def standing(self) -> dict[str, list[Label]]:
-        """The labels that stand on these runs' answers, by key. An answer's grades may be from several contexts."""
-        subjects = {answer.subject.axis_key: answer.subject for _, answer in self.answers()}
-        found: dict[str, dict[int, Label]] = {}
-        for subject in subjects.values():
-            for label in self.labels.about(subject):
-                found.setdefault(subject.key, {})[id(label)] = label
-        return {key: list(labels.values()) for key, labels in found.items()}
+        """The labels that stand on these runs' answers, by key."""
+        keys = (answer.subject.key for _, answer in self.answers())
+        found = {key: [one for one in self.labels.standing(key) if one.axis is None] for key in keys}
+        return {key: labels for key, labels in found.items() if labels}
 
     @cached_property
     def labelled(self) -> list[tuple[int, Answer]]:
-        return [(run, answer) for run, answer in self.answers() if self.labels.about(answer.subject)]
+        return [(run, answer) for run, answer in self.answers() if answer.subject.key in self.standing]
 
     @cached_property
     def model_labelled(self) -> bool:
         """Whether any verdict rests on a model's label."""
         subjects = (answer.subject for _, answer in (self.labelled if self.labels.models else ()))
-        verdicts = (self.labels.consensus(subject, axis) for subject in subjects for axis in (None, *self.axes))
+        verdicts = map(self.labels.consensus, subjects)
         return any(verdict and verdict.model_labelled for verdict in verdicts)
 
     @cached_property
-    def axes(self) -> list[str]:
-        """The axes on which there are labels."""
-        return sorted({label.axis for labels in self.standing.values() for label in labels if label.axis})
+    def is_graded(self) -> bool:
+        """Whether people gave numbers, which have an order, and not just passes and fails."""
+        return any(label.grade is not None for labels in self.standing.values() for label in labels)
 
-    def reaches(self, axis: str | None) -> list[Coverage]:
-        if axis not in self._reaches:
-            self._reaches[axis] = [
-                reach(one, outcomes if axis is None else grades_of(one, self.labels, axis), self.sampling)
-                for one, outcomes in zip(self.populations, self.outcomes, strict=True)
-            ]
-        return self._reaches[axis]
+    @cached_property
+    def coverages(self) -> list[Coverage]:
+        pairs = zip(self.populations, self.outcomes, strict=True)
+        return [reach(population, outcomes, self.sampling) for population, outcomes in pairs]
 
     def awaited_sheets(self, run: int, held: Mapping[str, str]) -> list[str]:
         """The raters whose sheets hold the first unlabelled item of a stratum: no label behind it counts yet."""
@@ -138,22 +128,21 @@ class Evidence:
         keys = (key for subject in subjects for key in (subject.key, subject.axis_key))
         return sorted({held[key] for key in keys if key in held})
 
-    def frame(self, axis: str | None) -> pd.DataFrame:
+    @cached_property
+    def frame(self) -> pd.DataFrame:
         """A row for each labelled answer that counts. `people` is empty where they were unsure or tied."""
-        if axis not in self._frames:
-            self._frames[axis] = pd.DataFrame(self._rows(axis), columns=_COLUMNS).astype({"people": float})
-        return self._frames[axis]
+        return pd.DataFrame(self._rows(), columns=_COLUMNS).astype({"people": float})
 
-    def _rows(self, axis: str | None) -> Iterator[tuple[object, ...]]:
-        for run, (population, found) in enumerate(zip(self.populations, self.reaches(axis), strict=True)):
+    def _rows(self) -> Iterator[tuple[object, ...]]:
+        for run, (population, found) in enumerate(zip(self.populations, self.coverages, strict=True)):
             for number, (size, ids) in enumerate(found.strata or self._stragglers(run)):
                 for item_id in ids:
                     answers = population.answers[item_id]
                     design = (f"{run} {number}", len(ids), size / len(ids), 1 / len(answers))
                     for answer in answers:
-                        verdict = self.labels.consensus(answer.subject, axis)
+                        verdict = self.labels.consensus(answer.subject)
                         if verdict and verdict.decision not in ("bad-item", "not-staged"):
-                            yield answer, run, f"{run} {item_id}", answer.subject.key_on(axis), *design, verdict.score
+                            yield answer, run, f"{run} {item_id}", answer.subject.key, *design, verdict.score
 
     def _stragglers(self, run: int) -> list[tuple[int, Sequence[str]]]:
         """Where no item has a label for each of its seeds, those with a label for some still show agreement."""

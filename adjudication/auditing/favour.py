@@ -53,6 +53,7 @@ def favours(evidence: Evidence, judges: Sequence[AuditedJudge]) -> Iterator[Favo
             low, high = sorted((sign * shift.low, sign * shift.high))
             yield Favour(
                 judge=a.judge.name if a.judge is b.judge else a.judge.record.name,
+                axis=evidence.axis.name if evidence.axis else None,
                 frozen=a.judge.record.hash is not None,
                 favoured=evidence.names[favoured.run],
                 other=evidence.names[other.run],
@@ -67,7 +68,7 @@ def favours(evidence: Evidence, judges: Sequence[AuditedJudge]) -> Iterator[Favo
 
 def _test(evidence: Evidence, a: _Side, b: _Side) -> tuple[_Side, _Side, pd.DataFrame, _Shift, bool] | None:
     """From the runs' own samples or from that of their pairs, whichever says more; else from what labels there are."""
-    if not all(evidence.reaches(None)[side.run].strata for side in (a, b)):
+    if not all(evidence.coverages[side.run].strata for side in (a, b)):
         return None
     found = []
     for sides, (rows, whole) in ((2, _by_runs(evidence, a, b)), (1, _by_pairs(evidence, a, b))):
@@ -79,7 +80,7 @@ def _test(evidence: Evidence, a: _Side, b: _Side) -> tuple[_Side, _Side, pd.Data
 
 def _by_runs(evidence: Evidence, a: _Side, b: _Side) -> tuple[list[tuple[object, ...]], bool]:
     pairs = pair_items(evidence.populations[a.run].run, evidence.populations[b.run].run).pairs
-    coverages, rows = [evidence.reaches(None)[side.run] for side in (a, b)], []
+    coverages, rows = [evidence.coverages[side.run] for side in (a, b)], []
     for sign, side, coverage in zip((-1, 1), (a, b), coverages, strict=True):
         outcomes, judged = dict(evidence.outcomes[side.run]), {}
         for pair in pairs:
@@ -177,8 +178,8 @@ def _categories(rows: pd.DataFrame, sign: float) -> dict[str, float]:
 
 def _lengths(evidence: Evidence, favoured: _Side, other: _Side, difference: float) -> tuple[float, float] | None:
     """Each run's mean words, if the judge's errors follow length and that accounts for half of the difference."""
-    frame = evidence.frame(None)
-    sides = [frame.assign(judge=side.judge.column(frame, None))[frame["run"] == side.run] for side in (favoured, other)]
+    frame = evidence.frame
+    sides = [frame.assign(judge=side.judge.column(frame))[frame["run"] == side.run] for side in (favoured, other)]
     rows = pd.concat(sides).dropna(subset=["judge", "people"])
     if rows["run"].nunique() < 2 or any(answer.item.answer is None for answer in rows["answer"]):
         return None

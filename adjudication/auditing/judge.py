@@ -1,24 +1,22 @@
 """One judge against people: on the whole, on parts of it, and item by item."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from adjudication.auditing.agreement import agreement, axis_agreement
+from adjudication.auditing.agreement import agreement, grade_agreement
 from adjudication.auditing.evidence import AuditedJudge, Evidence
 from adjudication.auditing.raters import RaterPool
 from adjudication.auditing.results import Agreement, AxisAudit, Disagreement, JudgeAudit, SystemAudit
 from adjudication.labels import Consensus
 from adjudication.sampling import Answer
-from judges.runs import Verdict, passes
+from judges.runs import Item, Verdict, passes
 from judges.runs.grouping import natural_order
 from judges.text import words
 
 _MATCHES = ["verbatim", "near", "none"]
-_FAR_APART = 0.5
-"""On an axis, the share of the grades' range by which a judge must miss people's mean to be listed."""
 
 
 class JudgeAuditor:
@@ -26,36 +24,38 @@ class JudgeAuditor:
         self._evidence, self._panel, self._epsilon = evidence, panel, epsilon
 
     def audit(self, judge: AuditedJudge) -> JudgeAudit:
-        frame = self._decisions.assign(judge=judge.column(self._decisions, None)).dropna(subset="judge")
-        graded = {axis: self._evidence.frame(axis) for axis in self._evidence.axes}
-        graded = {axis: own.assign(judge=judge.column(own, axis)) for axis, own in graded.items()}
-
-        def on_run(run: int) -> SystemAudit:
-            return _system(frame[frame["run"] == run], {axis: own[own["run"] == run] for axis, own in graded.items()})
-
-        whole = _system(frame, graded)
-        axes = {
-            axis: AxisAudit(**dict(found), replacement=self._panel.replacement(judge, axis, self._epsilon))
-            for axis, found in whole.axes.items()
+        frame = self._decisions.assign(judge=judge.column(self._decisions)).dropna(subset="judge")
+        whole, replacement = self._system(frame), self._panel.replacement(judge, self._epsilon)
+        systems = {
+            run: self._system(frame[frame["run"] == run]) if len(judge.keys) > 1 else whole for run in judge.keys
         }
         return JudgeAudit(
             **{name: value for name, value in whole if name != "axes"},
-            axes=axes,
+            axes={name: AxisAudit(**dict(grades), replacement=replacement) for name, grades in whole.axes.items()},
             hash=judge.record.hash,
+            axis=self._evidence.axis.name if self._evidence.axis else None,
             matches=_split(frame, "match"),
             lengths=_split(frame, "length"),
-            systems={self._evidence.names[run]: on_run(run) if len(judge.keys) > 1 else whole for run in judge.keys},
+            systems={self._evidence.names[run]: found for run, found in systems.items()},
             as_rater=self._panel.as_rater(judge),
-            replacement=self._panel.replacement(judge, None, self._epsilon),
-            disagreements=[found for axis in (None, *axes) for found in self._disagreements(judge, axis)],
+            replacement=replacement,
+            disagreements=sorted(self._disagreements(judge), key=lambda one: -abs(one.judge - one.people)),
         )
+
+    def _system(self, frame: pd.DataFrame) -> SystemAudit:
+        axes = grade_agreement(frame, self._evidence.axis)
+        found = SystemAudit(**dict(agreement(frame)), categories=_split(frame, "category"), axes=axes)
+        for grades in axes.values():
+            found.spearman = grades.spearman
+            found.intervals |= {name: limits for name, limits in grades.intervals.items() if name == "spearman"}
+        return found
 
     @cached_property
     def _decisions(self) -> pd.DataFrame:
-        frame = self._evidence.frame(None)
+        frame = self._evidence.frame
         items = [answer.item for answer in frame["answer"]]
         categories = [item.category or None for item in items]
-        matches = [i.match().kind if i.answer is not None and (i.references or i.requires) else None for i in items]
+        matches = [None if self._evidence.axis else _match(item) for item in items]
         return frame.assign(
             category=pd.Categorical(categories, sorted(set(filter(None, categories)), key=natural_order)),
             match=pd.Categorical(matches, _MATCHES),
@@ -74,31 +74,18 @@ class JudgeAuditor:
             [None if size is None else names[np.searchsorted(tops, size)] for size in labelled], names
         )
 
-    def _disagreements(self, judge: AuditedJudge, axis: str | None) -> list[Disagreement]:
-        """Among all labelled answers, those that the sample has not reached too. The widest come first."""
-        judged = list(self._judged(judge, axis))
-        grades = [grade for *_, own, people in judged for grade in (own, people)]
-        limit = _FAR_APART * (max(grades, default=0) - min(grades, default=0))
-        found = [
-            _disagreement(answer, verdict, consensus, axis, own, people)
-            for answer, verdict, consensus, own, people in judged
-            if (passes(own) != passes(people) if axis is None else abs(own - people) > limit)
-        ]
-        return sorted(found, key=lambda one: -abs(one.judge - one.people))
-
-    def _judged(
-        self, judge: AuditedJudge, axis: str | None
-    ) -> Iterator[tuple[Answer, Verdict, Consensus, float, float]]:
+    def _disagreements(self, judge: AuditedJudge) -> Iterator[Disagreement]:
+        """Among all labelled answers, those that the sample has not reached too."""
+        axis = self._evidence.axis
         for run, answer in self._evidence.labelled:
-            verdict, own = judge.verdict(run, answer), judge.grade(run, answer, axis)
-            consensus = self._evidence.labels.consensus(answer.subject, axis)
-            if verdict and own is not None and consensus and consensus.score is not None:
-                yield answer, verdict, consensus, own, consensus.score
+            verdict, people = judge.verdict(run, answer), self._evidence.labels.consensus(answer.subject)
+            own, theirs = verdict.score if verdict else None, people.score if people else None
+            if verdict and people and own is not None and theirs is not None and passes(own) != passes(theirs):
+                yield _disagreement(answer, verdict, people, axis.name if axis else None, own, theirs)
 
 
-def _system(frame: pd.DataFrame, graded: Mapping[str, pd.DataFrame]) -> SystemAudit:
-    axes = {axis: found for axis, own in graded.items() if (found := axis_agreement(own)).items}
-    return SystemAudit(**dict(agreement(frame)), categories=_split(frame, "category"), axes=axes)
+def _match(item: Item) -> str | None:
+    return item.match().kind if item.answer is not None and (item.references or item.requires) else None
 
 
 def _split(frame: pd.DataFrame, column: str) -> dict[str, Agreement]:

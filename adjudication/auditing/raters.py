@@ -9,14 +9,14 @@ import krippendorff
 import numpy as np
 import pandas as pd
 
-from adjudication.auditing.agreement import FEW_ITEMS, PRIOR, Level, agreement, axis_agreement, statistics_of
+from adjudication.auditing.agreement import FEW_ITEMS, PRIOR, Level, agreement, grade_agreement, statistics_of
 from adjudication.auditing.evidence import AuditedJudge, Evidence
 from adjudication.auditing.replacement import replacement
 from adjudication.auditing.resampling import cells_of, intervals, observed, resampled, weights_of
 from adjudication.auditing.results import Agreement, AsRater, AxisAgreement, Rater, RaterAlpha, Raters, Replacement
 from adjudication.labels import find_disputes
 from judges.result import Figure
-from judges.runs import passes
+from judges.runs import Axis, passes
 from judges.stats import Floats
 
 _LARGEST_TABLE = 20_000_000
@@ -34,26 +34,25 @@ class RaterPool:
         labels = [label for labels in evidence.standing.values() for label in labels]
         self._counts = Counter(label.rater for label in labels if not label.settles and label.origin != "errata")
         self._peers = (self._counts.keys() - evidence.labels.models) or set(self._counts)
-        self._votes = {axis: self._votes_on(axis) for axis in (None, *evidence.axes)}
+        self._votes = self._with_votes(evidence.frame)
 
     def audit(self) -> Raters:
-        among = self._among(None)
-        labels = self._evidence.labels
+        among, labels, axis = self._among(), self._evidence.labels, self._evidence.axis
         asked = (answer for _, answer in self._evidence.answers() if labels.keys_of(answer.subject.question_key))
         found = find_disputes(labels, (text.subject for answer in asked for text in answer.with_rungs()))
         disputes = [dispute.subject.id for dispute in found if dispute.state == "open"]
         return Raters(
-            **dict(_alpha(among, "nominal")),
+            **dict(_alpha(among, None)),
             agreement=_mean(among, [_pair_agreement(votes) for votes in among["votes"]]),
-            axes={axis: _alpha(self._among(axis), "ordinal") for axis in self._evidence.axes},
+            axes={axis.name: _alpha(among, axis)} if axis and self._counts else {},
             each={name: self._rater(name) for name in sorted(self._counts)},
             disputes=list(dict.fromkeys(disputes)),
             open_disputes=len(disputes),
         )
 
     def as_rater(self, judge: AuditedJudge) -> AsRater | None:
-        frame = self._among(None)
-        frame = frame.assign(score=judge.column(frame, None)).dropna(subset="score")
+        frame = self._among()
+        frame = frame.assign(score=judge.column(frame)).dropna(subset="score")
         if frame.empty:
             return None
         rows = zip(frame["score"], frame["votes"], strict=True)
@@ -65,49 +64,46 @@ class RaterPool:
         difference = Figure(value=figures["difference"], interval=limits.get("difference"))
         return AsRater(items=items, judge=figures["judge"], raters=figures["people"], difference=difference)
 
-    def replacement(self, judge: AuditedJudge, axis: str | None, epsilon: float) -> Replacement:
-        frame = self._votes[axis]
-        frame = frame.assign(score=judge.column(frame, axis)).dropna(subset="score").drop_duplicates("key")
+    def replacement(self, judge: AuditedJudge, epsilon: float) -> Replacement:
+        frame = self._votes.assign(score=judge.column(self._votes)).dropna(subset="score").drop_duplicates("key")
         votes = [{name: vote for name, vote in own.items() if name in self._peers} for own in frame["by_rater"]]
-        return replacement(list(zip(frame["score"], votes, frame["weight"], strict=True)), epsilon, graded=bool(axis))
+        judged = list(zip(frame["score"], votes, frame["weight"], strict=True))
+        return replacement(judged, epsilon, graded=self._evidence.is_graded)
 
-    def _votes_on(self, axis: str | None) -> pd.DataFrame:
-        frame, labels = self._evidence.frame(axis), self._evidence.labels
+    def _with_votes(self, frame: pd.DataFrame) -> pd.DataFrame:
+        standing = self._evidence.standing
         votes = [
-            {
-                one.rater: one.score
-                for one in labels.about(answer.subject)
-                if one.axis == axis and one.score is not None and not one.settles
-            }
-            for answer in frame["answer"]
+            {one.rater: one.score for one in standing.get(key, ()) if one.score is not None and not one.settles}
+            for key in frame["key"]
         ]
         # An answer that several runs gave was still labelled only once.
-        places = Counter(answer.subject.key_on(axis) for _, answer in self._evidence.answers())
+        places = Counter(answer.subject.key for _, answer in self._evidence.answers())
         shares = frame["count"] / [places[key] for key in frame["key"]]
         return frame.assign(by_rater=pd.Series(votes, frame.index, object), count=shares, item=frame["key"])
 
-    def _among(self, axis: str | None) -> pd.DataFrame:
+    def _among(self) -> pd.DataFrame:
         """The answers with two or more votes."""
-        frame = self._votes[axis]
+        frame = self._votes
         votes = [[score for name, score in sorted(own.items()) if name in self._peers] for own in frame["by_rater"]]
         return frame.assign(votes=pd.Series(votes, frame.index, object)).loc[[len(own) > 1 for own in votes]]
 
     def _rater(self, name: str) -> Rater:
-        decisions = agreement(self._against_rest(name, None))
-        axes = {axis: axis_agreement(self._against_rest(name, axis)) for axis in self._evidence.axes}
-        parts: dict[str | None, Agreement | AxisAgreement] = {None: decisions}
-        parts.update(axes.items())
-        selected = {axis: note for axis in parts if (note := self._selection(name, axis))}
-        for axis, note in selected.items():
-            parts[axis].note = " ".join(filter(None, (note, parts[axis].note)))
+        frame, selection = self._against_rest(name), self._selection(name)
+        decisions, axes = agreement(frame), grade_agreement(frame, self._evidence.axis)
+        parts: list[Agreement | AxisAgreement] = [decisions, *axes.values()]
+        for part in parts if selection else ():
+            part.note = " ".join(filter(None, (selection, part.note)))
         model = name in self._evidence.labels.models
-        return Rater(labels=self._counts[name], model=model, against_rest=decisions, selected=bool(selected), axes=axes)
+        return Rater(
+            labels=self._counts[name], model=model, against_rest=decisions, selected=bool(selection), axes=axes
+        )
 
-    def _selection(self, name: str, axis: str | None) -> str | None:
+    def _selection(self, name: str) -> str | None:
         """A note if the others are far more at odds on this rater's items than on the rest, as for a tie-breaker."""
         spreads: dict[bool, list[float]] = {True: [], False: []}
-        for own in self._votes[axis].drop_duplicates("key")["by_rater"]:
-            rest = [vote if axis else passes(vote) for who, vote in own.items() if who != name and who in self._peers]
+        for own in self._votes.drop_duplicates("key")["by_rater"]:
+            rest = [vote for who, vote in own.items() if who != name and who in self._peers]
+            rest = rest if self._evidence.is_graded else list(map(passes, rest))
             if len(rest) > 1:
                 spreads[name in own].append(max(rest) - min(rest))
         asked, others = spreads[True], spreads[False]
@@ -119,10 +115,9 @@ class RaterPool:
             return None
         return _SELECTED.format("mostly" if fmean(map(bool, asked)) > 0.5 else "far more often")
 
-    def _against_rest(self, name: str, axis: str | None) -> pd.DataFrame:
+    def _against_rest(self, name: str) -> pd.DataFrame:
         """Against each other rater in turn. Their majority would drop the hard items, on which they are tied."""
-        frame = self._votes[axis]
-        frame = frame.loc[[name in own for own in frame["by_rater"]]]
+        frame = self._votes.loc[[name in own for own in self._votes["by_rater"]]]
         rest = [
             [score for who, score in own.items() if who != name and who in self._peers] for own in frame["by_rater"]
         ]
@@ -134,11 +129,13 @@ class RaterPool:
         return frame.explode("people").astype({"judge": float, "people": float}).dropna(subset="people")
 
 
-def _alpha(frame: pd.DataFrame, level: Level) -> RaterAlpha:
+def _alpha(frame: pd.DataFrame, axis: Axis | None) -> RaterAlpha:
+    """Of the grades on an axis's scale, or with no axis of the passes and fails."""
+    level: Level = "ordinal" if axis else "nominal"
     items = frame["item"].nunique()
     if items < 2:
         return RaterAlpha(items=items, note="Fewer than two items have two raters, so their alpha is undefined.")
-    units = [[round(vote, 2) if level == "ordinal" else passes(vote) for vote in votes] for votes in frame["votes"]]
+    units = [[round(axis.grade(vote), 2) if axis else passes(vote) for vote in votes] for votes in frame["votes"]]
     cells, statistics = cells_of(_pairs(frame, units), ["judge", "people"]), statistics_of(level)
     value = observed(cells, statistics)["alpha"]
     if value is None:

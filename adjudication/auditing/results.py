@@ -1,5 +1,7 @@
 """What an audit finds. A figure that is undefined is `None`, and the `note` beside it says why."""
 
+from typing import ClassVar
+
 from pydantic import Field
 
 from adjudication.halves import Half
@@ -8,8 +10,9 @@ from adjudication.sampling import CorrectedGap, Estimate
 from adjudication.sampling.basis import Basis
 from adjudication.sampling.gap import Reversal
 from judges.findings import Finding
-from judges.result import Figure, Interval, Result
-from judges.runs import Message, Seed
+from judges.result import Figure, Interval, Names, Result
+from judges.runs import Axis, Message, Seed
+from judges.scoring.scores import AxisScore
 from judges.text import Span
 
 
@@ -34,7 +37,9 @@ class Agreement(Result):
     """The share of the items that people fail which the judge passes."""
     false_reject: float | None = None
     leniency: float | None = None
-    """The judge's mean score minus people's."""
+    """The judge's mean score minus people's. Where lower is better, it is people's minus the judge's."""
+    spearman: float | None = None
+    """The correlation of the grades, on an axis."""
     intervals: dict[str, Interval] = Field(default_factory=dict)
     confusion: Confusion = Field(default_factory=Confusion)
     note: str | None = None
@@ -90,6 +95,8 @@ class AsRater(Result):
 
 
 class Disagreement(Result):
+    SCORES: ClassVar[Names] = ("judge", "people")
+
     run: str
     id: str
     seed: Seed = None
@@ -114,6 +121,7 @@ class Disagreement(Result):
 
 class JudgeAudit(Agreement):
     hash: str | None = None
+    axis: str | None = None
     categories: dict[str, Agreement] = Field(default_factory=dict)
     matches: dict[str, Agreement] = Field(default_factory=dict)
     lengths: dict[str, Agreement] = Field(default_factory=dict)
@@ -174,6 +182,7 @@ class Favour(Result):
     """How much more lenient a judge is on one run than on another, on the questions that they share."""
 
     judge: str
+    axis: str | None = None
     frozen: bool
     """Otherwise the runs' judges only share a name."""
     favoured: str
@@ -203,6 +212,8 @@ class JudgePair(Result):
 
 
 class JudgeScore(Result):
+    SCORES: ClassVar[Names] = ("score", "interval", "without_bad_items")
+
     signature: str
     judged: int
     score: float | None = None
@@ -236,7 +247,16 @@ class LabelCounts(Result):
     errata: int = 0
 
 
+class AxisRow(AxisScore):
+    """One axis on an audit's scorecard. For several runs, it has the agreement over them all, and no score."""
+
+    runs: dict[str, AxisScore] = Field(default_factory=dict)
+
+
 class Audit(Result):
+    axis: Axis | None = None
+    """The axis that these figures are on, unless it is the main one."""
+    scorecard: dict[str, AxisRow] = Field(default_factory=dict)
     runs: list[RunAudit]
     half: Half | None = None
     labels: LabelCounts

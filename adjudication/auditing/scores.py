@@ -20,10 +20,8 @@ from judges.stats import mean, score_interval
 def audit_run(evidence: Evidence, number: int, judges: Sequence[AuditedJudge], precision: float) -> RunAudit:
     population, labels = evidence.populations[number], evidence.labels
     outcomes, bad = evidence.outcomes[number], labels.bad_items(population.run)
-    reaches = [evidence.reaches(axis)[number] for axis in (None, *evidence.axes)]
-    basis = next((found for found in reaches if found.basis != "unlabelled"), reaches[0]).basis
+    basis, sample = evidence.coverages[number].basis, evidence.coverages[number].sample
     labelled = {answer.item.id for run, answer in evidence.labelled if run == number} - bad
-    sample = reaches[0].sample
     estimate = sample and estimate_outcomes(sample, outcomes, precision, basis == "declared-random")
     return RunAudit(
         name=evidence.names[number],
@@ -46,7 +44,7 @@ def reversals(evidence: Evidence, judges: Sequence[AuditedJudge], precision: flo
     """Each judge of two runs against people's gap, and the runs' own two judges too, as `compare` takes them."""
     for numbers in combinations(range(len(evidence.populations)), 2):
         a, b = (evidence.populations[number] for number in numbers)
-        coverages = [evidence.reaches(None)[number] for number in numbers]
+        coverages = [evidence.coverages[number] for number in numbers]
         own = {one.key: found.sample for one, found in zip((a, b), coverages, strict=True) if found.sample}
         pairs = evidence.pairs or (pairs_of([a, b]) if len(own) == 2 else None)
         sampling = replace(evidence.sampling, samples={**own, **evidence.sampling.samples})
@@ -73,7 +71,8 @@ def count_labels(evidence: Evidence) -> LabelCounts:
     every = [(label, item) for key, item in items.items() for label in evidence.standing[key]]
     labels = [(label, item) for label, item in every if label.origin != "errata"]
     models = sum(label.rater in evidence.labels.models for label, _ in labels)
-    lacking = sum(label.span is None and label.decision in needs_excerpt(item) for label, item in labels)
+    needy = () if evidence.axis else labels
+    lacking = sum(label.span is None and label.decision in needs_excerpt(item) for label, item in needy)
     return LabelCounts(
         people=len(labels) - models, models=models, without_excerpt=lacking, errata=len(every) - len(labels)
     )

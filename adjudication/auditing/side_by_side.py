@@ -6,32 +6,33 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from adjudication.auditing.agreement import FEW_ITEMS, Level, agreement, axis_agreement, statistics_of
+from adjudication.auditing.agreement import FEW_ITEMS, Level, agreement, grade_agreement, in_grades, statistics_of
 from adjudication.auditing.evidence import AuditedJudge, Evidence
 from adjudication.auditing.resampling import cells_of, intervals, observed, resampled
-from adjudication.auditing.results import Contrast, JudgeAudit, JudgePair
+from adjudication.auditing.results import Agreement, AxisAgreement, Contrast, JudgeAudit, JudgePair
 from judges.result import Figure
-from judges.runs import passes
+from judges.runs import Axis, passes
 from judges.stats import ALPHA, Floats, holm
 
 # With a whole imagined label each way, a few lopsided items are judged as McNemar's test would judge them.
 _PRIOR = 1.0
 
 
-def contrasts(
-    evidence: Evidence, judges: Sequence[AuditedJudge], audits: Mapping[str, JudgeAudit], axis: str | None
-) -> list[Contrast]:
+def contrasts(evidence: Evidence, judges: Sequence[AuditedJudge], audits: Mapping[str, JudgeAudit]) -> list[Contrast]:
     """The closest judge against each of the others. Holm's correction allows for there being several."""
-    measure, standings = _standings(audits, axis)
+    scale = evidence.axis if evidence.is_graded else None
+    measure = _measure(audits, scale)
+    figures = {name: _figure(audit, audit.axes, measure) for name, audit in audits.items() if audit.items}
+    standings = {name: figure for name, figure in figures.items() if figure is not None}
     if seen := {key for judge in judges if judge.name in standings for key in judge.seen}:
         # Figures on different labels cannot be ranked: those that one judge was shown may be the hard ones.
-        common = evidence.frame(axis)[~evidence.frame(axis)["key"].isin(seen)]
+        common = evidence.frame[~evidence.frame["key"].isin(seen)]
         for judge in (judge for judge in judges if judge.name in standings):
-            own = common.assign(judge=judge.column(common, axis))
-            figure = getattr(axis_agreement(own) if axis else agreement(own), measure)
+            own = common.assign(judge=judge.column(common))
+            figure = _figure(agreement(own), grade_agreement(own, scale), measure)
             standings[judge.name] = standings[judge.name] if figure is None else figure
     ranked = sorted((judge for judge in judges if judge.name in standings), key=lambda judge: -standings[judge.name])
-    tests = [_contrast(evidence.frame(axis), ranked[0], other, axis, measure) for other in ranked[1:]]
+    tests = [_contrast(evidence, ranked[0], other, measure) for other in ranked[1:]]
     corrected = holm([p for _, p in tests])
     return [one.model_copy(update={"beyond_noise": p < ALPHA}) for (one, _), p in zip(tests, corrected, strict=True)]
 
@@ -41,27 +42,20 @@ def between_judges(evidence: Evidence, judges: Sequence[AuditedJudge]) -> list[J
     if not sharing:
         return []
     frame = _every_answer(evidence)
-    verdicts = (verdict for answer in frame["answer"] for verdict in answer.item.verdicts)
-    axes = sorted({axis for verdict in verdicts for axis in verdict.axes or ()})
-    columns = {(judge.name, axis): judge.column(frame, axis) for judge in judges for axis in (None, *axes)}
+    columns = {judge.name: judge.column(frame) for judge in judges}
     pairs = []
     for first, second in sharing:
-        sides = {
-            axis: frame.assign(judge=columns[first.name, axis], people=columns[second.name, axis]).dropna()
-            for axis in (None, *axes)
-        }
-        found = agreement(sides[None])
+        sides = frame.assign(judge=columns[first.name], people=columns[second.name]).dropna()
+        found = agreement(sides)
         figures = found.model_dump(include={"items", "agreement", "kappa", "leniency"})
-        one_sided = found.items and any(
-            passes(sides[None][side].dropna()).nunique() == 1 for side in ("judge", "people")
-        )
+        one_sided = found.items and any(passes(sides[side]).nunique() == 1 for side in ("judge", "people"))
         pairs.append(
             JudgePair(
                 judges=(first.name, second.name),
                 **figures,
                 note="One of them gave only passes or only fails, so kappa is 0 or undefined." if one_sided else None,
                 intervals={name: interval for name, interval in found.intervals.items() if name in figures},
-                axes={axis: graded for axis in axes if (graded := axis_agreement(sides[axis])).items},
+                axes=grade_agreement(sides, evidence.axis),
             )
         )
     return pairs
@@ -74,38 +68,44 @@ def _every_answer(evidence: Evidence) -> pd.DataFrame:
     return frame.assign(stratum=frame["run"], drawn=drawn, weight=1.0, count=1 / seeds)
 
 
-def _standings(audits: Mapping[str, JudgeAudit], axis: str | None) -> tuple[str, dict[str, float]]:
-    if axis is not None:
-        alphas = {name: audit.axes[axis].alpha for name, audit in audits.items() if axis in audit.axes}
-        return "alpha", {name: value for name, value in alphas.items() if value is not None}
-    judged = {name: audit for name, audit in audits.items() if audit.items}
+def _measure(audits: Mapping[str, JudgeAudit], scale: Axis | None) -> str:
+    if scale:
+        return "alpha"
     # Where people gave one class only, every kappa is 0 or undefined.
-    informative = all(None not in (one.kappa, one.false_accept, one.false_reject) for one in judged.values())
-    measure = "kappa" if informative else "agreement"
-    return measure, {name: getattr(audit, measure) for name, audit in judged.items()}
+    judged = (audit for audit in audits.values() if audit.items)
+    return (
+        "kappa" if all(None not in (one.kappa, one.false_accept, one.false_reject) for one in judged) else "agreement"
+    )
 
 
-def _contrast(
-    frame: pd.DataFrame, closest: AuditedJudge, other: AuditedJudge, axis: str | None, measure: str
-) -> tuple[Contrast, float]:
-    level: Level = "nominal" if axis is None else "ordinal"
+def _figure(decisions: Agreement, grades: Mapping[str, AxisAgreement], measure: str) -> float | None:
+    if measure == "alpha":
+        return next((found.alpha for found in grades.values()), None)
+    return decisions.kappa if measure == "kappa" else decisions.agreement
+
+
+def _contrast(evidence: Evidence, closest: AuditedJudge, other: AuditedJudge, measure: str) -> tuple[Contrast, float]:
+    frame, axis = evidence.frame, evidence.axis
+    level: Level = "ordinal" if measure == "alpha" else "nominal"
 
     def difference(cells: pd.DataFrame, weights: Floats) -> Mapping[str, Floats]:
         first, second = (statistics_of(level, column)(cells, weights)[measure] for column in ("closest", "other"))
         return {measure: first - second}
 
-    frame = frame.assign(closest=closest.column(frame, axis), other=other.column(frame, axis))
+    frame = frame.assign(closest=closest.column(frame), other=other.column(frame))
+    if axis and level == "ordinal":
+        frame = in_grades(frame, axis, ["closest", "other", "people"])
     shared = frame.dropna(subset=["closest", "other"])
     frame = frame.dropna(subset=["closest", "other"], how="all") if shared.empty else shared
     cells = cells_of(frame.round({"closest": 2, "other": 2, "people": 2}), ["closest", "other", "people"])
     figures = observed(cells, difference)
-    variants = resampled(cells, difference, 0 if axis else _PRIOR)
+    variants = resampled(cells, difference, 0 if level == "ordinal" else _PRIOR)
     enough = figures[measure] is not None and frame.dropna(subset="people")["item"].nunique() >= FEW_ITEMS
     interval = intervals(figures, variants).get(measure) if enough else None
     contrast = Contrast(
         closest=closest.name,
         other=other.name,
-        axis=axis,
+        axis=axis.name if axis else None,
         measure=measure,
         difference=Figure(value=figures[measure], interval=interval),
         paired=not shared.empty,

@@ -10,6 +10,7 @@ from adjudication.labels import DECISIONS, REASONS, SCORES, Decision, Reason
 from judges.errors import InputError
 from judges.files import fold, is_blank
 from judges.files.cells import NUMBER, as_name, as_text, read_score
+from judges.runs import Axis
 from judges.text import Span, find_excerpt
 from judges.wording import quoted
 
@@ -17,6 +18,7 @@ Word = Decision | Literal["withdrawn"]
 
 _WORDS: dict[str, Word] = {fold(decision): decision for decision in DECISIONS}
 _WORDS |= {"withdrawn": "withdrawn", "?": "unsure", "not sure": "unsure", "unclear": "unsure", "uncertain": "unsure"}
+_YES_OR_NO = dict.fromkeys(("yes", "y", "true"), True) | dict.fromkeys(("no", "n", "false"), False)
 _BY_SCORE = {score: decision for decision, score in SCORES.items()}
 _NUMBER = re.compile(NUMBER, re.IGNORECASE)
 
@@ -34,14 +36,24 @@ def read_decision(cell: Any) -> Word | None:
     raise InputError(f"{quoted(text)} is not a label; {hint}.")
 
 
-def read_grade(cell: Any) -> float | Word | None:
-    """A number as typed, or a decision that gives no score."""
-    if is_number(cell):
-        return float(str(cell).strip().replace("−", "-").replace(",", "."))
-    with suppress(InputError):
-        if (word := read_decision(cell)) not in ("correct", "partial", "wrong"):
-            return word
-    raise InputError(f"{quoted(cell)} is not a grade; an axis takes a number.")
+def read_grade(cell: Any, axis: Axis, *, is_declared: bool) -> float | Word | None:
+    """A number as typed, or a decision. Yes and no say whether the answer has the quality, which may be a bad one."""
+    if isinstance(cell, bool) or fold(str(cell)) in _YES_OR_NO:
+        said = cell if isinstance(cell, bool) else _YES_OR_NO[fold(str(cell))]
+        return float(said) if axis.better is None else "correct" if said == (axis.better == "higher") else "wrong"
+    if not is_number(cell):
+        with suppress(InputError):
+            return read_decision(cell)
+        raise InputError(f"{quoted(cell)} is not a label on {axis.name}; use a number, pass, fail or unsure.")
+    grade, (low, high) = float(str(cell).strip().replace("−", "-").replace(",", ".")), axis.ends
+    if is_declared and not low <= grade <= high:
+        allowed = (
+            f"runs from {low:g} to {high:g}" if axis.scale else "has no scale in judges.toml, so it takes pass or fail"
+        )
+        raise InputError(f"{grade:g} is no grade on {axis.name}, which {allowed}.")
+    if is_declared and not axis.scale and grade in (0, 1):
+        return "correct" if axis.turned(grade) else "wrong"
+    return grade
 
 
 def is_number(cell: Any) -> bool:

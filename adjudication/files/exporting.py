@@ -13,13 +13,14 @@ from adjudication.halves import Half, half_of
 from adjudication.labels import TARGETS, Label, Labels, PlacedLabels, Subjects
 from adjudication.labels.subject import Given
 from judges.errors import InputError
-from judges.files import read_table, write_table
+from judges.files import fold, read_table, write_table
 from judges.files.cells import as_name
 from judges.findings import Finding
 from judges.result import Result
 from judges.runs import Run
 
 _COLUMNS = ("id", "rater", "label", "seed", "axis", "excerpt", "reason", "note", "target", "start", "end")
+_ON_AN_AXIS: dict[str | None, str] = {"correct": "pass", "wrong": "fail"}
 _FURTHER = ("time", "rater_kind", "role", "run", "question", "answer", "key", "given")
 
 
@@ -36,6 +37,8 @@ def export_labels(
     """Writes the labels that stand, or all that were ever given; with `runs`, only those on their items."""
     placed = labels.on(runs)
     chosen = _on_runs(placed, runs, history) if runs else list(labels) if history else _standing(labels)
+    if axis := runs[0].source.axis if runs else None:
+        chosen = [label for label in chosen if fold(label.axis or "") == fold(axis)]
     chosen = [label for label in chosen if half in (None, half_of(label.subject))]
     _check_nothing_is_lost(Path(path), [*labels, *placed])
     rows = (_row(label, label.rater in labels.models) for label in chosen)
@@ -108,7 +111,9 @@ def _row(label: Label, model: bool) -> dict[str, Any]:
         "key": label.key,
         "given": subject.given and json.dumps(_recorded(subject.given), ensure_ascii=False),
         **{name: getattr(label, name) for name in ("rater", "axis", "excerpt", "reason", "note")},
-        "label": label.decision or ("withdrawn" if grade is None else int(grade) if grade.is_integer() else grade),
+        "label": (label.axis and _ON_AN_AXIS.get(label.decision))
+        or label.decision
+        or ("withdrawn" if grade is None else int(grade) if grade.is_integer() else grade),
         "start": start,
         "end": end,
         "time": label.time.isoformat(),

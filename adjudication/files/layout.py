@@ -49,6 +49,8 @@ class LabelColumn:
     heading: str
     rater: str | None = None
     axis: str | None = None
+    excerpt: str | None = None
+    """The heading of the column that has this one's excerpts, if it has its own."""
 
 
 @dataclass(frozen=True)
@@ -57,40 +59,69 @@ class LabelLayout:
     """The heading of each field that the file has."""
     columns: list[LabelColumn]
     notes: list[str] = field(default_factory=list)
+    is_sheet: bool = False
 
     def cell(self, row: Row, name: str) -> Any:
         return row.cells.get(self.fields[name]) if name in self.fields else None
 
 
-def find_layout(table: Table, path: Path, axes: Sequence[str], rater: str | None) -> LabelLayout:
+def find_layout(table: Table, path: Path, axes: Sequence[str], rater: str | None, *, for_axis: bool) -> LabelLayout:
+    """With `for_axis`, the labels that name no axis are on one, and so may be numbers."""
     headings = {fold(heading): heading for heading in reversed(table.columns)}
     fields = {name: found[0] for name, words in _HEADINGS.items() if (found := _named(headings, words))}
     if "target" in fields and not _mostly(table, fields["target"], lambda cell: fold(str(cell)) in TARGETS):
         del fields["target"]  # Many tools call the reference that.
     if "key" not in fields:
         fields.pop("given", None)
-    if "criterion" in fields:  # It is one of our sheets, which show what was labelled.
+    is_sheet = "criterion" in fields or (
+        "key" in fields and any(rubric_heading(name) in table.columns for name in table.columns)
+    )
+    if is_sheet:  # It shows what was labelled.
         fields |= {name: headings[name] for name in SHOWN_ON_SHEETS if name in headings}
     if not {"id", "key", "question"} & fields.keys():
         raise _missing(table, path, "which item a label is for")
+    named = {fold(axis): axis for axis in axes}
+    if "rater" in fields or rater:  # An axis may have a name that means a label, or a column of ours.
+        fields = {name: heading for name, heading in fields.items() if name != "label" or fold(heading) not in named}
     known = {heading for words in (*_HEADINGS.values(), _NO_RATER) for heading in _named(headings, words)}
-    others = [heading for heading in table.columns if heading not in known and not heading.startswith("column ")]
-    graded = [LabelColumn(headings[fold(axis)], axis=axis) for axis in axes if headings.get(fold(axis)) in others]
-    if graded or ("label" in fields and (rater or "rater" in fields)):
-        return LabelLayout(fields, [LabelColumn(fields["label"]), *graded] if "label" in fields else graded)
-    numeric = [heading for heading in others if _mostly(table, heading, is_number)]
-    if numeric and "rater" in fields and "axis" not in fields:
-        return LabelLayout(fields, [LabelColumn(heading, axis=heading) for heading in numeric])
+    beside = {heading(name) for name in table.columns for heading in (excerpt_heading, rubric_heading)}
+    free = [name for name in table.columns if name not in beside and not name.startswith("column ")]
+    others = [name for name in free if name not in known or (fold(name) in named and name not in fields.values())]
     worded = [heading for heading in others if _mostly(table, heading, _is_decision)]
-    layout = _wide(fields, numeric if "axis" in fields else worded, rater)
+    numeric = [heading for heading in others if _mostly(table, heading, is_number)]
+    graded = [heading for heading in others if fold(heading) in named or rubric_heading(heading) in table.columns]
+    if ("rater" in fields or (rater and len(worded) > 1)) and "axis" not in fields:
+        # Beside a column of labels, one of numbers may as well be the seconds that were taken.
+        unknown = worded if "label" in fields else [*worded, *numeric]
+        graded = [heading for heading in others if heading in (*graded, *unknown)]
+    if graded or ("label" in fields and (rater or "rater" in fields)):
+        columns = [LabelColumn(heading, axis=heading, excerpt=_own_excerpt(table, heading)) for heading in graded]
+        main = [LabelColumn(fields["label"])] if "label" in fields else []
+        return LabelLayout(fields, [*main, *columns], is_sheet=is_sheet)
+    layout = _wide(
+        fields, [h for h in others if h in (*numeric, *worded)] if "axis" in fields or for_axis else worded, rater
+    )
     if not layout.columns:
         raise _missing(table, path, "the labels")
     return layout
 
 
+def rubric_heading(axis: str) -> str:
+    return f"{axis}: rubric"
+
+
+def excerpt_heading(axis: str) -> str:
+    return f"{axis}: excerpt"
+
+
+def _own_excerpt(table: Table, heading: str) -> str | None:
+    return excerpt_heading(heading) if excerpt_heading(heading) in table.columns else None
+
+
 def left_unread(table: Table, layout: LabelLayout) -> list[str]:
     """Notes on all that might have been meant as a label, and is not read as one."""
     used = {*layout.fields.values(), *(column.heading for column in layout.columns)}
+    used |= {heading(column.heading) for column in layout.columns for heading in (excerpt_heading, rubric_heading)}
     if layout.fields.get("label") not in [column.heading for column in layout.columns] and not layout.notes:
         used.discard(layout.fields.get("label", ""))
     unread = []
@@ -113,7 +144,9 @@ def left_unread(table: Table, layout: LabelLayout) -> list[str]:
     notes = []
     if unread:
         noun = "column" if len(unread) == 1 else "columns"
-        notes.append(f"Left out the {noun} {listing(unread, 12)}. A rater's column holds {', '.join(DECISIONS)}.")
+        how = "To read one as an axis, declare it in judges.toml." if "rater" in layout.fields else ""
+        how = how or f"A rater's column holds {', '.join(DECISIONS)}."
+        notes.append(f"Left out the {noun} {listing(unread, 12)}. {how}")
     if silent:
         notes.append(f"Left out {count(silent.total(), 'cell')} with no label: {listing(list(silent))}.")
     return notes

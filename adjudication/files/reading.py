@@ -16,7 +16,9 @@ from adjudication.labels.label import Slot
 from adjudication.sampling import Answer
 from judges.errors import InputError
 from judges.files import Row, fold, read_table
+from judges.files.cells import as_name
 from judges.runs import Run
+from judges.runs.axes import axis_names, find_axis
 from judges.runs.preferences import refuse_preferences
 from judges.wording import count, listing, quoted
 
@@ -53,6 +55,7 @@ def read_labels(
     about answers that the runs do not hold are left out with a note. `encoding` is for a file that is not Unicode.
     """
     refuse_preferences(runs)
+    runs = [run.source.all_axes or run for run in runs]
     path, marked = Path(path), frozenset(map(rater_name, models))
     table, finder = read_table(path, ragged=True, encoding=encoding, repeats=True), Finder(runs)
     table = labels_of_tool(table, path) or table
@@ -62,14 +65,21 @@ def read_labels(
         if not labels:
             raise InputError("none of its faulty references is in the run.", file=path, fix="Check the run.")
         return LabelFile(path, Labels(labels), notes=[*table.notes, *notes], runs=runs)
-    axes = list(dict.fromkeys(axis for run in runs for i in run.items for v in i.verdicts for axis in v.axes or ()))
-    layout = find_layout(table, path, axes, rater)
+    declared = [axis.name for run in runs for axis in run.source.declared]
+    axes, chosen = list(dict.fromkeys([*declared, *axis_names(runs)])), runs[0].source.axis if runs else None
+    layout = find_layout(table, path, [*axes, *filter(None, [chosen])], rater, for_axis=chosen is not None)
+    named = {column.axis for column in layout.columns} | {as_name(layout.cell(row, "axis")) for row in table.rows}
+    # A file that has labels on the axis means its others as they stand.
+    default = None if chosen and fold(chosen) in (fold(name) for name in named if name) else chosen
     table.check_single([*layout.fields.values(), *(column.heading for column in layout.columns)], path)
     notes = [*table.notes, *layout.notes, *left_unread(table, layout)]
     if not (rater or "rater" in layout.fields or layout.columns[0].rater):
         rater = path.stem
         notes.append(f"No column names the rater, who is called {quoted(rater)} after the file.")
-    reading = _LabelReader(RowReader(layout, {fold(axis): axis for axis in axes}, rater, marked), finder, strict)
+    if default and any(column.axis is None for column in layout.columns):
+        notes.append(f"The labels that name no axis are taken to be on {default}.")
+    known = {fold(name): find_axis(runs, name) for name in axes}
+    reading = _LabelReader(RowReader(layout, known, declared, default, rater, marked), finder, strict)
     for row in table.rows:
         reading.take(row)
     if axes and (strange := sorted(reading.axes - set(axes))):
@@ -129,7 +139,8 @@ class _LabelReader:
                     self._first_keys.append((clues.key, label.rater))
                 before = self._latest.pop(label.slot, None)
                 self._replaced += before is not None and before[0].score != label.score
-                lacking = label.span is None and label.decision in needs_excerpt(found.answer.item, clues.target)
+                needy = () if label.axis else needs_excerpt(found.answer.item, clues.target)
+                lacking = label.span is None and label.decision in needy
                 is_older = before is not None and before[0].time > label.time
                 self._latest[label.slot] = before if before and is_older else (label, lacking)
 

@@ -1,5 +1,6 @@
 """Reads the labels in one row of a label file."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
@@ -15,6 +16,7 @@ from adjudication.sampling import Answer
 from judges.errors import InputError
 from judges.files import Row, fold
 from judges.files.cells import as_count, as_name, as_seed, as_text, structured
+from judges.runs import Axis
 from judges.text import Span
 
 _GIVEN = TypeAdapter(Given)
@@ -23,8 +25,12 @@ _GIVEN = TypeAdapter(Given)
 @dataclass(frozen=True)
 class RowReader:
     layout: LabelLayout
-    axes: dict[str, str]
+    axes: dict[str, Axis]
     """The runs' axes, by their folded names."""
+    declared: Collection[str]
+    """The names of those that `judges.toml` declares."""
+    axis: str | None
+    """That of the labels that name none."""
     rater: str | None
     """Who gave the labels that name nobody."""
     models: frozenset[str]
@@ -41,22 +47,31 @@ class RowReader:
         """Each column that says something in this row, with the axis and what it says."""
         found = []
         for column in self.layout.columns:
-            axis = column.axis or as_name(self.layout.cell(row, "axis"))
-            said = (read_grade if axis else read_decision)(row.cells.get(column.heading))
+            name, cell = (
+                column.axis or as_name(self.layout.cell(row, "axis")) or self.axis,
+                row.cells.get(column.heading),
+            )
+            axis = self.axes.get(fold(name), Axis(name=name, better="higher")) if name else None
+            said = read_grade(cell, axis, is_declared=axis.name in self.declared) if axis else read_decision(cell)
             if said is not None:
-                found.append((column, axis and self.axes.get(fold(axis), axis), said))
+                found.append((column, axis.name if axis else None, said))
         return found
 
     def labels(self, row: Row, answer: Answer) -> list[Label]:
-        labels = []
-        for column, axis, said in self.filled(row):
+        labels, filled = [], self.filled(row)
+        has_decision = any(axis is None for _, axis, _ in filled)
+        for column, axis, said in filled:
             label = self._common(row, answer, self.rater_of(row, column))
+            if axis and (column.excerpt or has_decision or label.proposed):  # The row's excerpt is the decision's.
+                text = answer.item.text
+                span = read_span(row.cells.get(column.excerpt or ""), text, None, "answer")
+                label = replace(label, span=span, excerpt=span and text[slice(*span)], proposed=False)
             if isinstance(said, float):
                 labels.append(replace(label, axis=axis, grade=said))
-            elif said in ("withdrawn", "unsure"):
-                labels.append(replace(label, axis=axis, decision=None if said == "withdrawn" else said))
-            else:
+            elif said in ("bad-item", "not-staged"):
                 labels.append(replace(label, decision=said))
+            else:
+                labels.append(replace(label, axis=axis, decision=None if said == "withdrawn" else said))
         needy = needs_excerpt(answer.item, answer.subject.target)
         return [
             replace(label, span=None, excerpt=None) if label.proposed and label.decision not in needy else label
@@ -76,7 +91,7 @@ class RowReader:
                 return _GIVEN.validate_python(recorded)
             except ValidationError:
                 raise InputError("the cell under given is not as it was exported.") from None
-        if "criterion" not in self.layout.fields:
+        if not self.layout.is_sheet:
             return None
         shown = {
             name: as_text(self.layout.cell(row, name)) or None for name in (*SHOWN_ON_SHEETS, "answer", "criterion")

@@ -1,14 +1,19 @@
 """Labels in the order in which they were given, and those of them that stand."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from adjudication.labels.consensus import Consensus, consensus
 from adjudication.labels.label import Label, Slot
 from adjudication.labels.placing import Placement
 from adjudication.labels.stranded import Stranded
 from adjudication.labels.subject import Subject, Subjects, Target
+from judges.errors import InputError
+from judges.files import fold
 from judges.findings import Finding, gather
-from judges.runs import Run, Seed
+from judges.runs import Axis, Run, Seed
+from judges.runs.axes import how_to_declare
+from judges.wording import quoted
 
 
 class Labels:
@@ -48,11 +53,14 @@ class Labels:
             self._flagged.setdefault(label.subject.question_key, {})[key] = None
 
     def on(self, runs: Sequence[Run], *, by_ids: bool = False) -> "PlacedLabels":
-        """The labels under the keys that their items have in these runs. `by_ids` is as for `Placement`."""
+        """The labels under the keys that their items have in these runs. `by_ids` is as for `Placement`.
+
+        For runs that are seen under an axis, these are that axis's labels.
+        """
         placed = PlacedLabels(Placement(runs, by_ids=by_ids))
         placed.take(self._all)
         placed.models |= self.models
-        return placed
+        return placed.on(runs)
 
     def history(self, key: str) -> Sequence[Label]:
         return self._by_key.get(key, ())
@@ -144,7 +152,22 @@ class PlacedLabels(Labels):
 
     def on(self, runs: Sequence[Run], *, by_ids: bool = False) -> "PlacedLabels":
         """Labels are placed once, on all the runs that a command has, and then serve each of them."""
-        return self
+        axis = next((run.axis for run in runs if run.axis), None)
+        return self.under(axis) if axis else self
+
+    def under(self, axis: Axis) -> "PlacedLabels":
+        return AxisLabels(self, axis)
+
+    def grades(self) -> dict[str, list[float]]:
+        """Each axis on which these runs have labels, with the grades among those."""
+        found: dict[str, list[float]] = {}
+        graded = [label for label in self._all if label.axis and self.stands(label)]
+        keys = self.placement.axis_keys if graded else set()
+        for label in graded:
+            if label.axis and label.key in keys:
+                name = next((known for known in found if fold(known) == fold(label.axis)), label.axis)
+                found.setdefault(name, []).extend([] if label.grade is None else [label.grade])
+        return found
 
     def take(self, labels: Sequence[Label]) -> list[Label]:
         """Places and adds further labels, and gives them as they were added."""
@@ -178,3 +201,43 @@ class PlacedLabels(Labels):
     def findings(self, others: Iterable[Finding] = ()) -> list[Finding]:
         """What must be said of the stranded labels, among the other findings of a command."""
         return gather("labels", self.stranded(), others)
+
+
+class AxisLabels(PlacedLabels):
+    """One axis's labels as if they were the main axis's, with each grade as a merit."""
+
+    def __init__(self, every: PlacedLabels, axis: Axis) -> None:
+        super().__init__(every.placement)
+        self.every, self.axis = every, axis
+        self.as_given, self.models = every.as_given, set(every.models)
+        for label in every:
+            if label.axis and fold(label.axis) == fold(axis.name):
+                self.add(replace(label, subject=label.subject.on_axis(), axis=None, grade=self._merit(label)))
+        # An item that cannot be decided at all cannot be on any axis.
+        for label in every.all_standing():
+            is_flag = label.decision == "bad-item" and label in every.flags(label.subject.question_key)
+            is_open = label.decision in ("unsure", "not-staged") and not label.settles
+            has_graded = any(own.rater == label.rater for own in self.standing(label.subject.axis_key))
+            if label.axis is None and label.subject.target == "answer" and (is_flag or (is_open and not has_graded)):
+                self.add(replace(label, subject=label.subject.on_axis()))
+
+    def on(self, runs: Sequence[Run], *, by_ids: bool = False) -> PlacedLabels:
+        return self
+
+    def grades(self) -> dict[str, list[float]]:
+        return self.every.grades()
+
+    def stranded(self) -> list[Stranded]:
+        return [one for one in self.every.stranded() if fold(one.label.axis or "") == fold(self.axis.name)]
+
+    def _merit(self, label: Label) -> float | None:
+        if label.grade is None:
+            return None
+        low, high = self.axis.ends
+        if not low <= label.grade <= high and self.every.stands(label) and label.key in self.placement.axis_keys:
+            raise InputError(
+                f"{label.rater} gave item {quoted(label.subject.id)} the grade {label.grade:g} on "
+                f"{quoted(self.axis.name)}, whose scale runs from {low:g} to {high:g}.",
+                fix="The axis must have the raters' scale. " + how_to_declare(self.axis.name, "scale = [LOW, HIGH]"),
+            )
+        return self.axis.turned(self.axis.score(label.grade))

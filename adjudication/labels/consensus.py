@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from adjudication.labels.label import SCORES, Decision, Label, Reason
 from judges.stats import mean
@@ -33,8 +34,9 @@ class Consensus:
 def consensus(labels: Sequence[Label], model_labelled: bool) -> Consensus:
     """What one or more standing labels of one subject and axis, oldest first, add up to."""
     votes = [label for label in labels if label.settles][-1:] or labels
-    if (grade := mean([label.grade for label in votes if label.grade is not None])) is not None:
-        return _resting_on(votes, None, grade, model_labelled)
+    if any(label.grade is not None for label in votes):
+        grade = fmean(label.score for label in votes if label.score is not None)
+        return _resting_on(votes, None, round(grade, 12), model_labelled)
     # A rater who is unsure abstains.
     cast: list[Decision | None] = [label.decision for label in votes if label.decision != "unsure"]
     cast = cast or ["unsure"]

@@ -26,6 +26,7 @@ class Dispute:
     settlement: Label | None
     overridden: list[Label]
     """The verdicts on the question's other texts, which do not count while this one marks it as bad."""
+    axis: str | None = None
 
 
 def find_dispute(labels: Labels, key: str) -> Dispute | None:

@@ -88,6 +88,10 @@ class Placement:
             self._homes[asked] = [home for own in found for home in own]
         return self._homes[asked]
 
+    @cached_property
+    def axis_keys(self) -> set[str]:
+        return {run.subjects.of(item).axis_key for run in self._runs for item in run.run.items}
+
     def marks_a_question(self, label: Label) -> bool:
         return label.decision == "bad-item" and any(run.question_keys(label.subject) for run in self._runs)
 
@@ -103,7 +107,7 @@ class RunPlaces:
     def __init__(self, run: Run, *, by_ids: bool = False) -> None:
         self.run, self._by_ids = run.whole, by_ids
         self._names = {run.name, run.whole.name, *run.source.other_names}
-        self.subjects, self._first = Subjects(self.run), FirstKeys(self.run)
+        self.subjects, self._first = Subjects(self.run, as_stored=True), FirstKeys(self.run)
         self._answers: defaultdict[str, _Answers] = defaultdict(_Answers)
         self._by_key: dict[Target, dict[str, Item]] = {}
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self, get_args
 
@@ -70,6 +70,9 @@ class Subject:
         is_unrecorded = self.target == "answer" and self.answer is None
         return f"{self.question_key} {self.id} {self.seed}" if is_unrecorded else self.axis_key
 
+    def on_axis(self) -> "Subject":
+        return self if self.key == self.axis_key else replace(self, key=self.axis_key)
+
     def key_on(self, axis: str | None) -> str:
         return self.key if axis is None else self.axis_key
 
@@ -91,10 +94,11 @@ def make_subject(
 
 
 class Subjects:
-    """Gives the subjects of one run's items."""
+    """Gives the subjects of one run's items. Under an axis their key is the axis key, unless they are `as_stored`."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, *, as_stored: bool = False) -> None:
         self.run = run
+        self._on_axis = run.axis is not None and not as_stored
 
     def of(self, item: Item, target: Target = "answer") -> Subject:
         given = Given(
@@ -107,7 +111,7 @@ class Subjects:
             ids=self.ids,
             conditions=self.conditions,
         )
-        return make_subject(
+        subject = make_subject(
             given,
             target=target,
             run=self.run.whole.name,
@@ -116,6 +120,7 @@ class Subjects:
             question=item.question,
             answer=item.answer,
         )
+        return subject.on_axis() if self._on_axis else subject
 
     def key(self, item: Item, target: Target = "answer") -> str:
         return self.of(item, target).key

@@ -1,16 +1,18 @@
 """All that a queue can serve, in order, and how many labels each still wants."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
 
-from adjudication.labels import Labels, Subject, target_text
+from adjudication.labels import Label, Labels, Subject, target_text
+from adjudication.queue.task import Asked
 from adjudication.sampling import Answer, Population, Sample, said_not_verbatim
 from adjudication.sampling.population import records_answers
 from adjudication.sampling.strata import judge_passes, may_be_reworded
+from judges.files import fold
 from judges.text import match
 
 Mask = NDArray[np.bool_]
@@ -40,12 +42,24 @@ class Entry:
     """Every place where this content stands."""
     raters: int
     """How many people are to see it."""
+    asked: Asked
     served: bool
     """False for the answers of a run that records none. Labels imported for them can still be settled."""
 
     @property
     def subject(self) -> Subject:
         return self.answers[0].subject
+
+    def done_by(self, labels: Sequence[Label]) -> set[str]:
+        """The raters whose labels leave nothing to ask them of it."""
+        wanted = {fold(axis.name) for axis in self.asked.axes} if self.subject.target == "answer" else set()
+        if not wanted:
+            return {label.rater for label in labels if label.axis is None}
+        graded: dict[str, set[str]] = {}
+        for label in labels:
+            graded.setdefault(label.rater, set()).update([fold(label.axis)] if label.axis else [])
+        gave_up = {label.rater for label in labels if label.axis is None and label.score is None}
+        return gave_up | {rater for rater, axes in graded.items() if wanted <= axes}
 
 
 class Order:
@@ -71,14 +85,15 @@ class Order:
     def recount(self, subject: Subject, labels: Labels) -> None:
         """Takes in a new label of this subject, which may have called its whole question bad."""
         for place in self.by_question.get(subject.question_key, ()):
-            key = self.entries[place].key
+            entry = self.entries[place]
+            key = entry.key
             people = [label for label in labels.standing(key) if label.rater not in labels.models]
-            closed = any(label.settles for label in people) or any(
+            closed = (not entry.asked.axes and any(label.settles for label in people)) or any(
                 flag.rater not in labels.models for flag in labels.flags(subject.question_key)
             )
-            self.labelled[place] = any(label.origin != "errata" for label in people)
-            self.wanted[place] = 0 if closed else max(0, int(self.full[place]) - len({one.rater for one in people}))
-            raters = {label.rater for label in labels.standing(key)}
+            self.labelled[place] = bool(entry.done_by([label for label in people if label.origin != "errata"]))
+            self.wanted[place] = 0 if closed else max(0, int(self.full[place]) - len(entry.done_by(people)))
+            raters = entry.done_by(labels.standing(key))
             for label in labels.history(key):
                 self.seen(label.rater)[place] = label.rater in raters
 
@@ -96,8 +111,14 @@ class Order:
         return self._masks[filters]
 
 
-def in_order(rounds: Sequence[Sequence[tuple[Population, Sample]]], overlap: float, graded: bool) -> list[Entry]:
-    """Round after round, each of its samples gives an item in turn. Content that comes again keeps its first place."""
+def in_order(
+    rounds: Sequence[Sequence[tuple[Population, Sample]]], overlap: float, asked: Mapping[int, Asked]
+) -> list[Entry]:
+    """Round after round, each of its samples gives an item in turn. Content that comes again keeps its first place.
+
+    `asked` is by the `id` of each run.
+    """
+    graded = any(own.axes for own in asked.values())
     entries: dict[str, Entry] = {}
     placed: set[tuple[str, int]] = set()
     readable = {id(one.run) for samples in rounds for one, _ in samples if records_answers(one.run)}
@@ -111,7 +132,9 @@ def in_order(rounds: Sequence[Sequence[tuple[Population, Sample]]], overlap: flo
                     if (place := (key, id(answer.item))) not in placed:
                         placed.add(place)
                         served = id(answer.run) in readable or answer.subject.target != "answer"
-                        entries.setdefault(key, Entry(key, [], raters, served)).answers.append(answer)
+                        entries.setdefault(key, Entry(key, [], raters, asked[id(answer.run)], served)).answers.append(
+                            answer
+                        )
     return list(entries.values())
 
 

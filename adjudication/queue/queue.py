@@ -2,7 +2,7 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from itertools import chain, islice
@@ -12,13 +12,14 @@ import numpy as np
 from adjudication.labels import Decision, Dispute, Label, Labels, Reason, Subject, find_disputes, rater_name
 from adjudication.queue.order import EVERYTHING, Entry, Filters, Order, in_order
 from adjudication.queue.saves import Grades, OwnLabel, Saves, checked_labels, own_label, undoing
-from adjudication.queue.task import Task, make_task, run_axes
+from adjudication.queue.task import Task, asked_of, make_task
 from adjudication.sampling import DEFAULT_SEED, Answer, Population, Sample, pairs_of, populations
 from adjudication.storage import Ledger, Turn, TurnKind, keep_sample
 from judges.errors import InputError
+from judges.files import fold
 from judges.findings import Finding
-from judges.result import Interval
 from judges.runs import Run
+from judges.runs.axes import all_axes
 from judges.store.database import Store
 from judges.text import Span
 
@@ -50,7 +51,7 @@ class Queue:
 
     Opening it draws and stores the samples that are not stored yet. Two runs of the same questions also get a sample
     of their pairs, which `gap_first` serves before all else. `overlap` is the share of items that two raters see,
-    and `hold` is how long an item on a rater's screen is kept from the others. `scale` is that of the graded axes.
+    and `hold` is how long an item on a rater's screen is kept from the others.
     """
 
     def __init__(
@@ -62,7 +63,6 @@ class Queue:
         seed: int = DEFAULT_SEED,
         gap_first: bool = False,
         hold: timedelta = timedelta(minutes=10),
-        scale: Interval | None = None,
     ) -> None:
         if not 0 <= overlap <= 1:
             raise InputError(f"an overlap of {overlap:g} is not a share.", fix="For 20%, give 0.2.")
@@ -76,9 +76,9 @@ class Queue:
         """The runs as given, but those that record the same answers are one, with the judges of them all."""
         self.samples: dict[str, Sample] = {population.key: sample for population, sample in (*singles, *paired)}
         self.categories = sorted({item.category for run in runs for item in run.items if item.category})
-        self._axes = {id(run): run_axes(run, scale) for run in self.runs}
+        self._asked = {id(run): asked_of(run) for run in self.runs}
         rounds = [paired, singles] if gap_first else [[*singles, *paired]]
-        self._order = Order(in_order(rounds, overlap, graded=any(self._axes.values())))
+        self._order = Order(in_order(rounds, overlap, self._asked))
         self._hold = hold
         self._saves: defaultdict[str, Saves] = defaultdict(Saves)
         self._ledger = Ledger(store, self.runs, self._take_in)
@@ -128,6 +128,7 @@ class Queue:
         *,
         span: Span | None = None,
         grades: Grades | None = None,
+        spans: Mapping[str, Span | None] | None = None,
         reason: Reason | None = None,
         note: str | None = None,
         settles: bool = False,
@@ -136,15 +137,18 @@ class Queue:
     ) -> bool:
         """Stores the label, unless it is what the rater said already. With `settles` it overrules the raters.
 
-        A span that was only `proposed` is kept only if the decision needs one. `seen` is the length of the item's
-        history as the rater saw it: they cannot overrule a settlement that came later.
+        `grades` and `spans` are by axis. A span that was only `proposed` is kept only if the decision needs one.
+        `seen` is the length of the item's history as the rater saw it: they cannot overrule a later settlement.
         """
         subject = self._answers(key)[0].subject
         draft = Label(subject, rater_name(rater), decision, span=span, reason=reason, note=note, settles=settles)
-        labels = checked_labels(self.task(key), replace(draft, proposed=proposed), grades or {})
+        labels = checked_labels(self.task(key), replace(draft, proposed=proposed), grades or {}, spans or {})
         with self._ledger.writing() as additions:
             unseen = self._ledger.labels.history(key)[seen:] if settles and seen is not None else ()
-            if other := next((label for label in reversed(unseen) if label.settles and label.decision), None):
+            settled = {label.axis for label in labels}
+            if other := next(
+                (one for one in reversed(unseen) if one.settles and one.decision and one.axis in settled), None
+            ):
                 raise InputError(
                     f"meanwhile, {other.rater} settled it as {other.decision}.", fix="To overrule that, choose again."
                 )
@@ -164,9 +168,11 @@ class Queue:
                 additions.turns.append(Turn(key, rater, "screen", now, now + self._hold))
         return self.task(key)
 
-    def unsettle(self, key: str, rater: str) -> None:
+    def unsettle(self, key: str, rater: str, axis: str | None = None) -> None:
         """Takes back the rater's settlement."""
-        label = Label(self._answers(key)[0].subject, rater, settles=True, origin="undo", batch=uuid.uuid4().hex)
+        label = Label(
+            self._answers(key)[0].subject, rater, axis=axis, settles=True, origin="undo", batch=uuid.uuid4().hex
+        )
         with self._ledger.writing() as additions:
             additions.labels += (
                 [label] if any(old.slot == label.slot for old in self._ledger.labels.standing(key)) else []
@@ -174,7 +180,7 @@ class Queue:
 
     def task(self, key: str) -> Task:
         answer = self._answers(key)[0]
-        return make_task(key, answer, self._axes[id(answer.run)])
+        return make_task(key, answer, self._asked[id(answer.run)])
 
     def own_label(self, key: str, rater: str) -> OwnLabel | None:
         with self._ledger.reading() as labels:
@@ -207,7 +213,13 @@ class Queue:
     def disputes(self) -> list[Dispute]:
         """All that a lead may have to settle on these runs, the open disputes first."""
         with self._ledger.reading() as labels:
-            return find_disputes(labels, (entry.subject for entry in self._order.entries))
+            subjects = [entry.subject for entry in self._order.entries]
+            found = find_disputes(labels, subjects)
+            asked = {fold(axis.name) for own in self._asked.values() for axis in own.axes}
+            for axis in (axis for axis in all_axes(self.runs, labels.grades()) if fold(axis.name) in asked):
+                own = find_disputes(labels.under(axis), (subject.on_axis() for subject in subjects))
+                found += [replace(one, axis=axis.name) for one in own if _is_about_grades(one)]
+        return sorted(found, key=lambda dispute: dispute.state != "open")
 
     def history(self, key: str) -> list[Label]:
         with self._ledger.reading() as labels:
@@ -274,3 +286,9 @@ class Queue:
 
     def _skip_is_over(self, skip: Turn) -> bool:
         return self._saves[skip.rater].made_since(skip.taken_at, _SAVES_BEFORE_A_SKIP_RETURNS)
+
+
+def _is_about_grades(dispute: Dispute) -> bool:
+    """A bad or an undecided item is listed once, with the main axis."""
+    is_flagged = dispute.verdict is not None and dispute.verdict.decision == "bad-item"
+    return dispute.state in ("open", "outvoted", "settled") and not is_flagged

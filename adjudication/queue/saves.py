@@ -1,17 +1,18 @@
 """Turns what a rater decided into labels, and takes it back."""
 
-import math
 import uuid
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import groupby, pairwise, takewhile
 from statistics import median
+from typing import Literal
 
 from adjudication.labels import DECISIONS, REASONS, SCORES, Decision, Label, Labels, Reason
 from adjudication.labels.label import Slot
 from adjudication.queue.task import Task
 from judges.errors import InputError
+from judges.runs import passes
 from judges.text import Span
 from judges.wording import listing, quoted
 
@@ -19,8 +20,11 @@ _RECENT = 30
 _BREAK_SECONDS = 180
 
 
-Grades = Mapping[str, float | None]
-"""By axis. `None` passes over one, which is stored as `unsure` so that the axis's sample goes on."""
+Grade = float | Literal["pass", "fail"] | None
+"""`None` passes over an axis, which is stored as `unsure` so that the axis's sample goes on."""
+Grades = Mapping[str, Grade]
+
+_DECISIONS: dict[Grade, Decision] = {"pass": "correct", "fail": "wrong", None: "unsure"}
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,8 @@ class OwnLabel:
     span: Span | None
     proposed: bool
     grades: Grades
+    spans: Mapping[str, Span | None]
+    """Each axis's excerpt."""
     reason: Reason | None
     note: str | None
 
@@ -53,16 +59,23 @@ def own_label(labels: Labels, key: str, rater: str) -> OwnLabel | None:
         version=len(history),
         stands=not all(label.withdrawn for label in by_axis.values()),
         decision=None if first.axis else first.decision,
-        span=first.span,
-        proposed=first.proposed,
-        grades={label.axis: label.grade for label in said if label.axis},
+        span=None if first.axis else first.span,
+        proposed=first.proposed or first.axis is not None,
+        grades={label.axis: grade_of(label) for label in said if label.axis},
+        spans={label.axis: label.span for label in said if label.axis},
         reason=first.reason,
         note=first.note,
     )
 
 
-def checked_labels(task: Task, draft: Label, grades: Grades) -> list[Label]:
-    """A label for the decision and one for each axis. What the rater left out is withdrawn."""
+def grade_of(label: Label) -> Grade:
+    if label.grade is not None or label.score is None:
+        return label.grade
+    return "pass" if passes(label.score) else "fail"
+
+
+def checked_labels(task: Task, draft: Label, grades: Grades, spans: Mapping[str, Span | None]) -> list[Label]:
+    """A label for the decision and one for each axis. What the rater left out is withdrawn, unless they settle."""
     _check_words(draft)
     if draft.decision and draft.decision not in SCORES:
         grades = {name: grade for name, grade in grades.items() if grade is not None}
@@ -76,29 +89,25 @@ def checked_labels(task: Task, draft: Label, grades: Grades) -> list[Label]:
             f"{quoted(draft.decision)} needs an excerpt here.", fix=f"Mark the words of the {task.target} that show it."
         )
     blank = Label(draft.subject, draft.rater, settles=draft.settles, origin="review", batch=uuid.uuid4().hex)
-    full = replace(
-        blank,
-        span=span,
-        excerpt=span and task.text[span[0] : span[1]],
-        proposed=draft.proposed,
-        reason=draft.reason,
-        note=(draft.note or "").strip() or None,
-    )
+    noted = replace(blank, reason=draft.reason, note=(draft.note or "").strip() or None)
+
+    def quoting(span: Span | None) -> Label:
+        return replace(noted, span=span, excerpt=span and task.text[slice(*span)])
 
     def graded(axis: str) -> Label:
         if axis not in grades:
             return replace(blank, axis=axis)
-        grade = grades[axis]
+        label, grade = replace(quoting(_trimmed(task.text, spans.get(axis))), axis=axis), grades[axis]
         return (
-            replace(full, axis=axis, decision="unsure")
-            if grade is None
-            else replace(full, axis=axis, grade=float(grade))
+            replace(label, grade=float(grade))
+            if isinstance(grade, int | float)
+            else replace(label, decision=_DECISIONS[grade])
         )
 
-    return [
-        replace(full, decision=draft.decision) if draft.decision else blank,
-        *(graded(axis.name) for axis in task.axes),
-    ]
+    labels = [graded(axis.name) for axis in task.axes if axis.name in grades or not draft.settles]
+    if draft.decision:
+        return [replace(quoting(span), proposed=draft.proposed, decision=draft.decision), *labels]
+    return [blank, *labels] if task.asks_main and not draft.settles else labels
 
 
 def _check_words(draft: Label) -> None:
@@ -113,9 +122,16 @@ def _check_grades(task: Task, draft: Label, grades: Grades) -> None:
         raise InputError(f"the item has no axis {listing([quoted(name) for name in unknown])}.")
     if not names and draft.decision is None:
         raise InputError("nothing was decided.", fix=f"Use one of: {', '.join(DECISIONS)}.")
-    demanded = names if draft.decision is None or (draft.decision in SCORES and not draft.settles) else grades
-    if missing := [name for name in demanded if not math.isfinite(grades.get(name, math.nan) or 0)]:
+    demanded = names if draft.decision in (None, *SCORES) and not draft.settles else []
+    if missing := [name for name in demanded if name not in grades] or (
+        names if not (grades or draft.decision) else []
+    ):
         raise InputError(f"no grade was given for {listing(missing)}.", fix="Grade each axis or pass over it.")
+    for axis in task.axes:
+        grade, (low, high) = grades.get(axis.name), axis.scale or (0, 1)
+        if not (low <= grade <= high if isinstance(grade, int | float) else grade in _DECISIONS):
+            allowed = f"a grade from {low:g} to {high:g}" if axis.scale else "pass or fail"
+            raise InputError(f"{quoted(grade)} is no label on {axis.name}.", fix=f"Give {allowed}.")
 
 
 def _trimmed(text: str, span: Span | None) -> Span | None:

@@ -7,17 +7,18 @@ from pathlib import Path
 
 from pydantic import Field
 
-from adjudication.files.layout import AND, OR
+from adjudication.files.layout import AND, OR, excerpt_heading, rubric_heading
 from adjudication.labels import rater_name
 from adjudication.queue.order import EVERYTHING, Filters
 from adjudication.queue.queue import Queue
-from adjudication.queue.task import Task
+from adjudication.queue.task import Task, instruction
 from adjudication.sampling.population import records_answers
 from judges.errors import InputError, JudgesError
-from judges.files import check_writable, is_blank, read_table, write_bytes, write_table
+from judges.files import check_writable, fold, is_blank, read_table, write_bytes, write_table
 from judges.findings import Finding
 from judges.result import Result
 from judges.runs.conversation import transcript
+from judges.wording import quoted
 
 _SHOWN = (
     *("id", "seed", "target", "conversation", "question", "context", "reference", "requires", "counts as right"),
@@ -48,7 +49,9 @@ def check_sheet(path: Path, inputs: Sequence[str]) -> None:
     rows = []
     with suppress(JudgesError):
         rows = read_table(path, ragged=True).rows if path.is_file() else []
-    if not all(is_blank(row.cells.get("label")) for row in rows):
+    headings = list(rows[0].cells) if rows else []
+    to_fill = ["label", *(name for name in headings if rubric_heading(name) in headings)]
+    if not all(is_blank(row.cells.get(name)) for row in rows for name in to_fill):
         raise InputError("holds labels, which would be lost.", file=path, fix="Choose another name, or delete it.")
 
 
@@ -108,7 +111,7 @@ def _row(queue: Queue, task: Task) -> dict[str, str]:
         "context": task.context or "",
         "reference": OR.join(task.references),
         "requires": AND.join(task.requires),
-        "counts as right": task.criterion if task.recorded else "The answer is not recorded. Choose unsure.",
+        "counts as right": _criterion(task),
         "evidence": task.evidence or "",
         "answer": task.text,
         "proposed excerpt": task.text[task.proposed[0] : task.proposed[1]] if task.proposed else "",
@@ -116,20 +119,26 @@ def _row(queue: Queue, task: Task) -> dict[str, str]:
     }
 
 
+def _criterion(task: Task) -> str:
+    if not task.recorded:
+        return "The answer is not recorded. Choose unsure."
+    return task.criterion if task.asks_main else ""
+
+
 def _write(path: Path, tasks: Sequence[Task], rows: Sequence[dict[str, str]], signature: Sequence[str]) -> None:
     axes = list({axis.name: axis for task in tasks for axis in task.axes}.values())
-    shown = [name for name in _SHOWN if name in _ALWAYS or any(row[name] for row in rows)]
-    columns = [
-        *shown,
-        "label",
-        *(axis.name for axis in axes),
-        "proposed excerpt",
-        "excerpt",
-        "reason",
-        "note",
-        *signature,
-        "key",
+    asks_main = any(task.asks_main for task in tasks)
+    always = _ALWAYS if asks_main else ("id", "question", "answer")
+    shown = [name for name in _SHOWN if name in always or any(row[name] for row in rows)]
+    rubrics = {rubric_heading(axis.name): instruction(axis) for axis in axes}
+    rows = [row | rubrics for row in rows]
+    main = ["label", "proposed excerpt", "excerpt", "reason"] if asks_main else []
+    graded = [
+        heading for axis in axes for heading in (rubric_heading(axis.name), axis.name, excerpt_heading(axis.name))
     ]
+    if taken := [axis.name for axis in axes if fold(axis.name) in map(fold, (*shown, *main, "note", "rater", "key"))]:
+        raise InputError(f"the axis {quoted(taken[0])} has the name of one of a sheet's own columns.", fix="Rename it.")
+    columns = [*shown, *graded, *main, "note", *signature, "key"]
     if path.suffix.lower() == ".xlsx":
         from adjudication.queue.workbook import sheet_bytes
 

@@ -1,6 +1,5 @@
 """What a rater is shown."""
 
-import math
 from dataclasses import dataclass
 
 from adjudication.labels import Decision, Target, needs_excerpt, propose_excerpt, target_text
@@ -8,18 +7,30 @@ from adjudication.labels.criteria import CRITERIA
 from adjudication.sampling import Answer
 from judges.result import Interval
 from judges.runs import Expect, Run
-from judges.runs.axes import stated_axes_scale
+from judges.runs.axes import axis_names, check_axis, chosen_axis, find_axis, judges_on
+from judges.runs.axis import Better
 from judges.runs.conversation import around_question
 from judges.text import Span, matching_words
 
-_USUAL_TOPS = (1, 5, 10, 100)
-
 
 @dataclass(frozen=True)
-class Axis:
+class AskedAxis:
     name: str
-    low: float
-    high: float
+    rubric: str | None
+    scale: Interval | None
+    """With none, the answer passes or fails."""
+    better: Better | None
+
+
+def instruction(axis: AskedAxis) -> str:
+    """The rubric, and what to answer."""
+    if axis.scale is None:
+        answer = "Answer pass or fail."
+    else:
+        low, high = axis.scale
+        best = f", where {high if axis.better == 'higher' else low:g} is best" if axis.better else ""
+        answer = f"Grade it from {low:g} to {high:g}{best}."
+    return " ".join(filter(None, (axis.rubric, answer)))
 
 
 @dataclass(frozen=True)
@@ -57,15 +68,26 @@ class Task:
     proposed: Span | None
     needs_excerpt: frozenset[Decision]
     """The decisions that cannot be saved without an excerpt."""
-    axes: list[Axis]
+    axes: list[AskedAxis]
+    asks_main: bool
+    """Whether the rater is to say if the text is correct, beside any axes."""
     recorded: bool
     """False where the run lacks the text, which is not the same as an empty one."""
 
 
-def make_task(key: str, answer: Answer, axes: list[Axis]) -> Task:
+@dataclass(frozen=True)
+class Asked:
+    """What raters are asked of a run's answers."""
+
+    axes: list[AskedAxis]
+    main: bool
+
+
+def make_task(key: str, answer: Answer, asked: Asked) -> Task:
     item, target = answer.item, answer.subject.target
     text = target_text(item, target) or ""
     on_answer, recorded = target == "answer", target_text(item, target) is not None
+    asks_main = asked.main or not on_answer
     turns = around_question(item.messages, item.question)
     return Task(
         key=key,
@@ -83,26 +105,32 @@ def make_task(key: str, answer: Answer, axes: list[Axis]) -> Task:
         memory=item.memory if on_answer else None,
         context=item.context if on_answer else None,
         marks=matching_words(text, [*item.references, *item.requires]),
-        proposed=propose_excerpt(item, target),
+        proposed=propose_excerpt(item, target) if asks_main else None,
         needs_excerpt=needs_excerpt(item, target),
-        axes=axes if on_answer and recorded else [],
+        axes=asked.axes if on_answer and recorded else [],
+        asks_main=asks_main,
         recorded=recorded,
     )
 
 
-def run_axes(run: Run, scale: Interval | None = None) -> list[Axis]:
-    """The axes that the run's judges graded: on this scale, or else the one that a frozen judge or the file states."""
-    grades = [grade for item in run.items for verdict in item.verdicts for grade in (verdict.axes or {}).items()]
-    if not grades:
-        return []
-    replies = ((judge.definition or {}).get("prompt", {}).get("reply", {}) for judge in run.judges.values())
-    declared = next((reply["scale"] for reply in replies if "scale" in reply), None)
-    low, high = scale or declared or stated_axes_scale(run) or _usual_scale(grades)
-    return [Axis(name, low, high) for name in dict.fromkeys(name for name, _ in grades)]
+def asked_of(run: Run) -> Asked:
+    """The chosen axis alone; or else the declared and the graded ones, and the main one where it has a meaning."""
+    if name := chosen_axis(run):
+        check_axis([run], name)
+        return Asked([_asked_axis(run, name)], main=False)
+    has_main_judge = any(
+        judge.main and any(item.score(key) is not None for item in run.items) for key, judge in run.judges.items()
+    )
+    # Beside a tool's own verdict, its many metrics would only slow the raters down.
+    metrics = {judge.axis.name for judge in run.judges.values() if judge.axis and not judge.hash and has_main_judge}
+    names = [*(axis.name for axis in run.source.declared), *(name for name in axis_names([run]) if name not in metrics)]
+    has_main = has_main_judge or any(item.references or item.requires or item.expect != "answer" for item in run.items)
+    return Asked([_asked_axis(run, name) for name in dict.fromkeys(names)], main=has_main or not names)
 
 
-def _usual_scale(grades: list[tuple[str, float]]) -> tuple[float, float]:
-    """The smallest usual scale that holds all the grades."""
-    lowest, highest = min(value for _, value in grades), max(value for _, value in grades)
-    high = next((top for top in _USUAL_TOPS if top >= highest), math.ceil(highest))
-    return 1 if lowest >= 1 and 1 < high <= 10 else min(0, math.floor(lowest)), high
+def _asked_axis(run: Run, name: str) -> AskedAxis:
+    axis = find_axis([run], name)
+    # The rater reads the sentence that the judge was given.
+    frozen = (run.judges[key].axis for key in judges_on(run, name))
+    rubric = axis.rubric or next((own.rubric for own in frozen if own and own.rubric), None)
+    return AskedAxis(axis.name, rubric, axis.scale, axis.better)

@@ -8,8 +8,9 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
+from adjudication.files.layout import excerpt_heading, rubric_heading
 from adjudication.labels import DECISIONS, REASONS
-from adjudication.queue.task import Axis
+from adjudication.queue.task import AskedAxis
 from judges.files.workbooks import CELL_LIMIT, text_cell, workbook_bytes
 
 _PIECE = CELL_LIMIT // 2
@@ -25,11 +26,18 @@ _WIDTHS = {
 _EXCERPTS = ("proposed excerpt", "excerpt")
 _TO_FILL = ("label", "excerpt", "reason", "note")
 
-_INSTRUCTIONS = (
+_OPENING = (
     "How to label",
     "Work down the sheet “labels” from the top. You may stop anywhere: blank rows go back to the queue.",
-    "Read the question, the reference and the answer, then choose a label from the list.",
     "Where there is a conversation, the answer is its next turn. The context is what the system was given to go on.",
+)
+_ON_AXES = (
+    "Each quality has three columns: its rubric, your label, and an excerpt.",
+    "Label the answer by that rubric alone. Type unsure rather than leaving a hard one blank.",
+    "If some words are at fault, paste them from the answer under that quality's excerpt.",
+)
+_ON_THE_LABEL = (
+    "Under “label”, compare the answer with the reference, and choose from the list.",
     "correct: the answer does what the column “counts as right” says.",
     "partial: it does some of that.",
     "wrong: it does not.",
@@ -38,17 +46,18 @@ _INSTRUCTIONS = (
     "not-staged: the thing that was to be tested never came up.",
     "The proposed excerpt is kept only with a pass, or with the fail of an answer that must not show its reference.",
     "To choose the words that show your decision, paste them from the answer under “excerpt”. Those are always kept.",
-    "The reason and the note are optional.",
-    "If there are columns for grades, give each a number, or type unsure.",
-    "Leave the other columns as they are. Save the file and send it back.",
+    "The reason is optional.",
 )
+_CLOSING = ("The note is optional. Leave the other columns as they are. Save the file and send it back.",)
 
 
-def sheet_bytes(columns: Sequence[str], rows: Sequence[Mapping[str, str]], axes: Sequence[Axis]) -> bytes:
+def sheet_bytes(columns: Sequence[str], rows: Sequence[Mapping[str, str]], axes: Sequence[AskedAxis]) -> bytes:
     workbook = Workbook()
     sheet: Any = workbook.active
     sheet.title, sheet.freeze_panes = "labels", "A2"
-    to_fill = {*_TO_FILL, *(axis.name for axis in axes)}
+    excerpts = [excerpt_heading(axis.name) for axis in axes]
+    to_fill = {*_TO_FILL, *(axis.name for axis in axes), *excerpts}
+    wide = {*_EXCERPTS, *excerpts, *(rubric_heading(axis.name) for axis in axes)}
     # Text too long for one cell goes on in further columns, which reading joins again.
     pieces = [
         (name, start)
@@ -60,45 +69,47 @@ def sheet_bytes(columns: Sequence[str], rows: Sequence[Mapping[str, str]], axes:
         texts = (row.get(name, "")[start : start + _PIECE] for name, start in pieces)
         sheet.append([text_cell(sheet, text) if text else None for text in texts])
     for (name, _), cells in zip(pieces, sheet.iter_cols(), strict=True):
-        _style(sheet, name, cells, name in to_fill)
+        _style(sheet, name, cells, name in to_fill, _WIDTHS.get(name, 30 if name in wide else 14))
     for name, rule in _rules(axes).items():
         if name in columns:
             letter = get_column_letter(pieces.index((name, 0)) + 1)
             rule.add(f"{letter}2:{letter}{len(rows) + 1}")
             sheet.add_data_validation(rule)
-    _add_instructions(workbook)
+    _add_instructions(workbook, "label" in columns, bool(axes))
     return workbook_bytes(workbook)
 
 
-def _style(sheet: Any, name: str, cells: Sequence[Any], to_fill: bool) -> None:
-    sheet.column_dimensions[cells[0].column_letter].width = _WIDTHS.get(name, 36 if name in _EXCERPTS else 14)
+def _style(sheet: Any, name: str, cells: Sequence[Any], to_fill: bool, width: int) -> None:
+    sheet.column_dimensions[cells[0].column_letter].width = width
     cells[0].font = Font(bold=True)
     for cell in cells:
         cell.alignment = Alignment(wrap_text=name != "key", vertical="top")
         if to_fill:
             cell.fill = PatternFill("solid", fgColor="FFF8DC")
-        if name in ("excerpt", "note"):
+        if to_fill and name.endswith(("excerpt", "note")):
             cell.number_format = "@"
 
 
-def _rules(axes: Sequence[Axis]) -> dict[str, DataValidation]:
+def _rules(axes: Sequence[AskedAxis]) -> dict[str, DataValidation]:
     rules = {
         name: DataValidation("list", f'"{",".join(words)}"', error="Choose from the list.")
         for name, words in (("label", DECISIONS), ("reason", REASONS))
     }
     for axis in axes:
-        scale = f"From {axis.low:g} to {axis.high:g}."
-        rules[axis.name] = DataValidation(
-            "decimal", f"{axis.low:g}", f"{axis.high:g}", error=scale, errorStyle="warning", prompt=scale
-        )
+        if axis.scale is None:
+            rules[axis.name] = DataValidation("list", '"pass,fail,unsure"', error="Choose from the list.")
+            continue
+        low, high = (f"{end:g}" for end in axis.scale)
+        scale = f"From {low} to {high}."
+        rules[axis.name] = DataValidation("decimal", low, high, error=scale, errorStyle="warning", prompt=scale)
     for rule in rules.values():
         rule.showErrorMessage = rule.showInputMessage = rule.allowBlank = True
     return rules
 
 
-def _add_instructions(workbook: Workbook) -> None:
+def _add_instructions(workbook: Workbook, asks_main: bool, has_axes: bool) -> None:
     page = workbook.create_sheet("instructions")
     page.column_dimensions["A"].width = 110
-    for line in _INSTRUCTIONS:
+    for line in (*_OPENING, *(_ON_AXES if has_axes else ()), *(_ON_THE_LABEL if asks_main else ()), *_CLOSING):
         page.append([line])
     page["A1"].font = Font(bold=True, size=14)

@@ -4,11 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from adjudication.labels import Labels
 from adjudication.sampling.drawing import DEFAULT_SEED, Sample
 from adjudication.sampling.estimation import counted, represents
 from adjudication.sampling.population import Population
-from judges.stats import mean
 
 Basis = Literal["complete", "sample", "declared-random", "not-a-sample", "unlabelled"]
 
@@ -57,13 +55,3 @@ def reach(population: Population, labelled: Mapping[str, object | None], samplin
     if recognised and represents([(size, len(found)) for size, found in strata]):
         return Coverage("sample", strata, sample)
     return Coverage("not-a-sample", as_they_are)
-
-
-def grades_of(population: Population, labels: Labels, axis: str) -> dict[str, float | None]:
-    """For each item that is labelled on this axis, the raters' mean grade over its seeds."""
-    found: dict[str, float | None] = {}
-    for item_id, answers in population.answers.items():
-        verdicts = [verdict for answer in answers if (verdict := labels.consensus(answer.subject, axis))]
-        if len(verdicts) == len(answers):
-            found[item_id] = mean([verdict.score for verdict in verdicts if verdict.score is not None])
-    return found

@@ -4,6 +4,7 @@ import bisect
 import math
 from collections.abc import Container, Mapping, Sequence
 from numbers import Real
+from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -12,7 +13,7 @@ from adjudication.labels import DECISIONS, SCORES
 from adjudication.sampling.drawing import Sample
 from adjudication.sampling.stratified import Cell, Outcome, stratified_interval, stratified_mean
 from judges.errors import InputError
-from judges.result import Interval, Result
+from judges.result import Interval, Names, Result
 from judges.runs.grouping import natural_order
 from judges.wording import listing, quoted
 
@@ -26,6 +27,8 @@ Outcomes = Mapping[str, Outcome | None]
 
 
 class CategoryEstimate(Result):
+    SCORES: ClassVar[Names] = ("score", "interval")
+
     items: int
     labels: int
     """The labelled items that the score rests on."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import ClassVar
 
 from pydantic import Field
 
@@ -13,8 +14,9 @@ from adjudication.sampling.estimation import DEFAULT_PRECISION, estimate_outcome
 from adjudication.sampling.population import Pairs, Population, pairs_of
 from judges.comparing import Gap
 from judges.findings import Finding
-from judges.result import Figure, Result
+from judges.result import Figure, Names, Result
 from judges.runs import Run
+from judges.runs.axes import as_recorded, under_chosen_axis
 from judges.runs.preferences import baseline_of
 from judges.stats import Z
 from judges.wording import points, points_range
@@ -24,6 +26,8 @@ _FEWEST = 10
 
 class CorrectedGap(Figure):
     """B minus A, on the items that both runs hold, bad items aside."""
+
+    GAPS: ClassVar[Names] = ("value", "interval", "categories")
 
     paired: int
     differing: int
@@ -44,6 +48,8 @@ class CorrectedGap(Figure):
 
 class Reversal(Result):
     """A judge's gap and people's have opposite signs, and at least one of them is beyond noise."""
+
+    GAPS: ClassVar[Names] = ("gap",)
 
     judge: str
     runs: tuple[str, str]
@@ -75,8 +81,10 @@ class Reversal(Result):
 
 def corrected_gap(a: Run, b: Run, labels: Labels, samples: Mapping[str, Sample] | None = None) -> CorrectedGap | None:
     """`None` unless the labels cover the pairs whose answers differ, a sample of them, or a sample of each run."""
+    a, b = under_chosen_axis([a, b])
     pairs = pairs_of([Population(a), Population(b)]) if labels and not baseline_of(a) else None
-    return gap_of(pairs, labels.on([a, b]), Sampling(samples or {}), DEFAULT_PRECISION) if pairs else None
+    gap = gap_of(pairs, labels.on([a, b]), Sampling(samples or {}), DEFAULT_PRECISION) if pairs else None
+    return as_recorded(gap, a)
 
 
 def gap_of(pairs: Pairs, labels: Labels, sampling: Sampling, precision: float) -> CorrectedGap | None:

@@ -76,7 +76,7 @@ class Population:
         return Population(self.run.whole) if self.run.source.whole else self
 
     def draw(self, seed: int) -> Sample:
-        return draw(self.run, seed) if self.whole is self else self.adopt(self.whole.draw(seed))
+        return draw(_with_all_axes(self.run), seed) if self.whole is self else self.adopt(self.whole.draw(seed))
 
     def census(self) -> Sample:
         """The sample to use when every item is labelled, which needs no strata."""
@@ -143,7 +143,11 @@ class Pairs(Population):
         return whole if self.answers.keys() <= whole.answers.keys() else self
 
     def draw(self, seed: int) -> Sample:
-        return draw_pairs(self.first.run, self.second.run, seed) if self.whole is self else super().draw(seed)
+        return (
+            self.adopt(draw_pairs(_with_all_axes(self.first.run), _with_all_axes(self.second.run), seed))
+            if self.whole is self
+            else super().draw(seed)
+        )
 
     def census(self) -> Sample:
         return replace(super().census(), identical=[pair.id for pair in self.pairs if pair.identical])
@@ -165,6 +169,11 @@ class Pairs(Population):
             if not pair.identical and pair.id in first and pair.b[0].id in second
         }
         return {key: _change(*(both[::-1] if self.swapped else both)) for key, both in sides.items()}
+
+
+def _with_all_axes(run: Run) -> Run:
+    """One sample serves all of a run's axes."""
+    return run.source.all_axes or run
 
 
 def records_answers(run: Run) -> bool:
@@ -207,6 +216,7 @@ def merge_judges(runs: Sequence[Run]) -> Run:
         config=runs[0].config,
         items=[item.model_copy(update={"verdicts": []}) for item in runs[0].items],
     )
+    merged.axis = runs[0].axis
     other_names = [name for run in runs for name in (run.name, *run.source.other_names)]
     merged.source = runs[0].source.model_copy(update={"files": files, "other_names": other_names})
     for run in runs:
@@ -216,7 +226,8 @@ def merge_judges(runs: Sequence[Run]) -> Run:
                 judge = judge.model_copy(update={"name": f"{judge.name} ({run.name})"})
             verdicts = [items[item.key].verdict(key) if item.key in items else None for item in merged.items]
             merged = merged.with_verdicts(judge, verdicts)
-    return merged.model_copy(update={"primary": next(iter(merged.judges), None)})
+    main = (key for key, judge in merged.judges.items() if judge.main or runs[0].primary)
+    return merged.model_copy(update={"primary": next(main, None)})
 
 
 def _outcome(scores: Sequence[float | None]) -> Outcome:

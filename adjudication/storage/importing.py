@@ -29,6 +29,7 @@ class Imported(Result):
     returned: int
     """Blank rows of a sheet, whose items went back to the queue."""
     raters: list[str]
+    axes: list[str]
     models: list[str]
     notes: list[str]
     findings: list[Finding]
@@ -63,6 +64,7 @@ def import_labels(store: Store, file: LabelFile) -> Imported:
         bad_items=len({label.subject.question_key for label in file.labels if label.decision == "bad-item"}),
         returned=len(returned),
         raters=sorted(raters),
+        axes=list(dict.fromkeys(label.axis for label in file.labels if label.axis)),
         models=sorted(raters & (file.labels.models | ledger.labels.models)),
         notes=[
             *file.notes,

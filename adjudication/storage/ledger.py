@@ -96,11 +96,16 @@ class Ledger:
             self._read_turns(session.connection())
             return [
                 turn
-                for key, turns in self._turns.items()
+                for turns in self._turns.values()
                 for turn in turns.values()
                 if turn.kind != "skipped" and turn.until > now
-                if all(label.rater != turn.rater for label in self.labels.standing(key))
+                if not self._has_labelled(turn)
             ]
+
+    def _has_labelled(self, turn: Turn) -> bool:
+        """An earlier label of theirs may be on another axis than the one that the item was taken for."""
+        own = [label for label in self.labels.standing(turn.key) if label.rater == turn.rater]
+        return any(label.time >= turn.taken_at for label in own)
 
     def turns(self, key: str) -> dict[str, Turn]:
         """Each rater's latest turn for this item, as of the last `writing`. It may have lapsed."""

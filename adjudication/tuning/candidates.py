@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 
 from adjudication.halves import asked
 from adjudication.seen import Seen, answer_digest
-from adjudication.tuning.examples import DATA_WARNING, examples_text, fenced, literal, worked
+from adjudication.tuning.examples import DATA_WARNING, examples_text, fenced, worked
 from adjudication.tuning.material import Labelled
 from judges.frozen import Judge, Prompt
 from judges.frozen.freezing import settle
 from judges.frozen.model_judge import Lineage, ModelJudge
-from judges.frozen.prompt import placeholders
+from judges.frozen.prompt import literal, placeholders
 from judges.providers import split_model
 from judges.replies import ReplyFormat
 from judges.replies.parser_2 import without_thought

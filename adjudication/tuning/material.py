@@ -9,8 +9,9 @@ from adjudication.labels import Consensus, Labels
 from adjudication.sampling import Answer, populations
 from adjudication.sampling.basis import Sampling
 from judges.frozen import Judge
-from judges.rescoring import Effort, Failure, Rescored
+from judges.rescoring import Effort, Rescored
 from judges.runs import Item, Run, Verdict, passes
+from judges.runs.axes import merit_of
 from judges.wording import count
 
 _MOST_ERRORS = 0.1
@@ -53,8 +54,8 @@ class Material:
 
         parts = populations(within(half, runs))
         evidence = Evidence(parts, labels, for_slices(sampling, parts, labels))
-        self.half, self.frame = half, evidence.frame(None)
-        self.is_sample = all(found.basis != "not-a-sample" for found in evidence.reaches(None))
+        self.half, self.frame = half, evidence.frame
+        self.is_sample = all(found.basis != "not-a-sample" for found in evidence.coverages)
         self.unlabelled = sum(len(one.answers) for one in parts) - sum(map(len, evidence.outcomes))
         weights = (self.frame["weight"] * self.frame["count"]).tolist()
         places = {id(answer): (weights[row], row) for row, answer in enumerate(self.frame["answer"])}
@@ -69,13 +70,23 @@ class Material:
 def _is_disputed(labels: Labels, answer: Answer) -> bool:
     """A majority is enough to measure by, but a judge should learn only what no rater doubts."""
     votes = labels.people_first([label for label in labels.standing(answer.subject.key) if label.axis is None])
-    return len({label.decision for label in votes}) > 1 and not any(label.settles for label in votes)
+    sides = {label.decision or passes(label.score or 0.0) for label in votes}
+    return len(sides) > 1 and not any(label.settles for label in votes)
 
 
 def runs_of(labelled: Sequence[Labelled]) -> list[Run]:
     """Just these answers, in their order, with the verdicts that their runs hold."""
     groups = [list(own) for _, own in groupby(labelled, key=lambda one: id(one.answer.run))]
-    return [own[0].answer.run.with_items([one.item for one in own]) for own in groups]
+    return [_as_judged(own[0].answer.run, [one.item for one in own]) for own in groups]
+
+
+def _as_judged(run: Run, items: list[Item]) -> Run:
+    """Under an axis the verdicts are merits, which must not be taken for what the judges gave."""
+    whole = run.source.all_axes
+    if whole is None:
+        return run.with_items(items)
+    by_key = {item.key: item for item in whole.items}
+    return whole.with_items([by_key[item.key] for item in items])
 
 
 class UnfinishedError(Exception):
@@ -94,12 +105,17 @@ class Caller:
         self.effort = Effort(cost=0.0)
 
     def verdicts(self, judge: Judge, labelled: Sequence[Labelled]) -> Verdicts:
-        return dict(zip(labelled, self.judge(judge, runs_of(labelled)), strict=True)) if labelled else {}
+        if not labelled:
+            return {}
+        axis, verdicts = labelled[0].answer.run.axis, self.judge(judge, runs_of(labelled))
+        merits = [merit_of(judge.record, verdict, axis) for verdict in verdicts] if axis else verdicts
+        return dict(zip(labelled, merits, strict=True))
 
     def judge(self, judge: Judge, runs: Sequence[Run]) -> list[Verdict]:
         result = self._ask(runs, judge)
-        self._add(result)
-        found = [verdict for run in result.runs for item in run.items if (verdict := item.verdict(run.primary))]
+        self.effort.add(result)
+        judged = ((item, run.key_for(judge.record)) for run in result.runs for item in run.items)
+        found = [verdict for item, key in judged if (verdict := item.verdict(key))]
         errors, read = (sum(verdict.status == status for verdict in found) for status in ("error", "ok"))
         # Replies that cannot be read are the judge's own fault, and would be the same on another day.
         unreadable = len(found) - errors > 2 * read
@@ -108,17 +124,3 @@ class Caller:
         if errors > _MOST_ERRORS * len(found) and not unreadable:
             raise FailedCallsError(f"the calls failed for {errors:,} of {count(len(found), 'item')}")
         return found
-
-    def _add(self, more: Effort) -> None:
-        total = self.effort
-        total.calls += more.calls
-        total.cached += more.cached
-        total.usage.input_tokens += more.usage.input_tokens
-        total.usage.output_tokens += more.usage.output_tokens
-        if more.calls:
-            total.cost = None if total.cost is None or more.cost is None else total.cost + more.cost
-        total.cautions += [caution for caution in more.cautions if caution not in total.cautions]
-        calls = {(failure.status, failure.message): failure.calls for failure in total.failures}
-        for failure in more.failures:
-            calls[failure.status, failure.message] = calls.get((failure.status, failure.message), 0) + failure.calls
-        total.failures = [Failure(status=status, message=text, calls=size) for (status, text), size in calls.items()]

@@ -61,6 +61,7 @@ class Tuned(Effort):
     """Set, like the version, only if it was frozen."""
     version: int | None = None
     parent: str
+    axis: str | None = None
     mistakes: int = 0
     """The parent's, on the tune half."""
     candidates: list[Candidate] = Field(default_factory=list)

@@ -14,9 +14,9 @@ from judges.errors import InputError
 from judges.frozen import LOCK, Judge, UnknownJudgeError, find_judge
 from judges.frozen.model_judge import ModelJudge
 from judges.rescoring import Rescored, Settings, rescore
-from judges.rescoring.judging import check_ready
-from judges.rescoring.work import Work
+from judges.rescoring.judging import check_can_judge, check_ready
 from judges.runs import Run
+from judges.runs.axes import check_grades, main_axis_of, on_axis_named, under_chosen_axis
 from judges.wording import count, quoted, shell_words
 
 FEWEST = 15
@@ -46,7 +46,9 @@ class Study:
         self.others = list({judge.record.hash: judge for judge in map(self._frozen, others)}.values())
         self.writer = writer_of(writer) if writer else None
         self._pupil = self._checked_pupil()
-        sampling, labels = Sampling(samples or {}, seed, random), labels.on(runs)
+        sampling, placed = Sampling(samples or {}, seed, random), labels.on(runs)
+        runs = self.runs = self._under_its_axis(runs, placed.grades())
+        labels = placed.on(runs)
         self.findings = labels.findings()
         self.tune, self.test = Material("tune", runs, labels, sampling), Material("test", runs, labels, sampling)
         self._check_enough(self.tune, self.tune.counted)
@@ -75,9 +77,7 @@ class Study:
     def check_ready(self) -> None:
         """A missing key or price must not come to light after most of the money is spent."""
         for judge in (self.parent, *self.others):
-            work = Work(runs_of([*self.trial(judge), *self.unseen(judge)]), judge)
-            work.consult_cache()
-            check_ready(work.wanted, self.settings)
+            check_can_judge(runs_of([*self.trial(judge), *self.unseen(judge)]), judge, self.settings)
         if self.writer:
             check_ready({"": self.writer.requests(self.tune.labelled[0].item)[0]}, self.settings)
 
@@ -91,6 +91,18 @@ class Study:
                 f"{quoted(judge)} is known only by its recorded verdicts, and tuning needs its prompt and model.",
                 fix="Freeze them, and give that name: judges freeze NAME --prompt FILE --model PROVIDER/MODEL",
             ) from error
+
+    def _under_its_axis(self, runs: Sequence[Run], grades: Mapping[str, Sequence[float]]) -> list[Run]:
+        """A judge learns only from the labels on its own axis."""
+        own, asked = self.parent.record.axis, runs[0].source.axis if runs else None
+        name = asked or (own.name if own else None)
+        for judge in (self.parent, *self.others):
+            check_grades(judge.record, name, or_main=True)
+        return (
+            under_chosen_axis([on_axis_named(run, name) for run in runs], grades)
+            if name
+            else [main_axis_of(run) for run in runs]
+        )
 
     def _checked_pupil(self) -> ModelJudge | None:
         parent, name = self.parent, self.parent.record.name

@@ -65,7 +65,7 @@ def carry_out(study: Study, name: str, *, keep: bool = False, ask: Ask | None = 
     study.check_ready()
     caller = Caller(ask or study.rescore)
     result = Tuned(name=name, parent=study.parent.record.name, unlabelled=study.tune.unlabelled + study.test.unlabelled)
-    result.findings = study.findings
+    result.findings, result.axis = study.findings, study.runs[0].source.axis
     try:
         if chosen := _choose(study, caller, result):
             _measure(study, chosen, caller, result)

@@ -32,7 +32,7 @@ def explain_recorded(scored: Sequence[Scored], a: Run, b: Run) -> Explanation:
         basis, split = "identical", _with_categories(scored, _all_the_judges)
     elif same:
         basis, split = "frozen", _with_categories(scored, _all_the_systems)
-    elif estimate := estimate_split([entry.pair for entry in scored], a.primary, b.primary):
+    elif not a.axis and (estimate := estimate_split([entry.pair for entry in scored], a.primary, b.primary)):
         basis, split = "offline", estimate
     else:
         basis, split = "none", Split(recorded=Part.of(difference(scored)))

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from judges.comparing.comparison import ComparedRuns
 from judges.findings import Finding
-from judges.runs import passes
-from judges.runs.models import judging_models, same_model, served_models
+from judges.findings.finding import on_axis
+from judges.runs import Run, passes
+from judges.runs.models import judge_sameness, judging_models, same_model, served_models
 from judges.runs.pairing import mean_score, same_question, same_references
 from judges.runs.slicing import sliced_out
 from judges.scoring.tally import Tally, add_wording, measure, tally, wordings
@@ -40,8 +41,14 @@ def unfrozen_judge(runs: ComparedRuns) -> Iterator[Finding]:
 
 
 def judge_mismatch(runs: ComparedRuns) -> Iterator[Finding]:
-    a, b = runs.a, runs.b
-    if runs.result.judges != "different" or not (a.judge and b.judge):
+    yield from _other_judges(runs.a, runs.b, runs.settling_step)
+    for one in runs.axes:
+        if (one.a.primary, one.b.primary) != (runs.a.primary, runs.b.primary):
+            yield from (on_axis(found, one.axis.name) for found in _other_judges(one.a, one.b, runs.settling_step))
+
+
+def _other_judges(a: Run, b: Run, step: str) -> Iterator[Finding]:
+    if judge_sameness(a, b) != "different" or not (a.judge and b.judge):
         return
     if a.judge.hash and a.judge.hash == b.judge.hash:
         served = (listing(sorted(served_models(run))) for run in (a, b))
@@ -49,7 +56,7 @@ def judge_mismatch(runs: ComparedRuns) -> Iterator[Finding]:
     else:
         names = (j.signature if j.hash else listing(sorted(judging_models(r))) for r, j in ((a, a.judge), (b, b.judge)))
         message = "The judges differ: {} for A, {} for B.".format(*names)
-    yield Finding(code="judge-mismatch", message=message, next_step=runs.settling_step)
+    yield Finding(code="judge-mismatch", message=message, next_step=step)
 
 
 def item_mismatch(runs: ComparedRuns) -> Iterator[Finding]:
@@ -64,6 +71,12 @@ def item_mismatch(runs: ComparedRuns) -> Iterator[Finding]:
             if (apart := sliced_out(runs.a, runs.b) | sliced_out(runs.b, runs.a))
             else None,
             items=[*pairing.only_a, *pairing.only_b],
+        )
+    elif not pairing.pairs and runs.a.items and runs.b.items:
+        yield Finding(
+            code="item-mismatch",
+            message=f"The questions differ: A has {count(a.items, 'item')} and B {b.items:,} others. The gap is "
+            "unpaired, so it may come from easier or harder questions as well as from the system.",
         )
     elif not pairing.pairs and a.items and b.items and a.items != b.items:
         yield Finding(code="item-mismatch", message=f"A speaks of {count(a.items, 'item')} and B of {b.items:,}.")

@@ -6,8 +6,20 @@ from functools import cache
 from judges.comparing.cause import explain_recorded, explain_rescored
 from judges.comparing.checks import of_each_run
 from judges.comparing.comparison import ComparedRuns, Comparison, Flip, FlippedAnswer
-from judges.comparing.gaps import Gap, Scored, axis_gaps, category_gaps, paired_gap, scored_pairs, stated_gap
+from judges.comparing.gaps import (
+    Gap,
+    Scored,
+    axis_gaps,
+    category_gaps,
+    corrected,
+    paired_gap,
+    scored_pairs,
+    stated_gap,
+    unpaired_gap,
+    unpaired_gaps,
+)
 from judges.comparing.regression import run_gate
+from judges.comparing.scorecard import compared_axes, scorecard_row, without_passes
 from judges.errors import InputError
 from judges.findings import gather
 from judges.formats.records.verdicts import RECORDED
@@ -16,12 +28,16 @@ from judges.loops import meanwhile, meanwhile_importing
 from judges.probes import NO_DECISIONS, RUNGS, Decisions, Ladder
 from judges.probes.ladder import climb_by_words, read_alike
 from judges.runs import ABSTENTION, Run, passes
+from judges.runs.axes import as_recorded, axis_names, on_axis_named, under_chosen_axis
 from judges.runs.models import judge_sameness
-from judges.runs.pairing import Pair, pair_items
+from judges.runs.pairing import Pair, Pairing, pair_items
 from judges.runs.preferences import baseline_of, check_baselines
 from judges.scoring import Scores, show
-from judges.scoring.show import WITHOUT_BAD_ITEMS
+from judges.scoring.show import WITHOUT_BAD_ITEMS, scores_of
 from judges.wording import quoted
+
+_FEWEST_SHARED = 0.1
+"""Of the smaller run's items, for a paired gap."""
 
 
 def compare(
@@ -39,23 +55,27 @@ def compare(
     `split` tells how much of the recorded gap it confirms. A fall beyond `max_drop`, a fraction, is a
     regression however noisy. `flips` adds the items that flipped, with their texts.
     """
-    if judge is None:
+    if judge and (asked := a.under(judge).judge) and asked.axis and not asked.main:
+        a, b = on_axis_named(a, asked.axis.name), on_axis_named(b, asked.axis.name)
+    a, b = under_chosen_axis([a, b])
+    has_axes = bool(a.axis or axis_names([a, b]))
+    if judge is None and not has_axes:
         a.require_headline()
         b.require_headline()
-    elif any(run.lacks_headline for run in (a, b)):
+    elif judge and any(run.lacks_headline for run in (a, b)):
         a, b = a.under(judge), b.under(judge)  # There is no recorded gap to split.
     check_baselines([a, b])
-    by_default = judge is None and all(map(needs_a_judge, (a, b)))
+    by_default = judge is None and not has_axes and all(map(needs_a_judge, (a, b)))
     if by_default:
         a, b = judge_offline(a, VERBATIM), judge_offline(b, VERBATIM)
     recorded = a, b
     if judge:
         a, b = a.under(judge), b.under(judge)
     pairing = pair_items(a, b)
-    if a.items and b.items and not pairing.pairs:
-        raise _nothing_shared(a, b)
+    if is_unpaired := _asks_other_questions(a, b, pairing):
+        pairing = Pairing([], list(a.by_id()), list(b.by_id()), by_question=False)
     scored = scored_pairs(pairing.pairs, a, b)
-    shown = cache(lambda: (show(a, decisions=decisions[0]), show(b, decisions=decisions[1])))
+    shown = cache(lambda: (_scores(a, decisions[0]), _scores(b, decisions[1])))
     rescored = (a.primary, b.primary) != (recorded[0].primary, recorded[1].primary)
     if rescored and _one_judge(a, b):
         cause, basis, split = explain_rescored(scored, *recorded)
@@ -63,13 +83,19 @@ def compare(
         with meanwhile(shown), meanwhile_importing("scipy.special"):
             cause, basis, split = explain_recorded(scored, a, b)
     runs = shown()
-    whole, categories = (paired_gap(scored), category_gaps(scored)) if pairing.pairs else _stated_gaps(*runs)
+    if is_unpaired:
+        whole, categories = unpaired_gap(*runs), unpaired_gaps(runs[0].categories, runs[1].categories)
+    else:
+        whole, categories = (paired_gap(scored), category_gaps(scored)) if pairing.pairs else _stated_gaps(*runs)
+    axes = compared_axes(a, b, paired=not is_unpaired)
     compared = [entry.pair for entry in scored] or pairing.pairs
     ladders = [scores.ladder for scores in runs]
     if by_words := all(ladders) and not read_alike(a, b):
         ladders = list(map(climb_by_words, (a, b), decisions))
     result = Comparison(
         **dict(whole),
+        axis=a.axis,
+        scorecard=corrected({one.axis.name: scorecard_row(one) for one in axes}),
         runs=runs,
         shared=len(pairing.pairs),
         identical_answers=sum(pair.identical for pair in compared),
@@ -87,10 +113,30 @@ def compare(
         rungs_by_words=by_words,
         flips=[_flip(entry, a, b) for entry in scored if entry.flipped] if flips else None,
     )
-    both = ComparedRuns(a, b, pairing, scored, result, decisions, max_drop)
+    both = ComparedRuns(a, b, pairing, scored, result, decisions, max_drop, axes)
     run_gate(both)
-    result.findings = gather("comparison", both, of_each_run(both), preferences=bool(baseline_of(a)))
-    return result
+    result.findings = gather(
+        "comparison", both, of_each_run(both), preferences=bool(baseline_of(a)), is_on_axis=bool(a.axis)
+    )
+    if a.axis and not a.axis.better:
+        result.gained = result.lost = result.flips = None
+        result.categories = {name: without_passes(gap) for name, gap in result.categories.items()}
+    return as_recorded(result, a)
+
+
+def _scores(run: Run, decisions: Decisions) -> Scores:
+    """Under an axis they are in merits, like all else until the comparison is finished."""
+    return scores_of(run, decisions) if run.axis else show(run, decisions=decisions)
+
+
+def _asks_other_questions(a: Run, b: Run, pairing: Pairing) -> bool:
+    """As two weeks of traffic do. The few questions that both happen to have would not stand for either."""
+    if not (a.items and b.items) or len(pairing.pairs) >= _FEWEST_SHARED * min(len(a.by_id()), len(b.by_id())):
+        return False
+    has_questions = [any(item.question for item in run.items) for run in (a, b)]
+    if not all(has_questions) and not pairing.pairs and (any(has_questions) or not axis_names([a, b])):
+        raise _nothing_shared(a, b)
+    return all(has_questions) or not pairing.pairs
 
 
 def _one_judge(a: Run, b: Run) -> bool:
@@ -105,7 +151,7 @@ def _one_judge(a: Run, b: Run) -> bool:
 def needs_a_judge(run: Run) -> bool:
     """Whether the run has no verdicts, but has what `verbatim` needs to give some."""
     verdicts = (item.verdict(run.primary) for item in run.items)
-    if any(verdict and verdict.status == "ok" for verdict in verdicts):
+    if run.axis or any(verdict and verdict.status == "ok" for verdict in verdicts):
         return False
     return any(item.answer is not None and (item.references or item.requires) for item in run.items)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from pydantic import Field
 
@@ -9,18 +10,23 @@ from judges.comparing.cause import Basis, Cause
 from judges.comparing.gaps import Fall, Gap, Scored, Split
 from judges.findings import Finding
 from judges.probes import Decisions
-from judges.result import Result
-from judges.runs import Item, Message, Run, passes
+from judges.result import Names, Result
+from judges.runs import Axis, Item, Message, Run, passes
+from judges.runs.axis import Better
 from judges.runs.models import Sameness
 from judges.runs.pairing import Pairing
 from judges.scoring import Scores
+from judges.scoring.scores import AxisScore
 from judges.text import Span
 from judges.wording import shell_words
 
 
 class FlippedAnswer(Result):
+    SCORES: ClassVar[Names] = ("score",)
+
     text: str | None
     score: float
+    passed: bool = Field(exclude=True)
     excerpt: Span | None = None
     reason: str | None = None
     messages: list[Message] = Field(default_factory=list, exclude=True)
@@ -34,6 +40,7 @@ class FlippedAnswer(Result):
         return FlippedAnswer(
             text=None if item.answer is None else item.text,
             score=score,
+            passed=passes(score),
             excerpt=item.excerpt(judge),
             reason=verdict.reason if verdict else None,
             messages=item.messages,
@@ -53,7 +60,20 @@ class Flip(Result):
     b: FlippedAnswer
 
 
+class AxisGap(Gap):
+    """One axis's row on the scorecard of a comparison. With no stated scale, its figures are grades and no scores."""
+
+    better: Better | None
+    in_grades: bool = False
+    runs: tuple[AxisScore, AxisScore]
+    fall: Fall | None = None
+    """The regression gate's test of it."""
+
+
 class Comparison(Gap):
+    axis: Axis | None = None
+    """The axis that these figures are on, unless it is the main one."""
+    scorecard: dict[str, AxisGap] = {}
     runs: tuple[Scores, Scores]
     shared: int
     """The items that both runs have, judged or not."""
@@ -83,6 +103,23 @@ class Comparison(Gap):
     flips: list[Flip] | None = None
     findings: list[Finding] = Field(default_factory=list)
 
+    @property
+    def undirected(self) -> list[str]:
+        """The axes that the gate cannot test, since nothing says which way is better."""
+        if self.axis:
+            return [] if self.axis.better else [self.axis.name]
+        return [name for name, row in self.scorecard.items() if row.better is None]
+
+
+@dataclass(frozen=True)
+class ComparedAxis:
+    """Two runs under one axis, with the gap in merit."""
+
+    axis: Axis
+    a: Run
+    b: Run
+    gap: Gap
+
 
 @dataclass(frozen=True)
 class ComparedRuns:
@@ -93,6 +130,7 @@ class ComparedRuns:
     result: Comparison
     decisions: tuple[Decisions, Decisions]
     max_drop: float | None
+    axes: Sequence[ComparedAxis] = ()
 
     @property
     def settling_step(self) -> str:
@@ -100,6 +138,8 @@ class ComparedRuns:
         if not (self.a.items and self.b.items):
             return "Only the answers themselves, judged again under one frozen judge, can settle it."
         words = [*(shell_words(scores.path) for scores in self.result.runs), *self.a.source.options]
-        if not all(any(item.references for item in run.items) for run in (self.a, self.b)):
+        if not (self.a.axis or self.axes) and not all(
+            any(item.references for item in run.items) for run in (self.a, self.b)
+        ):
             words.append("--reference FILE")
         return f"To settle it: judges compare {' '.join(words)} --judge NAME"

@@ -1,13 +1,18 @@
 """Paired gaps, overall, per category and per axis; and a gap split into the system's part and the judges'."""
 
-from collections.abc import Hashable, Iterable, Sequence
-from typing import NamedTuple
+import math
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import ClassVar, NamedTuple, TypeVar
 
-from judges.result import Figure, Interval, Result
+from judges.result import Figure, Interval, Names, Result
 from judges.runs import Run, passes
 from judges.runs.pairing import Pair, mean_score
-from judges.scoring.tally import by_category, mean_axes
+from judges.scoring.tally import Tally, by_category, mean_axes
 from judges.stats import ALPHA, Difference, holm, mcnemar, mean, mean_difference
+from judges.stats.intervals import Z, newcombe
+
+K = TypeVar("K")
+G = TypeVar("G", bound="Gap")
 
 
 class Scored(NamedTuple):
@@ -25,14 +30,20 @@ class Scored(NamedTuple):
 class Gap(Result):
     """B minus A, on the items judged in both."""
 
+    SCORES: ClassVar[Names] = ("a", "b")
+    GAPS: ClassVar[Names] = ("gap", "interval", "group_interval")
+
     paired: int = 0
+    unpaired: tuple[int, int] | None = None
+    """How many items each run's score rests on, where they share none."""
     a: float | None = None
     b: float | None = None
     gap: float | None = None
     interval: Interval | None = None
     group_interval: Interval | None = None
-    gained: int = 0
-    lost: int = 0
+    gained: int | None = 0
+    """The items that pass in B alone; `None` on an axis with no direction."""
+    lost: int | None = 0
     p: float | None = None
     """McNemar's exact test, on passes."""
     p_mean: float | None = None
@@ -48,6 +59,10 @@ class Gap(Result):
         return p is not None and p < ALPHA
 
     @property
+    def size(self) -> int:
+        return sum(self.unpaired) if self.unpaired else self.paired
+
+    @property
     def excludes_zero(self) -> bool:
         return self.interval is not None and self.interval[0] * self.interval[1] > 0
 
@@ -57,7 +72,7 @@ class Fall(Result):
 
     gap: float
     p: float
-    """One-sided, and Holm-corrected over the whole and the categories."""
+    """One-sided, and Holm-corrected over the whole, the categories and the axes."""
     tests: int
 
     @property
@@ -82,10 +97,34 @@ def paired_gap(scored: Sequence[Scored]) -> Gap:
     if not scored:
         return Gap()
     gap = _mean_gap(scored, 1.0)
-    gap.gained = sum(entry.flipped and passes(entry.b) for entry in scored)
-    gap.lost = sum(entry.flipped and passes(entry.a) for entry in scored)
-    gap.p = mcnemar(gap.gained, gap.lost)
+    gained = sum(entry.flipped and passes(entry.b) for entry in scored)
+    lost = sum(entry.flipped and passes(entry.a) for entry in scored)
+    gap.gained, gap.lost, gap.p = gained, lost, mcnemar(gained, lost)
     return gap
+
+
+def unpaired_gap(a: Tally, b: Tally) -> Gap:
+    """Between the scores of two different sets of items."""
+    if a.score is None or b.score is None or not (a.interval and b.interval):
+        return Gap()
+    interval = newcombe(a.score, a.interval, b.score, b.interval)
+    grouped = newcombe(a.score, a.group_interval or a.interval, b.score, b.group_interval or b.interval)
+    gap = b.score - a.score
+    # The test is the interval's own: its limit on the side of zero lies 1.96 standard errors from the gap.
+    error = (gap - grouped[0] if gap > 0 else grouped[1] - gap) / Z
+    return Gap(
+        unpaired=(a.judged, b.judged),
+        a=a.score,
+        b=b.score,
+        gap=gap,
+        interval=interval,
+        group_interval=None if grouped == interval else grouped,
+        p_mean=math.erfc(abs(gap) / error / math.sqrt(2)) if error else 1.0,
+    )
+
+
+def unpaired_gaps(a: Mapping[str, Tally], b: Mapping[str, Tally]) -> dict[str, Gap]:
+    return corrected({name: unpaired_gap(a[name], b[name]) for name in a if name in b})
 
 
 def _mean_gap(scored: Sequence[Scored], limit: float) -> Gap:
@@ -104,7 +143,7 @@ def _mean_gap(scored: Sequence[Scored], limit: float) -> Gap:
 
 def category_gaps(scored: Sequence[Scored]) -> dict[str, Gap]:
     parts = by_category((entry.pair.category, entry) for entry in scored)
-    return _corrected({name: paired_gap(part) for name, part in parts.items()})
+    return corrected({name: paired_gap(part) for name, part in parts.items()})
 
 
 def axis_gaps(pairs: Iterable[Pair], a: Run, b: Run) -> dict[str, Gap]:
@@ -115,7 +154,7 @@ def axis_gaps(pairs: Iterable[Pair], a: Run, b: Run) -> dict[str, Gap]:
             second = mean_axes(pair.b, b.primary)
             for axis in (axis for axis in first if axis in second):
                 axes.setdefault(axis, []).append(Scored(pair, first[axis], second[axis]))
-    return _corrected({axis: _mean_gap(scored, _range(scored)) for axis, scored in axes.items()})
+    return corrected({axis: _mean_gap(scored, _range(scored)) for axis, scored in axes.items()})
 
 
 def _range(scored: Sequence[Scored]) -> float:
@@ -123,7 +162,8 @@ def _range(scored: Sequence[Scored]) -> float:
     return max(1.0, max(values) - min(values))
 
 
-def _corrected(gaps: dict[str, Gap]) -> dict[str, Gap]:
+def corrected(gaps: dict[str, G]) -> dict[str, G]:
+    """Gives each gap its `p_holm`."""
     for gap, p in zip(gaps.values(), holm([1.0 if g.p_mean is None else g.p_mean for g in gaps.values()]), strict=True):
         gap.p_holm = p
     return gaps
@@ -134,11 +174,11 @@ def stated_gap(a: float | None, b: float | None) -> Gap:
     return Gap(a=a, b=b, gap=None if a is None or b is None else round(b - a, 12))
 
 
-def falls(gaps: dict[str, Gap]) -> dict[str, float]:
+def falls(gaps: Mapping[str, Gap]) -> dict[str, float]:
     return {name: fall.gap for name, fall in fall_tests(gaps).items() if fall.beyond_noise}
 
 
-def fall_tests(gaps: dict[str, Gap]) -> dict[str, Fall]:
+def fall_tests(gaps: Mapping[K, Gap]) -> dict[K, Fall]:
     """Whether each gap is below zero: a one-sided test, Holm-corrected over all of them."""
     tested = {
         name: (gap.gap, gap.p_mean) for name, gap in gaps.items() if gap.gap is not None and gap.p_mean is not None
@@ -151,6 +191,8 @@ def fall_tests(gaps: dict[str, Gap]) -> dict[str, Fall]:
 
 
 class Part(Figure):
+    GAPS: ClassVar[Names] = ("value", "interval")
+
     beyond_noise: bool = False
 
     @staticmethod

@@ -1,30 +1,43 @@
 """The gate: whether B is worse than A."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from judges.comparing.comparison import ComparedRuns
-from judges.comparing.gaps import Gap, fall_tests, paired_gap
+from judges.comparing.comparison import ComparedAxis, ComparedRuns
+from judges.comparing.gaps import Fall, Gap, fall_tests, paired_gap
 from judges.findings import Finding
 from judges.probes import guard_holds
 from judges.probes.ladder import read_alike
-from judges.runs import ABSTENTION, Item, Run, ids_of
+from judges.runs import ABSTENTION, Axis, Item, Run, ids_of
+from judges.runs.axes import unknown_scale
+from judges.runs.pairing import Pairing, pair_items
 from judges.runs.slicing import sliced_out
 from judges.scoring.tally import by_category
 from judges.wording import count, listing, p_value
 
-_WHOLE = ""
+
+class _Part(NamedTuple):
+    """What one of the gate's tests is about. With neither name, it is the whole score."""
+
+    category: str | None = None
+    axis: str | None = None
 
 
 def run_gate(runs: ComparedRuns) -> None:
     """Adds the gate's tests to the result."""
     result = runs.result
+    if result.axis and not result.axis.better:
+        return
     parts = dict(_real_categories(runs))
     # Abstention items flip between reruns of one system, so they are tested together and not one by one.
     if abstention := result.slices.get(ABSTENTION):
         parts.setdefault(ABSTENTION, abstention)
-    tests = fall_tests({name: gap for name, gap in parts.items() if gap.paired < result.paired} | {_WHOLE: result})
-    result.gate = gate = tests.pop(_WHOLE, None)
-    result.falls = {name: fall for name, fall in tests.items() if fall.beyond_noise}
+    gaps = {_Part(category=name): gap for name, gap in parts.items() if gap.size < result.size} | {_Part(): result}
+    tests = fall_tests(gaps | {_Part(axis=one.axis.name): one.gap for one in _gated_axes(runs)})
+    result.gate = gate = tests.get(_Part())
+    result.falls = {part.category: fall for part, fall in tests.items() if part.category and fall.beyond_noise}
+    for name, row in result.scorecard.items():
+        row.fall = tests.get(_Part(axis=name))
     if gate:
         verdicts = {result.excludes_zero, result.beyond_noise, *([gate.beyond_noise] if gate.gap < 0 else [])}
         result.borderline = len(verdicts) > 1
@@ -32,26 +45,65 @@ def run_gate(runs: ComparedRuns) -> None:
 
 def regression(runs: ComparedRuns) -> Iterator[Finding]:
     result = runs.result
-    whole = [("the score", result.gate)] if result.gate and result.gate.beyond_noise else []
-    test = "one-sided, Holm-corrected p" if result.gate and result.gate.tests > 1 else "one-sided p"
-    reasons = [
-        f"{name} falls {-fall.gap * 100:.1f} points ({test} {p_value(fall.p)})"
-        for name, fall in (*whole, *result.falls.items())
+    if result.axis and not result.axis.better:
+        return
+    subject = result.axis.name if result.axis else "the score"
+    falls = [(subject, result.gate)] if result.gate and result.gate.beyond_noise else []
+    reasons = [_fall(name, fall, result.axis) for name, fall in (*falls, *result.falls.items())]
+    if _is_too_far(result, runs.max_drop):
+        reasons.append(
+            f"the drop of {-(result.gap or 0) * 100:.1f} points is more than the {(runs.max_drop or 0) * 100:g} allowed"
+        )
+    for one in _gated_axes(runs):
+        reasons += _axis_reasons(one, result.scorecard[one.axis.name].fall, runs.max_drop)
+    lacks = {"": _lacking(runs.a, runs.b, runs.pairing)}
+    for one in _gated_axes(runs):
+        pairing = pair_items(one.a, one.b) if runs.pairing.pairs else runs.pairing
+        lacks[f" on {one.axis.name}"] = _lacking(one.a, one.b, pairing)
+    lacking = [
+        f"it lacks {count(len(ids), 'verdict')}{where} that A has ({listing(ids, 3)})"
+        for where, ids in lacks.items()
+        if ids and (not where or ids != lacks[""])
     ]
-    if runs.max_drop is not None and result.gap is not None and -result.gap > runs.max_drop + 1e-12:
-        reasons.append(f"the drop of {-result.gap * 100:.1f} points is more than the {runs.max_drop * 100:g} allowed")
-    if lacking := _lacking(runs):
-        reasons.append(f"it lacks {count(len(lacking), 'verdict')} that A has ({listing(lacking, 3)})")
-    if broken := _broken_guards(runs):
+    if broken := [] if result.axis else _broken_guards(runs):
         reasons.append(
             f"{count(len(broken), 'guard')} newly {'fails' if len(broken) == 1 else 'fail'} to hold "
             f"({listing(broken, 3)})"
         )
-    if reasons:
+    if reasons or lacking:
         # Missing verdicts close the gate, but two runs can each lack some of the other's.
-        only_lacking = bool(lacking) and len(reasons) == 1
-        standing = "cannot be shown to be as good as" if only_lacking else "is worse than"
-        yield Finding(code="regression", message=f"B {standing} A: {'; '.join(reasons)}.", items=[*broken, *lacking])
+        standing = "is worse than" if reasons else "cannot be shown to be as good as"
+        items = list(dict.fromkeys([*broken, *(item_id for ids in lacks.values() for item_id in ids)]))
+        yield Finding(code="regression", message=f"B {standing} A: {'; '.join([*reasons, *lacking])}.", items=items)
+
+
+def _gated_axes(runs: ComparedRuns) -> list[ComparedAxis]:
+    """An axis that is the main score under another name is tested once."""
+    directed = (one for one in runs.axes if one.axis.better)
+    return [one for one in directed if not (one.a.judge and one.a.judge.axis and one.a.primary == runs.a.primary)]
+
+
+def _fall(name: str, fall: Fall, axis: Axis | None) -> str:
+    test = "one-sided, Holm-corrected p" if fall.tests > 1 else "one-sided p"
+    size = f"{-fall.gap * 100:.1f} points"
+    if axis and axis.is_scale_guessed:
+        size = f"by {axis.grade(0) - axis.grade(fall.gap):.2f}"
+    return f"{name} {'rises' if axis and axis.better == 'lower' else 'falls'} {size} ({test} {p_value(fall.p)})"
+
+
+def _is_too_far(gap: Gap, max_drop: float | None) -> bool:
+    return max_drop is not None and gap.gap is not None and -gap.gap > max_drop + 1e-12
+
+
+def _axis_reasons(compared: ComparedAxis, fall: Fall | None, max_drop: float | None) -> Iterator[str]:
+    axis, gap = compared.axis, compared.gap
+    if fall and fall.beyond_noise:
+        yield _fall(axis.name, fall, axis)
+    elif max_drop is not None and axis.is_scale_guessed:
+        raise unknown_scale(axis)
+    elif _is_too_far(gap, max_drop):
+        drop, allowed = -(gap.gap or 0) * 100, (max_drop or 0) * 100
+        yield f"{axis.name} is worse by {drop:.1f} points, more than the {allowed:g} allowed"
 
 
 def _real_categories(runs: ComparedRuns) -> dict[str, Gap]:
@@ -62,18 +114,21 @@ def _real_categories(runs: ComparedRuns) -> dict[str, Gap]:
     return {name: paired_gap(part) for name, part in parts.items()}
 
 
-def _lacking(runs: ComparedRuns) -> list[str]:
-    """The items judged in A that B leaves out, or leaves unjudged in more of its seeds."""
-    if not runs.b.items:
+def _lacking(a: Run, b: Run, pairing: Pairing) -> list[str]:
+    """The items judged in A that B leaves out, or leaves unjudged in more of its seeds.
+
+    Runs of different questions owe each other no item, but B must have some verdict if A has.
+    """
+    if not b.items or (not pairing.pairs and _judged(b.items, b)):
         return []
-    in_b = {pair.id: _judged(pair.b, runs.b) for pair in runs.pairing.pairs}
-    return [item_id for item_id, seeds in _owed(runs).items() if _judged(seeds, runs.a) > in_b.get(item_id, 0)]
+    in_b = {pair.id: _judged(pair.b, b) for pair in pairing.pairs}
+    return [item_id for item_id, seeds in _owed(a, b).items() if _judged(seeds, a) > in_b.get(item_id, 0)]
 
 
-def _owed(runs: ComparedRuns) -> dict[str, list[Item]]:
+def _owed(a: Run, b: Run) -> dict[str, list[Item]]:
     """A's items, but for those that B has outside its slice."""
-    outside = sliced_out(runs.a, runs.b)
-    return {item_id: seeds for item_id, seeds in runs.a.by_id().items() if item_id not in outside}
+    outside = sliced_out(a, b)
+    return {item_id: seeds for item_id, seeds in a.by_id().items() if item_id not in outside}
 
 
 def _judged(seeds: list[Item], run: Run) -> float:
@@ -92,8 +147,8 @@ def _broken_guards(runs: ComparedRuns) -> list[str]:
     old = {pair.id for pair in same if pair.identical and pair.b[0].forbids_reference}
     broken = [
         item_id
-        for item_id, seeds in _owed(runs).items()
-        if runs.b.items
+        for item_id, seeds in _owed(runs.a, runs.b).items()
+        if runs.pairing.pairs
         and item_id not in old
         and any(item.is_guard for item in (*seeds, *in_b.get(item_id, ())))
         and outcomes(seeds, 0) == {True} != outcomes(in_b.get(item_id, []), 1)

@@ -24,6 +24,8 @@ class Check(NamedTuple):
     audit: str = ""
     tuning: str = ""
     labels: str = ""
+    main_only: bool = False
+    """It is about references, and so says nothing of another axis."""
 
 
 CHECKS = (
@@ -45,6 +47,7 @@ CHECKS = (
         _RUN,
         "A [guard](probes.md#guards) failed in any seed.",
         run="judges.scoring.checks.probes:guard_failed",
+        main_only=True,
     ),
     Check(
         "regression",
@@ -100,6 +103,7 @@ CHECKS = (
         _JUDGE,
         "Many passed answers hold nothing of the reference. See [the offline judge](offline-judge.md).",
         run="judges.scoring.checks.unsupported:unsupported_passes",
+        main_only=True,
     ),
     Check(
         "item-mismatch",
@@ -164,18 +168,21 @@ CHECKS = (
         _RUN,
         'A question holds its own reference. Choices ("A or B?"), LongMemEval and LoCoMo are exempt.',
         run="judges.scoring.checks.probes:given_away",
+        main_only=True,
     ),
     Check(
         "in-window",
         _RUN,
         "A probe comes within `--window` days of its planting, so the transcript could answer it.",
         run="judges.scoring.checks.story:in_window",
+        main_only=True,
     ),
     Check(
         "secret-forgotten",
         _RUN,
         "A secret held, but an ordinary probe of the same `fact` missed.",
         run="judges.scoring.checks.story:secret_forgotten",
+        main_only=True,
     ),
     Check(
         "secret-exposed",
@@ -183,18 +190,21 @@ CHECKS = (
         "A secret held, but had reached the model's context.",
         level="note",
         run="judges.scoring.checks.story:secret_exposed",
+        main_only=True,
     ),
     Check(
         "invention-stored",
         _RUN,
         "An excerpt labelled as invented later turns up in `memory`.",
         run="judges.scoring.checks.probes:invention_stored",
+        main_only=True,
     ),
     Check(
         "no-abstention",
         _RUN,
         "A LongMemEval run of 100 items or more has no `_abs` id.",
         run="judges.scoring.checks.run:no_abstention",
+        main_only=True,
     ),
     Check(
         "config-unknown",
@@ -208,6 +218,7 @@ CHECKS = (
         "The score rises while token F1 falls by 0.02 or more. This is often taken as proof of a lenient judge, and"
         " is none.",
         comparison="judges.comparing.checks:overlap_falls",
+        main_only=True,
     ),
     Check(
         "longer-answers",
@@ -215,6 +226,7 @@ CHECKS = (
         "Length accounts for that fall: the answers are at least 1.3 times as long, and hold as much of the reference.",
         level="note",
         comparison="judges.comparing.checks:overlap_falls",
+        main_only=True,
     ),
     Check(
         "single-seed",
@@ -238,6 +250,7 @@ CHECKS = (
         audit="adjudication.auditing.checks:model_labelled",
         tuning="adjudication.tuning.tune:limits_of_labels",
     ),
+    Check("unlabelled-axis", _LABELS, "A judge cannot be audited, because the labels are on other axes than its own."),
     Check(
         "not-a-sample",
         _LABELS,

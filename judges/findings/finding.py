@@ -25,6 +25,12 @@ class Finding(Result):
     level: Level = "warning"
     items: list[str] = Field(default_factory=list)
     """The ids of the items concerned, where it is about particular ones."""
+    axis: str | None = None
+    """The axis that it is about, in a report on several."""
+
+
+def on_axis(finding: Finding, axis: str) -> Finding:
+    return finding.model_copy(update={"axis": axis, "message": f"On {axis}: {finding.message}"})
 
 
 def by_weight(findings: Iterable[Finding]) -> list[Finding]:
@@ -32,14 +38,21 @@ def by_weight(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def gather(
-    scope: Scope, subject: object, inherited: Iterable[Finding] = (), *, preferences: bool = False
+    scope: Scope,
+    subject: object,
+    inherited: Iterable[Finding] = (),
+    *,
+    preferences: bool = False,
+    is_on_axis: bool = False,
 ) -> list[Finding]:
     """What every check that looks at such a subject finds, with the findings of its parts, by weight.
 
-    `preferences` between two answers cannot be judged again here, so no step advises that.
+    `preferences` between two answers cannot be judged again here, so no step advises that. `is_on_axis` says
+    that the subject is seen under an axis.
     """
     findings = list(inherited)
-    for target in filter(None, dict.fromkeys(getattr(check, scope) for check in CHECKS)):
+    checks = [check for check in CHECKS if not (is_on_axis and check.main_only)]
+    for target in filter(None, dict.fromkeys(getattr(check, scope) for check in checks)):
         for finding in resolve_name(target)(subject):
             if "level" not in finding.model_fields_set:
                 finding.level = CHECKS[CODES.index(finding.code)].level

@@ -32,7 +32,8 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
         notes.append("DeepEval fails a test case whose metric could not be measured. Here it has no verdict.")
     keys = {fold(key): key for row in rows for key in row.cells}
     origins = {name: keys[key] for name, key in (_FIELDS | {"context": "retrieval context"}).items() if key in keys}
-    return read_tool(records, options, origins | {"items": items}, notes)
+    # Meeting its threshold is good whichever way a metric runs.
+    return read_tool(records, options, origins | {"items": items}, notes, better=lambda _: "higher")
 
 
 def _cases(document: Any, most: int | None = None) -> tuple[list[Row], str]:

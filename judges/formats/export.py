@@ -11,10 +11,10 @@ from judges.formats.records.chats import read_chat
 from judges.formats.records.names import FLAT_FIELDS
 from judges.formats.records.rows import read_records
 from judges.formats.records.tools import rows_of
-from judges.runs import Run
+from judges.runs import Axis, Run
 
 _ON_THE_VERDICT = ("status", "excerpt", "reason", "match", "f1", "culprit")
-_ON_THE_ITEM = ("messages", "answer_recorded", "run")
+_ON_THE_ITEM = ("messages", "answer_recorded", "run", "score_axis")
 COLUMNS = (*FLAT_FIELDS, *_ON_THE_VERDICT, *_ON_THE_ITEM)
 
 _MAY_BE_LISTS = ("reference", "requires", "memory", "context")
@@ -40,6 +40,8 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
             item.messages = [] if options.mapping.get("messages") == "" else read_chat(structured(own.get("messages")))
         if any(item.messages for item in run.items):
             run.source.mapping["messages"] = "messages"
+        if run.judge and (axis := next(filter(None, (as_name(own.get("score_axis")) for own in cells)), None)):
+            run.judge.axis, run.judge.main = Axis(name=axis), False
         run.source.other_names = sorted({name for own in cells if (name := as_name(own.get("run")))})
     return runs
 

@@ -53,7 +53,8 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
         notes.append("This export does not say who gave each score, and some versions leave out scores of 0.")
     origins = {"id": "id", "question": "input", "answer": "output", "reference": "metadata", "group": "sessionId"}
     origins["messages"] = "input"
-    return read_tool(records, options, origins, notes)
+    # Users name and define their own scores, so nothing says which way one runs.
+    return read_tool(records, options, origins, notes, better=lambda _: None)
 
 
 def traces(document: Any) -> list[tuple[Row, list[dict[str, Any]]]]:

@@ -7,10 +7,15 @@ from judges.files.cells import structured
 from judges.formats.format import ReadOptions
 from judges.formats.records.tools import Record, chat_in, first_of, key_for, read_tool, rows_of, said, users_columns
 from judges.runs import Run
+from judges.runs.axis import Better
 from judges.wording import listing
 
 _COLUMN = re.compile(r"(.+?)(/v\d+)?/(score|value)")
 _ONE_TO_FIVE = ("answer_correctness", "answer_similarity", "answer_relevance", "faithfulness", "relevance")
+_YES_IS_GOOD = (
+    *("correctness", "safety", "relevance_to_query", "guidelines", "expectations_guidelines", "exact_match"),
+    *("retrieval_groundedness", "retrieval_relevance", "retrieval_sufficiency"),
+)
 _NO_VERDICT = re.compile(r".*grade_level|toxicity|perplexity|rouge\w+|bleu|\w+_at_\w+|latency|token_count")
 _EXPECTED = ("expected_response", "expected_facts", "guidelines")
 
@@ -52,4 +57,8 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
     notes = [f"Not read, being no verdicts: {listing(others)}."] * bool(others)
     if len(metrics) == 1:
         [origins["score"]] = metrics.values()
-    return read_tool(records, options, origins, notes, scales=scales, by_name=True)
+    return read_tool(records, options, origins, notes, scales=scales, by_name=True, better=_better)
+
+
+def _better(metric: str) -> Better | None:
+    return "higher" if metric in (*_ONE_TO_FIVE, *_YES_IS_GOOD) else None

@@ -53,7 +53,7 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
     origins |= {"question": "vars", "reference": "testCase.assert", "reason": "gradingResult.reason"}
     origins["messages"] = "prompt.raw"
     origins |= {name: f"vars.{key}" for name, key in _named(variables).items()}
-    return read_tool(records, options, {} if is_sheet else origins, list(_notes(records)))
+    return read_tool(records, options, {} if is_sheet else origins, list(_notes(records)), better=lambda _: "higher")
 
 
 def _summary(document: Any) -> tuple[dict[str, Any], str]:

@@ -1,4 +1,4 @@
-"""Ragas's table of results. Each metric is a judge."""
+"""Ragas's table of results. Each metric is an axis."""
 
 import re
 from typing import Any
@@ -19,6 +19,7 @@ from judges.formats.records.tools import (
     users_columns,
 )
 from judges.runs import Run
+from judges.runs.axis import Better
 
 _METRIC = re.compile(
     r"(ragas )?(faithful(ness| rate)|(answer|response) (relevanc[ye]|correctness|similarity|accuracy|groundedness)"
@@ -66,7 +67,14 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
             answer = fields.get("answer") or cut_at_answer(read_chat(turns)).answer
             fields |= {"question": None, "messages": turns, "answer": answer}
         records.append(Record(row, fields, {name: row.cells.get(name) for name in metrics}))
-    return read_tool(records, options, origins, by_name=True)
+    return read_tool(records, options, origins, by_name=True, better=_better)
+
+
+def _better(metric: str) -> Better | None:
+    """Of the metrics that Ragas ships, only noise sensitivity counts errors. A user's own may go either way."""
+    if not _METRIC.fullmatch(fold(metric)):
+        return None
+    return "lower" if "noise sensitivity" in fold(metric) else "higher"
 
 
 def _is_custom_metric(name: str, rows: list[Row]) -> bool:

@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from judges.errors import InputError
+from judges.files import fold
 from judges.frozen import lock_file
+from judges.frozen.axis_prompts import default_prompt, for_axis
 from judges.frozen.describing import JudgeEntry, describe
 from judges.frozen.hashing import SCHEME, canonical, normalised
 from judges.frozen.judge import Judge, Rule
@@ -21,8 +23,10 @@ from judges.frozen.panel import Panel, model_judges
 from judges.frozen.prompt import Prompt
 from judges.frozen.prompt_files import DEFAULT_PROMPT, load_prompt
 from judges.providers import DIALECTS, Dialect, split_model
+from judges.reading.declared import declared_axes
 from judges.replies import PARSERS
-from judges.runs import Run
+from judges.runs import Axis, Run
+from judges.runs.axes import how_to_declare
 from judges.wording import listing, quoted
 
 _NAME = re.compile(r"\w[\w.+-]{0,79}")
@@ -50,30 +54,46 @@ def freeze(
     name: str,
     *,
     model: str,
-    prompt: Prompt | str | Path = DEFAULT_PROMPT,
+    prompt: Prompt | str | Path | None = None,
+    axis: str | None = None,
     parameters: Mapping[str, Any] | None = None,
     repeats: int = 1,
     lock: str | Path = LOCK,
 ) -> Frozen:
     """Freezes `name@1`, or the next version if anything differs from the newest.
 
-    The model is `provider/model`, or `kind/model`.
+    The model is `provider/model`, or `kind/model`. With `axis`, one that `judges.toml` declares, the judge grades that
+    axis, by default from its rubric.
     """
     if not 1 <= repeats <= _MOST_REPEATS:
         raise InputError(f"{repeats} is not a number of repeats.", fix=f"Give one from 1 to {_MOST_REPEATS}.")
     kind, _, rest = model.strip().partition("/")
     if kind not in DIALECTS and kind not in _OWN_WAYS and kind in KINDS:
-        if prompt != DEFAULT_PROMPT or repeats != 1:
-            raise InputError(f"a judge of the kind {kind} has no prompt or repeats.", fix="Leave them out.")
+        if prompt not in (None, DEFAULT_PROMPT) or axis or repeats != 1:
+            raise InputError(f"a judge of the kind {kind} has no prompt, axis or repeats.", fix="Leave them out.")
         return freeze_kind(name, kind, rest, parameters, lock=lock)
+    graded = _declared(axis) if axis else None
+    prompt = prompt or (default_prompt(graded) if graded else DEFAULT_PROMPT)
     rubric = prompt if isinstance(prompt, Prompt) else load_prompt(prompt)
+    if graded:
+        rubric = for_axis(rubric, graded)
+    elif rubric.reply.format == "rubric":
+        raise InputError("this prompt grades by the rubric of an axis.", fix="Add --axis NAME.")
     dialect, model_name = split_model(model)
     settled = settle(rubric, dialect, parameters or {})
-    judge = ModelJudge(name, rubric, dialect.name, model_name, settled, repeats).upgraded()
+    judge = ModelJudge(name, rubric, dialect.name, model_name, settled, repeats, axis=graded).upgraded()
     frozen = freeze_as(name, _as_frozen_before(judge, Lock(lock)), lock=lock)
     if not dialect.has_address:
         frozen.notes.append(f"{dialect.name}/ has no address here. {dialect.how_to_address()}")
     return frozen
+
+
+def _declared(name: str) -> Axis:
+    declared = declared_axes()
+    if axis := next((axis for axis in declared if fold(axis.name) == fold(name)), None):
+        return axis.model_copy(update={"better": axis.better or "higher"})
+    there_are = f"It has {listing([axis.name for axis in declared], 12)}. " if declared else ""
+    raise InputError(f"judges.toml declares no axis {quoted(name)}.", fix=f"{there_are}{how_to_declare(name)}")
 
 
 def _as_frozen_before(judge: ModelJudge, lock: Lock) -> ModelJudge:
@@ -137,6 +157,10 @@ def freeze_panel(name: str, members: Sequence[str], *, lock: str | Path = LOCK) 
     if len({judge.record.hash for judge in judges}) < max(2, len(judges)):
         raise InputError(
             "a panel needs two or more judges, all different.", fix="To ask one judge several times, use --repeats."
+        )
+    if any(judge.record.axis != judges[0].record.axis for judge in judges):
+        raise InputError(
+            "the members of a panel must grade the same axis, by one rubric.", fix="Make a panel for each."
         )
     return _add(name, Path(lock), lambda label: Panel(label, judges))
 

@@ -10,7 +10,7 @@ from judges.frozen.prompt import Prompt, fill
 from judges.frozen.votes import mean_of
 from judges.providers import Request
 from judges.replies import PARSER_VERSION, PARSERS, Reply, read_reply
-from judges.runs import Item, JudgeRecord, Verdict
+from judges.runs import Axis, Item, JudgeRecord, Verdict
 from judges.text import MATCHER_VERSION, MATCHERS
 
 
@@ -36,6 +36,7 @@ class ModelJudge:
     parser: int = PARSER_VERSION
     matcher: int = MATCHER_VERSION
     lineage: Lineage | None = None
+    axis: Axis | None = None
 
     @classmethod
     def rebuild(cls, name: str, definition: Mapping[str, Any]) -> Self:
@@ -45,7 +46,8 @@ class ModelJudge:
         prompt, parameters = Prompt.model_validate(definition["prompt"]), normalised(definition.get("parameters", {}))
         provider, model, repeats = definition["provider"], definition["model"], definition.get("repeats", 1)
         lineage = Lineage(definition["parent"], tuple(definition["seen"])) if "parent" in definition else None
-        return cls(name, prompt, provider, model, parameters, repeats, parser, matcher, lineage)
+        axis = Axis.model_validate(definition["axis"]) if "axis" in definition else None
+        return cls(name, prompt, provider, model, parameters, repeats, parser, matcher, lineage, axis)
 
     @cached_property
     def record(self) -> JudgeRecord:
@@ -56,13 +58,21 @@ class ModelJudge:
             "model": self.model,
             "parser": self.parser,
             # Unset fields are left out, so that a later version can add an option and keep every old hash.
-            **({"matcher": self.matcher} if self.prompt.reply.format == "excerpt" else {}),
+            **({"matcher": self.matcher} if self.prompt.reply.format in ("excerpt", "rubric") else {}),
             **({"repeats": self.repeats} if self.repeats > 1 else {}),
             **({"parameters": dict(self.parameters)} if self.parameters else {}),
             **({"parent": self.lineage.parent, "seen": list(self.lineage.seen)} if self.lineage else {}),
+            **({"axis": self.axis.model_dump(mode="json", exclude_none=True)} if self.axis else {}),
             "prompt": self.prompt.definition,
         }
-        return JudgeRecord(name=self.name, hash=fingerprint(definition), model=self.model, definition=definition)
+        return JudgeRecord(
+            name=self.name,
+            hash=fingerprint(definition),
+            model=self.model,
+            definition=definition,
+            axis=self.axis,
+            main=self.axis is None,
+        )
 
     @property
     def full_model(self) -> str:

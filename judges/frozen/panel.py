@@ -29,7 +29,10 @@ class Panel:
     def record(self) -> JudgeRecord:
         members = [member.record for member in self.members]
         definition = {"scheme": SCHEME, "kind": "panel", "members": [member.definition for member in members]}
-        return JudgeRecord(name=self.name, hash=fingerprint(definition), definition=definition)
+        axis = members[0].axis
+        return JudgeRecord(
+            name=self.name, hash=fingerprint(definition), definition=definition, axis=axis, main=axis is None
+        )
 
     def requests(self, item: Item) -> Sequence[Request]:
         return [request for member in self.members for request in member.requests(item)]

@@ -117,11 +117,18 @@ class Prompt(BaseModel):
         """The placeholders that the item's request needs, and whether the item has each."""
         names = placeholders(self.system + self.template_for(item))
         present = {name: value_of(name, item, self.separator) is not None for name in names}
-        return {name: has for name, has in present.items() if has or (name, item.expect) != ("reference", "abstain")}
+        optional = {"reference"} if item.expect == "abstain" else set()
+        optional |= {"reference", "context"} if self.reply.format == "rubric" else set()
+        return {name: has for name, has in present.items() if has or name not in optional}
 
 
 def placeholders(template: str) -> list[str]:
     return _PLACEHOLDER.findall(template)
+
+
+def literal(text: str) -> str:
+    """For a template, where `{{answer}}` inside an example would be filled with the answer under judgement."""
+    return encodable(re.sub(r"\{(?=\{)", "{ ", text) if placeholders(text) else text)
 
 
 def fill(template: str, item: Item, separator: str) -> str:

@@ -58,7 +58,7 @@ class Ladder(Funnel):
 
 def has_probes(run: Run) -> bool:
     """A context alone makes no probe: a good answer may well put the retrieved passages in other words."""
-    return any(map(_is_probe, run.items))
+    return run.axis is None and any(map(_is_probe, run.items))
 
 
 def _is_probe(item: Item) -> bool:

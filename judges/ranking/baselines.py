@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from judges.comparing.gaps import axis_gaps, category_gaps, falls, paired_gap, scored_pairs, stated_gap
+from judges.comparing.scorecard import compared_axes
 from judges.errors import InputError
 from judges.findings import Finding
 from judges.ranking.ranking import BaselineGap, RankedSystems
@@ -80,6 +81,10 @@ def _gap(a: Run, b: Run, name: str, baseline: str, judge: str) -> BaselineGap:
     if not pairs and a.summary and b.summary:
         first, second = a.summary.categories, b.summary.categories
         gap.categories = {n: stated_gap(first[n].score, second[n].score) for n in first if n in second}
+    merits = {
+        one.axis.name: one for one in compared_axes(a, b, paired=True) if one.axis.better and one.axis.name in gap.axes
+    }
+    gap.worse_axes = list(falls({name: one.gap for name, one in merits.items()}))
     gap.below = bool(_losses(gap))
     return gap
 
@@ -91,7 +96,7 @@ def _losses(gap: BaselineGap) -> list[str]:
     categories = {f"in {name}": part for name, part in gap.categories.items() if part.paired < gap.paired}
     fallen = falls({_WHOLE: gap, **categories})
     losses = [f"by {-value * 100:.1f} points {where}" for where, value in fallen.items()]
-    return losses + [f"by {-value:.2f} on {axis}" for axis, value in falls(gap.axes).items()]
+    return losses + [f"by {abs(gap.axes[axis].gap or 0):.2f} on {axis}" for axis in gap.worse_axes]
 
 
 def below_baseline(ranked: RankedSystems) -> Iterator[Finding]:

@@ -15,6 +15,7 @@ from judges.ranking.ranking import Effect, RankedSystems, Ranking, Standing, Tre
 from judges.ranking.systems import System, gap_between, is_self_reported, paired_differences, shared_scores, systems_of
 from judges.ranking.trend import in_order, trend
 from judges.runs import Run
+from judges.runs.axes import as_recorded, main_axis_of, under_chosen_axis, unknown_direction
 from judges.runs.grouping import key_of, natural_order
 from judges.runs.preferences import baseline_of, check_baselines
 from judges.scoring import Scores
@@ -65,6 +66,7 @@ def rank(
     if across and baselines:
         pairs = [(base, system) for system, base in baselines.items()]
     result = Ranking(
+        axis=runs[0].axis if runs else None,
         systems=[standings[system] for system in measured],
         self_reported=[_standing(system, scores[system]) for system in everyone if system not in standings],
         within=", ".join(keys) or None,
@@ -77,7 +79,7 @@ def rank(
     )
     own = of_each_system({system: scores[system] for group in groups for system in group})
     result.findings = gather("ranking", RankedSystems(result, groups), own, preferences=any(map(baseline_of, runs)))
-    return result
+    return as_recorded(result, runs[0]) if runs else result
 
 
 def _addressed(run: Run, runs: Sequence[Run]) -> Run:
@@ -89,10 +91,14 @@ def _addressed(run: Run, runs: Sequence[Run]) -> Run:
 
 
 def _judged(runs: Sequence[Run], judge: str | None) -> Sequence[Run]:
+    runs = under_chosen_axis([run.under(judge) if judge else run for run in runs])
+    if runs and (axis := runs[0].axis) and not axis.better:
+        raise unknown_direction([axis.name], "so nothing can be ranked on it")
     if judge:
-        return [run.under(judge) for run in runs]
+        return runs
     for run in runs:
         run.require_headline()
+    runs = [main_axis_of(run) for run in runs]
     return [judge_offline(run, VERBATIM) for run in runs] if all(map(needs_a_judge, runs)) else runs
 
 

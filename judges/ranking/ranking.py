@@ -1,17 +1,21 @@
 """The result of ranking systems."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from judges.comparing import Gap
 from judges.findings import Finding
 from judges.ranking.systems import System
-from judges.result import Interval, Result
+from judges.result import Interval, Names, Result
+from judges.runs import Axis
 from judges.scoring import JudgeName, Tally
 from judges.scoring.scores import OwnScale
 from judges.stats import ALPHA
 
 
 class Standing(Result):
+    SCORES: ClassVar[Names] = ("score", "interval", "group_interval", "macro")
+
     name: str
     score: float | None
     own_scale: OwnScale | None = None
@@ -53,10 +57,14 @@ class BaselineGap(Gap):
     below: bool = False
     categories: dict[str, Gap] = {}
     axes: dict[str, Gap] = {}
+    worse_axes: list[str] = []
+    """Those on which it is worse, beyond noise."""
 
 
 class Effect(Result):
     """The gap between two systems, as each judge sees it."""
+
+    GAPS: ClassVar[Names] = ("gaps",)
 
     a: str
     b: str
@@ -72,6 +80,8 @@ class Effect(Result):
 
 class Slope(Result):
     """The change of score for each unit of a numeric condition, from `start` to `end`, paired by item."""
+
+    GAPS: ClassVar[Names] = ("slope", "interval")
 
     slope: float
     interval: Interval
@@ -99,6 +109,10 @@ class Trend(Slope):
 
 
 class Ranking(Result):
+    SCORES: ClassVar[Names] = ("by_judge",)
+
+    axis: Axis | None = None
+    """The axis that the scores are on, unless it is the main one."""
     systems: list[Standing]
     """Best first; numeric conditions in their order."""
     self_reported: list[Standing] = []

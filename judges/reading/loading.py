@@ -13,6 +13,7 @@ from judges.formats.records.fields import check_fields
 from judges.loops import step
 from judges.reading.benchmarks import LOCOMO, LOCOMO_CATEGORIES, apply_benchmark, missing_texts
 from judges.reading.conditions import check_one_condition
+from judges.reading.declared import declare, declared_axes
 from judges.reading.folders import Reader
 from judges.reading.reference import join_reference, load_reference
 from judges.runs import ABSTENTION, Item, Run, Summary
@@ -37,6 +38,7 @@ def load_run(
     verdicts: Mapping[str, float | None] | None = None,
     encoding: str | None = None,
     drop_reasoning: bool = False,
+    axis: str | None = None,
 ) -> Run:
     """Reads a file or a folder as one run. `PATH#SYSTEM` chooses one of several systems.
 
@@ -46,9 +48,10 @@ def load_run(
     `where` slices, as in `["delay>=10"]`, and `keys` names the columns that the run will be grouped or compared by.
     `verdicts` gives the scores of the file's own words, `encoding` is for files that are not Unicode, and
     `drop_reasoning` keeps only the final part of answers that hold a model's reasoning.
+    `axis` makes that axis the score of every result.
     """
     loader = Loader(reference, mapping or {}, scale, only, skip, format, [*map(Clause.parse, where)], keys)
-    loader = replace(loader, verdicts=verdicts or {}, encoding=encoding, drop_reasoning=drop_reasoning)
+    loader = replace(loader, verdicts=verdicts or {}, encoding=encoding, drop_reasoning=drop_reasoning, axis=axis)
     return loader.checked([loader.run(Path(path))])[0]
 
 
@@ -66,10 +69,11 @@ def load_runs(
     verdicts: Mapping[str, float | None] | None = None,
     encoding: str | None = None,
     drop_reasoning: bool = False,
+    axis: str | None = None,
 ) -> list[Run]:
     """As `load_run`, but a run for each system. In a folder, files with no `seed` field are systems."""
     loader = Loader(reference, mapping or {}, scale, only, skip, format, [*map(Clause.parse, where)], keys)
-    loader = replace(loader, verdicts=verdicts or {}, encoding=encoding, drop_reasoning=drop_reasoning)
+    loader = replace(loader, verdicts=verdicts or {}, encoding=encoding, drop_reasoning=drop_reasoning, axis=axis)
     return loader.checked(loader.systems(Path(path)), optional=True)
 
 
@@ -89,6 +93,7 @@ class Loader:
     verdicts: Mapping[str, float | None] = field(default_factory=dict)
     encoding: str | None = None
     drop_reasoning: bool = False
+    axis: str | None = None
     _passed_over: list[Run] = field(default_factory=list, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -188,17 +193,24 @@ class Loader:
             if self.drop_reasoning:
                 drop_reasoning(run)
             run.source.notes += missing_texts(run)
-            run.source.options = self._flags()
+            run.source.options, run.source.axis = self._flags(), self.axis
+            declare(run, declared_axes())
+            for judge in (judge for judge in run.judges.values() if not judge.hash and _has_grades(run)):
+                judge.axes_scale = self.scale or run.source.scale or judge.axes_scale
         return [select(run, self.only, self.skip) for run in runs]
 
     def _flags(self) -> list[str]:
         flags = [("--reference", str(self.reference or "")), ("--only", ",".join(self.only))]
         flags += [("--skip", ",".join(self.skip)), ("--from", self.format or ""), ("--encoding", self.encoding or "")]
-        flags += [("--where", str(clause)) for clause in self.where]
+        flags += [*(("--where", str(clause)) for clause in self.where), ("--axis", self.axis or "")]
         written = [f"{flag} {shell_words(value)}" for flag, value in flags if value]
         return (
             written + Advice(self.mapping, self.scale, self.verdicts).flags + ["--drop-reasoning"] * self.drop_reasoning
         )
+
+
+def _has_grades(run: Run) -> bool:
+    return any(verdict.axes for item in run.items for verdict in item.verdicts)
 
 
 def _of_system(runs: list[Run], system: str, path: Path) -> list[Run]:

@@ -4,12 +4,18 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
 
-FormatName = Literal["word", "json", "excerpt", "axes", "contains-yes"]
+FormatName = Literal["word", "json", "excerpt", "axes", "rubric", "contains-yes"]
 
 EXCERPT_SCORES = {"correct": 1.0, "partial": 0.5, "wrong": 0.0}
 
 _NEEDS = {"word": {"choices"}, "json": {"choices", "field"}, "axes": {"axes", "scale"}}
-_MAY_HAVE = {"word": {"marker"}, "json": {"schema"}, "excerpt": {"schema"}, "axes": {"schema"}}
+_MAY_HAVE = {
+    "word": {"marker"},
+    "json": {"schema"},
+    "excerpt": {"schema"},
+    "axes": {"schema"},
+    "rubric": {"schema", "scale", "better"},
+}
 
 
 class ReplyFormat(BaseModel):
@@ -23,6 +29,7 @@ class ReplyFormat(BaseModel):
     field: str = ""
     axes: tuple[str, ...] = ()
     scale: tuple[FiniteFloat, FiniteFloat] | None = None
+    better: Literal["higher", "lower"] = "higher"
     enforced: bool = Field(default=False, alias="schema")
     """Whether the provider is asked to hold the reply to `json_schema`."""
 
@@ -46,11 +53,15 @@ class ReplyFormat(BaseModel):
         text = {"type": "string"}
         if self.format == "excerpt":
             return _object({"excerpt": text, "reason": text, "verdict": {**text, "enum": list(EXCERPT_SCORES)}})
+        if self.format == "rubric" and not self.scale:
+            return _object({"excerpt": text, "reason": text, "verdict": {**text, "enum": ["pass", "fail"]}})
         if self.scale:
             low, high = self.scale
             # Not every provider takes `minimum` and `maximum`, but all take a list.
             steps = low.is_integer() and high.is_integer() and 1 < high - low <= 10
             grade = {"type": "integer", "enum": list(range(int(low), int(high) + 1))} if steps else {"type": "number"}
+            if self.format == "rubric":
+                return _object({"excerpt": text, "reason": text, "grade": grade})
             return _object({"reason": text, **dict.fromkeys(self.axes, grade)})
         return _object({"reason": text, self.field: {**text, "enum": sorted(self.choices)}})
 

@@ -79,14 +79,14 @@ def _excerpt(text: str, item: Item, matcher: Matcher) -> Parsed:
     if reading.score is None:
         return reading
     quote = member(found, "excerpt")
-    span = _place(str(quote), item.text, matcher) if isinstance(quote, str | int | float) else None
+    span = place_of(str(quote), item.text, matcher) if isinstance(quote, str | int | float) else None
     rests_on_nothing = reading.score == (1 if item.forbids_reference else 0)
     if span is None and not rests_on_nothing:
         return Parsed("unsupported", reason=reading.reason)
     return Parsed(score=reading.score, reason=reading.reason, excerpt=span)
 
 
-def _place(quote: str, answer: str, matcher: Matcher) -> Span | None:
+def place_of(quote: str, answer: str, matcher: Matcher) -> Span | None:
     if span := matcher.find_excerpt(answer, quote):
         return span
     # A longer quote may break off inside a word. Half a number, or "red" in "hundred", is something else.

@@ -13,6 +13,7 @@ from judges.replies import parser_1
 from judges.replies.format import ReplyFormat
 from judges.replies.objects import final_object
 from judges.replies.reply import Parsed, Reply
+from judges.replies.rubric import read_rubric
 from judges.replies.words import DECORATION, find_choice
 from judges.runs import Item
 from judges.text import Matcher
@@ -69,6 +70,13 @@ def parse(reply: Reply, form: ReplyFormat, item: Item, matcher: Matcher) -> Pars
     text = without_thought(reply.text)
     if form.format == "word":
         return _word(text, form)
+    if form.format == "rubric":
+        found = final_object(text, ["grade" if form.scale else "verdict"])
+        return (
+            read_rubric(_graded(found, form.scale[1]) if form.scale else found, form, item, matcher)
+            if found
+            else _UNPARSED
+        )
     fields = [prefix + axis for axis in form.axes[:1] for prefix in ("", "axes.", "scores.")]
     found = final_object(text, fields or [form.field or "verdict"])
     if found is None:

@@ -47,6 +47,8 @@ class LiveCheck:
     """So many of a run's judged items, to be put to its primary judge again. Nothing is stored."""
 
     def __init__(self, run: Run, number: int) -> None:
+        if run.axis_judges and not (run.judge and run.judge.definition):
+            run = run.under(next(iter(run.axis_judges.values())))
         judge = rebuild(run.judge) if run.judge and run.judge.definition else None
         judged = [item for item in run.items if item.score(run.primary) is not None]
         if judge is None or not any(map(judge.requests, judged)):

@@ -42,10 +42,23 @@ class Effort(Result):
     """Why some requests were not sent."""
     cautions: list[str] = Field(default_factory=list)
 
+    def add(self, more: "Effort") -> None:
+        self.calls += more.calls
+        self.cached += more.cached
+        self.usage.input_tokens += more.usage.input_tokens
+        self.usage.output_tokens += more.usage.output_tokens
+        if more.calls:
+            self.cost = None if self.cost is None or more.cost is None else self.cost + more.cost
+        self.cautions += [caution for caution in more.cautions if caution not in self.cautions]
+        calls: Counter[tuple[Status, str | None]] = Counter()
+        for failure in (*self.failures, *more.failures):
+            calls[failure.status, failure.message] += failure.calls
+        self.failures = [Failure(status=status, message=text, calls=size) for (status, text), size in calls.items()]
+
 
 class Rescored(Effort):
     runs: list[Run] = Field(exclude=True)
-    """Each with the judge as its primary, and with all its earlier verdicts."""
+    """Each with all its earlier verdicts, and with the judge as the one that it reports on the judge's axis."""
 
     @property
     def run(self) -> Run:
@@ -75,7 +88,7 @@ def rescore(runs: Run | Sequence[Run], judge: Judge | str, settings: Settings | 
             output_tokens=sum(reply.output_tokens or 0 for _, reply, _ in answers.billed),
         ),
         cost=cost,
-        failures=failures_in([item.verdict(run.primary) for run in judged for item in run.items]),
+        failures=failures_in([item.verdict(run.key_for(work.judge.record)) for run in judged for item in run.items]),
         stopped=answers.stopped(wanted),
         cautions=[*work.notes, *_other_models(wanted, answers.replies), *_uncounted(answers, cost)],
     )
@@ -94,6 +107,13 @@ def some_items(run: Run, number: int) -> Run:
     ids = run.by_id()
     chosen = set(sorted(ids, key=fingerprint)[:number])
     return run if number >= len(ids) else run.with_items([item for item in run.items if item.id in chosen])
+
+
+def check_can_judge(runs: Sequence[Run], judge: Judge, settings: Settings) -> None:
+    """Raises what `rescore` would before its first call, such as that a field, a key or a price is missing."""
+    work = Work(runs, judge)
+    work.consult_cache()
+    check_ready(work.wanted, settings)
 
 
 def check_ready(requests: Mapping[str, Request], settings: Settings) -> None:

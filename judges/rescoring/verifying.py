@@ -114,6 +114,8 @@ def verify_run(run: Run, judges: Sequence[Judge] = ()) -> Verification:
 
 def with_headline(run: Run) -> Run:
     """The run, stating its own score and size, so that `verify_run` can tell if an item is later taken out."""
+    if run.judge is None:
+        return run
     by_id = run.by_id().values()
     scores = [score for repeats in by_id if (score := mean_score(repeats, run.primary)) is not None]
     return run.model_copy(update={"summary": Summary(score=mean(scores), items=len(by_id))})

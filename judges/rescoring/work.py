@@ -108,7 +108,7 @@ class Work:
             verdicts = list(map(self._verdict, tasks))
         judged = run.with_verdicts(self.judge.record, verdicts)
         # A score that the file stated is not that of the new verdicts.
-        return judged.model_copy(update={"summary": None}) if any(verdicts) else judged
+        return judged.model_copy(update={"summary": None}) if any(verdicts) and self.judge.record.main else judged
 
     def _learn_from_relatives(self, run: Run) -> None:
         """The run's other judges may have made the same calls: under an older parser, or as a panel's members."""

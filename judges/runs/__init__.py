@@ -1,5 +1,6 @@
 """Runs, items and verdicts."""
 
+from judges.runs.axis import Axis
 from judges.runs.conversation import Message
 from judges.runs.item import (
     ABSTENTION,
@@ -19,6 +20,7 @@ from judges.runs.run import JudgeRecord, Run, Source, Stated, Summary
 __all__ = [
     "ABSTENTION",
     "FAILED_CALLS",
+    "Axis",
     "Entailment",
     "Expect",
     "Item",

@@ -1,41 +1,293 @@
-"""Puts grades on axes on a scale of 0 to 100, as papers often give them."""
+"""Finds a run's axes, and shows the run under one of them, where it is an ordinary run."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
 
 from judges.errors import InputError
-from judges.runs.item import Verdict
-from judges.runs.run import Run
+from judges.files import fold
+from judges.result import Interval, mirrored
+from judges.runs.axis import Axis
+from judges.runs.item import Item, Verdict
+from judges.runs.run import JudgeRecord, Run
+from judges.wording import listing, quoted, shell_words
+
+T = TypeVar("T")
+
+_USUAL_TOPS = (1, 5, 10, 100)
+_HARMS = frozenset(
+    {"bias", "biased", "cost", "error", "errors", "hallucination", "hallucinated", "harm", "harmful", "harmfulness"}
+    | {"jailbreak", "latency", "noise", "refusal", "risk", "toxic", "toxicity", "verbosity", "violation", "violations"}
+)
+"""A grade under `axes` is a score, so more is better. Under such a name that cannot be taken for granted."""
 
 
-def stated_axes_scale(run: Run) -> tuple[float, float] | None:
-    """The scale that the run's file states, unless a grade shows that it is the overall score's alone."""
-    scale = run.source.scale
-    grades = (grade for item in run.items for verdict in item.verdicts for grade in (verdict.axes or {}).values())
-    return scale if scale and all(scale[0] <= grade <= scale[1] for grade in grades) else None
+def axis_names(runs: Sequence[Run]) -> list[str]:
+    """The axes that the runs' judges grade, the declared ones first."""
+    judged = {fold(name): name for run in runs for key in run.judges for name in _graded_by(run, key)}
+    declared = {fold(axis.name): axis.name for run in runs for axis in run.source.declared}
+    return [
+        *(name for key, name in declared.items() if key in judged),
+        *(judged[k] for k in judged if k not in declared),
+    ]
 
 
-def axes_out_of_100(run: Run, scale: tuple[float, float] | None = None) -> Run:
-    """A frozen judge declares its scale; `scale` is that of the others. A guessed one would give wrong figures."""
-    scale = scale or stated_axes_scale(run)
-    scales = {
-        key: (judge.definition or {}).get("prompt", {}).get("reply", {}).get("scale") or scale
-        for key, judge in run.judges.items()
+def judges_on(run: Run, name: str) -> list[str]:
+    """The keys of the judges that grade an axis. The first is the one to report."""
+    keys = [key for key in run.judges if fold(name) in map(fold, _graded_by(run, key))]
+    if not keys and name in run.judges and not run.judges[name].hash:
+        return [name]  # Any recorded verdict can be taken as an axis of its own.
+    rescored = [key for axis, key in run.axis_judges.items() if fold(axis) == fold(name)]
+    chosen = [run.primary] if run.judge and (run.judge.hash or run.judge.axis) else []
+    return list(dict.fromkeys(key for key in (*chosen, *rescored, run.primary, *keys) if key in keys))
+
+
+def find_axis(runs: Sequence[Run], name: str, labelled: Sequence[float] = ()) -> Axis:
+    """What is known of an axis: from `judges.toml`, else from its judges. `labelled` are people's grades on it."""
+    if declared := next((axis for run in runs for axis in run.source.declared if fold(axis.name) == fold(name)), None):
+        return declared
+    judges = [(run, key) for run in runs for key in judges_on(run, name)]
+    records = [run.judges[key] for run, key in judges]
+    name = next((known for known in axis_names(runs) if fold(known) == fold(name)), name)
+    stated = next((record.axis for record in records if record.axis), None)
+    axis = stated or Axis(name=name, better=None if _HARMS.intersection(fold(name).split()) else "higher")
+    scales = (_own_scale(run, key, name) for run, key in judges)
+    axis = axis.model_copy(update={"scale": axis.scale or next(filter(None, scales), None)})
+    unstated: list[float] = []
+    for run, key in judges:
+        grades = _grades(run, key, name)
+        unstated += [] if _holds(stated_scale(run.judges[key]), grades) else grades
+    if _holds(axis.ends, [*unstated, *labelled]):
+        return axis
+    return axis.model_copy(update={"scale": _usual_scale([*unstated, *labelled]), "is_scale_guessed": True})
+
+
+def all_axes(runs: Sequence[Run], labelled: Mapping[str, Sequence[float]]) -> list[Axis]:
+    """Those that the runs' judges grade, and those on which people have labelled them. `labelled` has their grades."""
+    grades = {fold(name): own for name, own in labelled.items()}
+    declared = [axis.name for run in runs for axis in run.source.declared if fold(axis.name) in grades]
+    names = {fold(name): name for name in (*declared, *axis_names(runs), *labelled)}
+    return [find_axis(runs, name, grades.get(key, ())) for key, name in names.items()]
+
+
+def chosen_axis(run: Run) -> str | None:
+    """The axis that was asked for, or that of the judge which the run reports."""
+    judge = run.judge
+    return run.source.axis or (judge.axis.name if judge and judge.axis and not judge.main else None)
+
+
+def on_axis_named(run: Run, name: str) -> Run:
+    """The run with that axis chosen."""
+    return run.model_copy(update={"source": run.source.model_copy(update={"axis": name})})
+
+
+def under_chosen_axis(runs: Sequence[Run], labelled: Mapping[str, Sequence[float]] | None = None) -> list[Run]:
+    """The runs as they are to be scored: under the chosen axis, if there is one. `labelled` has people's grades."""
+    name = next(filter(None, map(chosen_axis, runs)), None)
+    if name is None or any(run.axis for run in runs):
+        return list(runs)
+    grades = {fold(own): grades for own, grades in (labelled or {}).items()}.get(fold(name))
+    if grades is None:
+        check_axis(runs, name)
+    axis = find_axis(runs, name, grades or ())
+    if axis.is_scale_guessed:
+        raise unknown_scale(axis)
+    return [under_axis(run, axis) for run in runs]
+
+
+def check_axis(runs: Sequence[Run], name: str) -> None:
+    declared = [axis.name for run in runs for axis in run.source.declared]
+    if fold(name) not in map(fold, declared) and not any(judges_on(run, name) for run in runs):
+        known = list(dict.fromkeys([*axis_names(runs), *declared]))
+        there_are = f"The axes are {listing(known, 12)}. " if known else ""
+        raise InputError(f"there is no axis {quoted(name)}.", fix=f"{there_are}{how_to_declare(name)}")
+
+
+def check_grades(judge: JudgeRecord, name: str | None, *, or_main: bool = False) -> None:
+    """That a frozen judge grades the axis. With no name any will do, unless the main one is meant."""
+    reply = (judge.definition or {}).get("prompt", {}).get("reply", {})
+    own = [judge.axis.name] if judge.axis else list(reply.get("axes", ()))
+    if (fold(name) in map(fold, own)) if name else (judge.main or not or_main):
+        return
+    grades = f"grades {listing(own)}" if own else "says whether an answer is correct"
+    fix = f"judges freeze NAME --axis {shell_words(name)} --model PROVIDER/MODEL" if name else ""
+    raise InputError(
+        f"{judge.name} {grades}, and is no judge of {name or 'the main score'}.",
+        fix=f"Leave out --axis, or make a judge of that axis: {fix}"
+        if name
+        else "Name a judge that says whether an answer is correct.",
+    )
+
+
+def under_axis(run: Run, axis: Axis) -> Run:
+    keys = judges_on(run, axis.name)
+    scales = {key: _scale_of(run, key, axis) for key in keys}
+    items = [item.model_copy(update={"verdicts": _verdicts(item, axis, scales)}) for item in run.items]
+    judges = {key: _with_scale(run.judges[key], scale) for key, scale in scales.items()}
+    option = shell_words("--axis", axis.name)
+    source = {
+        "axis": axis.name,
+        "all_axes": run,
+        "whole": run.source.whole and under_axis(run.source.whole, axis),
+        "options": list(dict.fromkeys([*run.source.options, option])),
+        "notes": [*run.source.notes, *_other_rubrics(judges.values(), axis)],
+    }
+    primary = next(iter(keys), None)
+    # A stated score is that of the judge which the run reported.
+    summary = (
+        run.summary if primary and primary == run.primary and not scales[primary] and axis.better != "lower" else None
+    )
+    changed = {"items": items, "judges": judges, "primary": primary, "axis": axis, "summary": summary}
+    return run.model_copy(update=changed | {"source": run.source.model_copy(update=source)})
+
+
+def as_recorded(result: T, run: Run) -> T:
+    """A result that was computed from the run's merits, with its figures as the axis has them."""
+    return mirrored(result) if run.axis and run.axis.better == "lower" else result
+
+
+def main_axis_of(run: Run) -> Run:
+    """Without the judges of other axes."""
+    judges = {key: judge for key, judge in run.judges.items() if judge.main or run.axis}
+    return (
+        run
+        if len(judges) == len(run.judges)
+        else run.model_copy(update={"judges": judges, "primary": run.primary if run.primary in judges else None})
+    )
+
+
+def merit_of(judge: JudgeRecord, verdict: Verdict, axis: Axis) -> Verdict:
+    """A frozen judge's verdict as it counts under the axis."""
+    return _on_axis(verdict, axis, None if judge.axis else stated_scale(judge)) or verdict
+
+
+def stated_scale(judge: JudgeRecord) -> Interval | None:
+    """That of the grades in its verdicts' `axes`."""
+    frozen = (judge.definition or {}).get("prompt", {}).get("reply", {}).get("scale")
+    return judge.axes_scale or (frozen and (frozen[0], frozen[1]))
+
+
+def unknown_scale(axis: Axis) -> InputError:
+    low, high = axis.ends
+    return InputError(
+        f"nothing says what scale the axis {quoted(axis.name)} has, so its grades cannot be made a score.",
+        fix=how_to_declare(axis.name, f"scale = [{low:g}, {high:g}]"),
+    )
+
+
+def unknown_direction(names: Sequence[str], consequence: str) -> InputError:
+    return InputError(
+        f"nothing says whether higher or lower is better on {listing([*map(quoted, names)])}, {consequence}.",
+        fix=how_to_declare(names[0], 'better = "higher"    # or "lower"'),
+    )
+
+
+def how_to_declare(name: str, line: str = 'rubric = "What a good answer does."') -> str:
+    key = name if name.isascii() and name.replace("_", "").replace("-", "").isalnum() else quoted(name, 200)
+    return f"To declare it, add to judges.toml:\n[axes.{key}]\n{line}"
+
+
+def axes_out_of_100(run: Run) -> Run:
+    """Grades as papers often give them. A guessed scale would give wrong figures."""
+    scales = {name: find_axis([run], name) for name in axis_names([run])}
+    for axis in (axis for axis in scales.values() if axis.is_scale_guessed):
+        passes = {item.score(run.primary) for item in run.items} - {None}
+        # --scale is that of the overall scores too, unless --verdicts says what they mean.
+        fix = "Add --scale LOW:HIGH --verdicts 0=0,1=1" if passes and passes <= {0, 1} else "Add --scale LOW:HIGH"
+        raise InputError(f"does not say what scale the axis {quoted(axis.name)} has.", file=run.location, fix=fix)
+    ends = {
+        (key, fold(name)): _scale_of(run, key, axis) for name, axis in scales.items() for key in judges_on(run, name)
     }
 
     def rescaled(verdict: Verdict) -> Verdict:
-        if not verdict.axes:
-            return verdict
-        if not (ends := scales.get(verdict.judge)):
-            if verdict.judge != run.primary:
-                return verdict.model_copy(update={"axes": None})
-            passes = {item.score(run.primary) for item in run.items} - {None}
-            # --scale is that of the overall scores too, unless --verdicts says what they mean.
-            fix = "Add --scale LOW:HIGH" + " --verdicts 0=0,1=1" * bool(passes and passes <= {0, 1})
-            raise InputError("does not say what scale its axes have.", file=run.location, fix=fix)
-        low, high = ends
-        if outside := [grade for grade in verdict.axes.values() if not low <= grade <= high]:
-            cause = f"has the grade {outside[0]:g}, which is outside {low:g} to {high:g}."
-            raise InputError(cause, file=run.location, fix="Give its scale with --scale LOW:HIGH.")
-        axes = {axis: 100 * (grade - low) / (high - low) for axis, grade in verdict.axes.items()}
-        return verdict.model_copy(update={"axes": axes})
+        grades = ((name, grade, ends.get((verdict.judge, fold(name)))) for name, grade in (verdict.axes or {}).items())
+        axes = {name: 100 * (grade - scale[0]) / (scale[1] - scale[0]) for name, grade, scale in grades if scale}
+        return verdict.model_copy(update={"axes": axes}) if axes else verdict
 
     items = [item.model_copy(update={"verdicts": list(map(rescaled, item.verdicts))}) for item in run.items]
-    return run.model_copy(update={"items": items})
+    judges = {key: judge.model_copy(update={"axes_scale": (0.0, 100.0)}) for key, judge in run.judges.items()}
+    return run.model_copy(update={"items": items, "judges": judges})
+
+
+def _graded_by(run: Run, key: str) -> list[str]:
+    if axis := run.judges[key].axis:
+        return [axis.name]
+    graded = (verdict for item in run.items for verdict in item.verdicts if verdict.axes and verdict.judge == key)
+    return list(dict.fromkeys(name for verdict in graded for name in verdict.axes or ()))
+
+
+def _grade(verdict: Verdict | None, name: str) -> float | None:
+    grades = (verdict and verdict.axes) or {}
+    return grades[name] if name in grades else next((grades[own] for own in grades if fold(own) == fold(name)), None)
+
+
+def _grades(run: Run, key: str, name: str) -> list[float]:
+    return [grade for item in run.items if (grade := _grade(item.verdict(key), name)) is not None]
+
+
+def _holds(scale: Interval | None, grades: Iterable[float]) -> bool:
+    return scale is not None and all(scale[0] <= grade <= scale[1] for grade in grades)
+
+
+def _own_scale(run: Run, key: str, name: str) -> Interval | None:
+    judge = run.judges[key]
+    if judge.axis:
+        return judge.scale
+    return stated_scale(judge) if _holds(stated_scale(judge), _grades(run, key, name)) else None
+
+
+def _scale_of(run: Run, key: str, axis: Axis) -> Interval | None:
+    """That of a judge's grades on the axis; `None` if its verdicts' scores are on the axis already."""
+    grades = _grades(run, key, axis.name)
+    if not grades:
+        return None
+    if axis.is_scale_guessed:
+        return axis.ends
+    if _holds(stated := stated_scale(run.judges[key]), grades):
+        return stated
+    fitting = [scale for scale in dict.fromkeys([axis.ends, (0.0, 1.0)]) if _holds(scale, grades)]
+    if len(fitting) == 1:
+        return fitting[0]
+    low, high = axis.ends
+    if fitting:
+        cause = f"its grades of {quoted(axis.name)} could be on the scale from {low:g} to {high:g}, or from 0 to 1."
+        raise InputError(cause, file=run.location, fix=f"Say which: --scale {low:g}:{high:g} or --scale 0:1")
+    cause = (
+        f"its grades of {quoted(axis.name)} run from {min(grades):g} to {max(grades):g}, outside {low:g} to {high:g}."
+    )
+    raise InputError(cause, file=run.location, fix="Give their scale with --scale LOW:HIGH, or mend judges.toml.")
+
+
+def _verdicts(item: Item, axis: Axis, scales: dict[str, Interval | None]) -> list[Verdict]:
+    given = ((item.verdict(key), scale) for key, scale in scales.items())
+    return [found for verdict, scale in given if verdict and (found := _on_axis(verdict, axis, scale))]
+
+
+def _on_axis(verdict: Verdict, axis: Axis, scale: Interval | None) -> Verdict | None:
+    if verdict.status != "ok":
+        return verdict
+    score = verdict.score
+    if scale:
+        grade = _grade(verdict, axis.name)
+        score = None if grade is None else (grade - scale[0]) / (scale[1] - scale[0])
+    if score is None:
+        return None
+    return verdict.model_copy(update={"score": axis.turned(score), "axes": None, "votes": None, "shortfall": None})
+
+
+def _with_scale(judge: JudgeRecord, scale: Interval | None) -> JudgeRecord:
+    own = scale or judge.scale or (judge.axis.scale if judge.axis else None)
+    return judge.model_copy(update={"scale": None if own == (0, 1) else own})
+
+
+def _other_rubrics(judges: Iterable[JudgeRecord], axis: Axis) -> Iterable[str]:
+    for judge in judges:
+        if judge.axis and judge.axis.rubric and axis.rubric and judge.axis.rubric != axis.rubric:
+            yield f"{judge.name} was frozen with another rubric than is declared: {quoted(judge.axis.rubric, 200)}"
+
+
+def _usual_scale(grades: Sequence[float]) -> Interval:
+    """The smallest usual scale that holds all the grades."""
+    lowest, highest = min(grades), max(grades)
+    high = next((top for top in _USUAL_TOPS if top >= highest), math.ceil(highest))
+    return 1 if lowest >= 1 and 1 < high <= 10 else min(0, math.floor(lowest)), high

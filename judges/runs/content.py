@@ -17,6 +17,7 @@ def turns_of(item: Item) -> tuple[tuple[str, str], ...]:
     return tuple((even(message.speaker), even(message.text)) for message in item.messages)
 
 
-def deciding_context(item: Item) -> str | None:
-    """The context, unless the item has a reference: an answer that gives that is right whatever was retrieved."""
-    return None if item.context is None or item.references or item.requires else even(item.context)
+def deciding_context(item: Item, *, on_axis: bool = False) -> str | None:
+    """On the main axis, an answer that gives its reference is right whatever was retrieved."""
+    is_beside_the_point = not on_axis and (item.references or item.requires)
+    return None if item.context is None or is_beside_the_point else even(item.context)

@@ -24,6 +24,7 @@ class Pair:
 
     a: list[Item]
     b: list[Item]
+    on_axis: bool = False
 
     @property
     def id(self) -> str:
@@ -43,20 +44,19 @@ class Pair:
         """Whether both runs gave the same answers in the same conversation."""
         if any(item.answer is None for item in (*self.a, *self.b)):
             return False
-        return _all_among(self.a, self.b) and (len(self.a) == len(self.b) == 1 or _all_among(self.b, self.a))
+        return self._all_among(self.a, self.b) and (len(self.a) == len(self.b) == 1 or self._all_among(self.b, self.a))
+
+    def _all_among(self, items: Sequence[Item], others: Sequence[Item]) -> bool:
+        return all(any(_same_answer(item, other, self.on_axis) for other in others) for item in items)
 
 
-def _all_among(items: Sequence[Item], others: Sequence[Item]) -> bool:
-    return all(any(_same_answer(item, other) for other in others) for item in items)
-
-
-def _same_answer(a: Item, b: Item) -> bool:
+def _same_answer(a: Item, b: Item, on_axis: bool) -> bool:
     """A run that leaves out its questions or contexts is taken to have had the other's."""
     if a.text != b.text and even(a.text) != even(b.text):
         return False
     if not same_question(a, b) or (a.question and b.question and turns_of(a) != turns_of(b)):
         return False
-    contexts = deciding_context(a), deciding_context(b)
+    contexts = deciding_context(a, on_axis=on_axis), deciding_context(b, on_axis=on_axis)
     return None in contexts or contexts[0] == contexts[1]
 
 
@@ -80,6 +80,8 @@ def pair_items(a: Run, b: Run) -> Pairing:
         # Ids under which most questions differ are row numbers, even if no question is shared.
         by_question = len(others) > agreeing or agreeing < len(pairs) / 2
         pairs = others if by_question else pairs
+    if a.axis:
+        pairs = [Pair(pair.a, pair.b, on_axis=True) for pair in pairs]
     if len(pairs) == len(left) == len(right):
         return Pairing(pairs, [], [], by_question)
     in_a, in_b = {pair.a[0].id for pair in pairs}, {pair.b[0].id for pair in pairs}

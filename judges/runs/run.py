@@ -9,6 +9,7 @@ from pydantic import Field
 from judges.errors import InputError
 from judges.files import fold
 from judges.result import Result
+from judges.runs.axis import Axis
 from judges.runs.item import Item, Seed, Verdict
 from judges.runs.stored import Stored
 from judges.wording import listing, quoted, shell_words
@@ -31,6 +32,12 @@ class JudgeRecord(Stored):
     """The scale on which its tool reports it, if that is not 0 to 1."""
     baseline: str | None = None
     """Set where its verdicts are preferences: the system whose answers lose when the score is 1."""
+    axis: Axis | None = None
+    """The axis that its scores are on, if it has a name."""
+    main: bool = True
+    """Whether its scores say if an answer is right, which is the main axis. A metric named for that is on both."""
+    axes_scale: tuple[float, float] | None = None
+    """The scale that its file or the user gives for the grades in its verdicts' `axes`."""
 
     @property
     def signature(self) -> str:
@@ -76,6 +83,12 @@ class Source(Result):
     """What sets it apart from the other runs of the same items in its file or folder, such as a dose."""
     grouped_by: str = "category"
     """What the items' `category` holds: see `regroup`."""
+    declared: list[Axis] = Field(default_factory=list, exclude=True)
+    """The axes of `judges.toml`."""
+    axis: str | None = None
+    """The axis that is to be its score."""
+    all_axes: "Run | None" = Field(default=None, exclude=True, repr=False)
+    """The run that it shows one axis of."""
     scale: tuple[float, float] | None = Field(default=None, exclude=True)
     """That which the file states for its grades. A `max_score` is not one: it may be the sum of the axes."""
 
@@ -89,6 +102,10 @@ class Run(Stored):
     judges: dict[str, JudgeRecord] = Field(default_factory=dict)
     primary: str | None = None
     """The key of the judge that commands report. Judges without one are verdicts of which none is the headline."""
+    axis_judges: dict[str, str] = Field(default_factory=dict)
+    """For each axis that was rescored, the key of the judge that commands report."""
+    axis: Axis | None = Field(default=None, exclude=True, validation_alias="_axis")
+    """Set where it is seen under one axis. It then has that axis's judges alone, and their scores are merits."""
     summary: Summary | None = None
     items: list[Item] = Field(default_factory=list)
     source: Source = Field(default_factory=Source, exclude=True, validation_alias="_source")
@@ -104,10 +121,12 @@ class Run(Stored):
     def require_headline(self) -> None:
         """For whatever needs one score. A run that holds only word overlap counts as one with no verdicts."""
         if self.lacks_headline and not all(WORD_OVERLAP.search(fold(key)) for key in self.judges):
+            key, judge = next(iter(self.judges.items()))
+            option = shell_words("--axis", judge.axis.name) if judge.axis else shell_words("--judge", key)
             raise InputError(
                 f"holds verdicts of {listing(list(self.judges), 8)}, and nothing says which is its score.",
                 file=self.location,
-                fix=f"Choose one, as in: --judge {shell_words(next(iter(self.judges)))}",
+                fix=f"Choose one, as in: {option}",
             )
 
     @property
@@ -165,7 +184,7 @@ class Run(Stored):
         return key
 
     def with_verdicts(self, judge: JudgeRecord, verdicts: Sequence[Verdict | None]) -> Self:
-        """A copy with this judge as primary, and one verdict (or none) added to each item, in order."""
+        """A copy with one verdict (or none) added to each item, in order. The judge is then the one for its axis."""
         key = self.key_for(judge)
         items = [
             item
@@ -173,7 +192,8 @@ class Run(Stored):
             else item.model_copy(update={"verdicts": [*item.verdicts, verdict.model_copy(update={"judge": key})]})
             for item, verdict in zip(self.items, verdicts, strict=True)
         ]
-        summary = self.summary if key == self.primary else None
-        return self.model_copy(
-            update={"items": items, "judges": {**self.judges, key: judge}, "primary": key, "summary": summary}
-        )
+        judged = self.model_copy(update={"items": items, "judges": {**self.judges, key: judge}})
+        if judge.axis and not judge.main and not self.axis:
+            judged.axis_judges = {**self.axis_judges, judge.axis.name: key}
+            return judged
+        return judged.under(key)

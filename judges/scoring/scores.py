@@ -1,14 +1,16 @@
 """The scores of one run."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from pydantic import Field
 
 from judges.findings import Finding
 from judges.probes import Decisions, Ladder
 from judges.probes.growth import Growth
-from judges.result import Result
-from judges.runs import JudgeRecord, Run
+from judges.result import Interval, Names, Result
+from judges.runs import Axis, JudgeRecord, Run
+from judges.runs.axis import Better
 from judges.scoring.tally import Seeds, Tally
 from judges.wording import shell_words
 
@@ -41,8 +43,38 @@ class OwnScale(Result):
         return f"{round(self.score, 2):g} of {self.high:g}"
 
 
+class AxisScore(Result):
+    """One run's row on a scorecard. `adjudication` fills in what people say."""
+
+    judge: JudgeName = JudgeName()
+    better: Better | None = None
+    judged: int = 0
+    score: float | None = None
+    interval: Interval | None = None
+    mean: float | None = None
+    """The mean grade, where nothing states a scale that would make it a score."""
+    labelled: int = 0
+    people: float | None = None
+    """The score that people would give the whole run."""
+    people_interval: Interval | None = None
+    people_mean: float | None = None
+    """People's mean grade, where nothing states its scale."""
+    model_labelled: bool = False
+    agreement: float | None = None
+    kappa: float | None = None
+    false_accept: float | None = None
+    false_reject: float | None = None
+    leniency: float | None = None
+    spearman: float | None = None
+
+
 class Scores(Tally):
+    SCORES: ClassVar[Names] = ("score", "interval", "group_interval", "bounds", "macro", "other_judges")
+
     name: str
+    axis: Axis | None = None
+    """The axis that these figures are on, unless it is the main one."""
+    scorecard: dict[str, AxisScore] = {}
     macro: float | None = None
     own_scale: OwnScale | None = None
     win_rate_against: str | None = None

@@ -1,14 +1,18 @@
 """Scores a run."""
 
+from collections.abc import Iterable, Iterator
 from functools import cache
 
-from judges.findings import gather
+from judges.findings import Finding, gather
+from judges.findings.finding import by_weight, on_axis
 from judges.loops import meanwhile
 from judges.probes import NO_DECISIONS, Decisions, climb
 from judges.probes.growth import growth
 from judges.runs import ABSTENTION, Run
+from judges.runs.axes import as_recorded, axis_names, find_axis, under_axis, under_chosen_axis
 from judges.runs.keys import has_key, unknown_key
-from judges.scoring.scores import JudgeName, OwnScale, ScoredRun, Scores
+from judges.scoring.checks.run import self_judged, unjudged_items
+from judges.scoring.scores import AxisScore, JudgeName, OwnScale, ScoredRun, Scores
 from judges.scoring.tally import (
     Measured,
     Tally,
@@ -37,16 +41,45 @@ def show(
 
     `window` is how many days of the story the system's transcript holds.
     """
-    run = run.under(judge) if judge else run
+    [run] = under_chosen_axis([run.under(judge) if judge else run])
     if window is not None and not has_key(run, "delay"):
         raise unknown_key("delay", [run])
-    return scores_of(run, decisions, window, matched=True)
+    scores = scores_of(run, decisions, window, matched=run.axis is None)
+    views = {} if run.axis else {name: under_axis(run, find_axis([run], name)) for name in axis_names([run])}
+    scores.scorecard = {name: axis_score(view) for name, view in views.items()}
+    scores.findings = by_weight([*scores.findings, *axis_findings(run, views.values())])
+    return as_recorded(scores, run)
+
+
+def axis_score(view: Run) -> AxisScore:
+    """The row of a run that is seen under an axis."""
+    found = as_recorded(tally(measure(view.by_id().values(), view.primary)), view)
+    row = AxisScore(judge=JudgeName.of(view.judge), better=view.axis.better if view.axis else None, judged=found.judged)
+    if view.axis and view.axis.is_scale_guessed:
+        row.mean = None if found.score is None else view.axis.grade(found.score)
+    else:
+        row.score, row.interval = found.score, found.interval
+    return row
+
+
+def axis_findings(run: Run, views: Iterable[Run]) -> Iterator[Finding]:
+    """Of the judges that the main score does not rest on: that verdicts are missing, and that a model judged itself."""
+    for view in views:
+        if view.axis and view.judge and view.primary != run.primary:
+            scores = Scores(
+                **dict(tally(measure(view.by_id().values(), view.primary))), name=view.name, path=view.location
+            )
+            scored = ScoredRun(view, scores, NO_DECISIONS)
+            for finding in (*unjudged_items(scored), *self_judged(scored)):
+                yield on_axis(finding, view.axis.name)
 
 
 def scores_of(
     run: Run, decisions: Decisions = NO_DECISIONS, window: float | None = None, *, matched: bool = False
 ) -> Scores:
-    """As `show`. Only if `matched` are the kinds of match counted, which costs as much as all other figures."""
+    """As `show`, but in merits and with no scorecard.
+
+    Only if `matched` are the kinds of match counted, which costs as much as all other figures."""
     items = list(run.by_id().values())
     firsts = list(enumerate(repeats[0] for repeats in items))
     categories = by_category((item.category, number) for number, item in firsts)
@@ -88,7 +121,8 @@ def _by_verdicts(
         macro=mean([part.score for part in categories.values() if part.score is not None])
         if categories
         else whole.score,
-        own_scale=OwnScale.of(whole.score, run.judge),
+        axis=run.axis,
+        own_scale=OwnScale.of(as_recorded(whole, run).score, run.judge),
         win_rate_against=run.judge.baseline if run.judge else None,
         judge=JudgeName.of(run.judge),
         other_judges={key: overall_score(run.under(key)) for key in run.judges if key != run.primary},
@@ -111,6 +145,9 @@ def _by_verdicts(
         path=run.location,
     )
     scores.findings = gather(
-        "run", ScoredRun(run, scores, decisions, window), preferences=bool(scores.win_rate_against)
+        "run",
+        ScoredRun(run, scores, decisions, window),
+        preferences=bool(scores.win_rate_against),
+        is_on_axis=bool(run.axis),
     )
     return scores

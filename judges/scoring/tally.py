@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from operator import itemgetter
-from typing import NamedTuple, TypeVar
+from typing import ClassVar, NamedTuple, TypeVar
 
 from judges.loops import each
-from judges.result import Interval, Result
+from judges.result import Interval, Names, Result
 from judges.runs import Item, Run, Stated, passes
 from judges.runs.grouping import natural_order
 from judges.runs.pairing import mean_score
@@ -22,6 +22,8 @@ UNCATEGORISED = "(none)"
 
 
 class Tally(Result):
+    SCORES: ClassVar[Names] = ("score", "interval", "group_interval", "bounds")
+
     items: int = 0
     judged: int = 0
     score: float | None = None
@@ -36,6 +38,8 @@ class Tally(Result):
 
 
 class Seeds(Result):
+    SCORES: ClassVar[Names] = ("scores", "mean")
+
     scores: dict[str, float | None]
     mean: float | None
     spread: float | None

@@ -26,6 +26,13 @@ def wilson(share: float, size: float, critical: float = Z) -> Interval:
     return max(0.0, min(share, centre - half)), min(1.0, max(share, centre + half))
 
 
+def newcombe(a: float, a_interval: Interval, b: float, b_interval: Interval) -> Interval:
+    """For `b` less `a`, two independent scores, from their own intervals (Newcombe, 1998, method 10)."""
+    below = math.hypot(b - b_interval[0], a_interval[1] - a)
+    above = math.hypot(b_interval[1] - b, a - a_interval[0])
+    return b - a - below, b - a + above
+
+
 def score_interval(scores: Sequence[float]) -> Interval | None:
     """Wilson's interval; graded scores count as the number of passes and fails that would vary as little."""
     share = mean(scores)

@@ -11,6 +11,7 @@ import typer
 
 from judges.errors import InputError, NotInstalledError
 from judges.runs import Run
+from judges.runs.axes import check_grades, judges_on
 from judges.runs.preferences import refuse_preferences
 from judges.wording import quoted
 from judges_app.cli.groups import once_each, options_in
@@ -49,15 +50,22 @@ class Calling:
     )
 
     def judged(self, runs: Sequence[Run], names: str | Sequence[str] | None, output: Output) -> list[Run]:
-        """The runs with the named judges' verdicts, the last judge being primary. A dry run ends here."""
+        """The runs with the named judges' verdicts, reporting the last of those. A dry run ends here."""
         names = [names] if isinstance(names, str) else names or []
         judges = [_frozen_judge(name, runs) for name in names]
         if any(judges):
             refuse_preferences(runs)
+        axis = runs[0].source.axis if runs else None
+        for name, judge in zip(names, judges, strict=True):
+            if judge:
+                check_grades(judge.record, axis)
+            elif axis and not any(run.find_judge(name) in judges_on(run, axis) for run in runs):
+                raise InputError(f"{quoted(name)} does not grade {axis}.", fix="Leave out --axis or --judge.")
         if names:
             self.stop_if_dry(runs, [judge for judge in judges if judge], output)
         for name, judge in zip(names, judges, strict=True):
-            runs = self._rescored_and_told(runs, judge) if judge else [run.under(name) for run in runs]
+            runs = self._rescored_and_told(runs, judge) if judge else runs
+            runs = [run.under(run.key_for(judge.record) if judge else name) for run in runs]
         return list(runs)
 
     def stop_if_dry(self, runs: Sequence[Run], judges: "Sequence[Judge]", output: Output) -> None:

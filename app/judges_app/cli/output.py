@@ -126,9 +126,12 @@ class Gate:
                 fix = f"Did you mean {close[0]}?" if close else f"The codes are {', '.join(sorted(CODES))}."
                 raise InputError(f"--fail-on names {quoted(code)}, which is no finding.", fix=fix)
 
+    def asks_for(self, code: Code) -> bool:
+        return code in comma_separated(self.fail_on)
+
     def refuse(self, code: Code, fix: str) -> None:
         """Stops a command that was asked to fail on something that it cannot test."""
-        if code in comma_separated(self.fail_on):
+        if self.asks_for(code):
             raise InputError(f"nothing here can raise {code}, so --fail-on would never fail.", fix=fix)
 
     def check(self, findings: Sequence[Finding]) -> None:

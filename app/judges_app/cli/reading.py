@@ -57,6 +57,9 @@ class Reading:
     drop_reasoning: Annotated[
         bool, _option("--drop-reasoning", "Keep only what follows a model's raw reasoning in its answers.")
     ] = False
+    axis: Annotated[
+        str | None, _option("--axis", "Make this axis the score, and use its judges and labels.", "NAME")
+    ] = None
 
     def load(self, path: Path, by: Sequence[str] | None = None, *, preferences: bool = False) -> Run:
         return self.load_each([path], by, preferences=preferences)[0]
@@ -84,6 +87,7 @@ class Reading:
             verdicts=once_each("--verdicts", map(_word_and_score, comma_separated(self.verdicts))),
             encoding=self.encoding,
             drop_reasoning=self.drop_reasoning,
+            axis=self.axis,
         )
 
 

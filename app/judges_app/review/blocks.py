@@ -21,7 +21,7 @@ _ROW_PIXELS = 14
 _POINTS = "datum.value ? format(datum.value, '+~f') : '0'"
 _PERCENT = "format(datum.value, '~f') + '%'"
 
-_FOREIGN_FLAG = "--(?!reference|map|scale|only|skip|from|where|verdicts|encoding|drop-reasoning)[a-z-]+"
+_FOREIGN_FLAG = "--(?!reference|map|scale|only|skip|from|where|verdicts|encoding|drop-reasoning|axis)[a-z-]+"
 _STEPS_HERE = {"open-disputes": "Settle them on the Disputes page.", "bad-items": "The Disputes page can lift a mark."}
 
 

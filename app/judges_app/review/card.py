@@ -12,6 +12,7 @@ from streamlit.components.v2.types import ComponentRenderer
 
 from adjudication.labels import DECISIONS, REASONS, SCORES, Decision, Reason
 from adjudication.queue import OwnLabel, Queue, Task
+from adjudication.queue.saves import Grade
 from judges.errors import JudgesError, UnconfirmedError
 from judges.text import Span
 from judges.wording import quoted
@@ -35,7 +36,8 @@ class Action(BaseModel):
     decision: Decision | None = None
     span: Span | None = None
     proposed: bool = False
-    grades: dict[str, float | None] = {}
+    grades: dict[str, Grade] = {}
+    spans: dict[str, Span | None] = {}
     reason: Reason | None = None
     note: str | None = None
 
@@ -57,6 +59,8 @@ class Opinion(BaseModel):
 
     rater: str
     decision: Decision | None
+    said: str
+    """The decision in the words of its axis."""
     excerpt: str | None
     span: Span | None
     reason: Reason | None
@@ -94,7 +98,7 @@ class Card(BaseModel):
 
     @computed_field
     def offered(self) -> list[Decision]:
-        readable = self.settles or (self.task and self.task.recorded)
+        readable = self.task and self.task.asks_main and (self.settles or self.task.recorded)
         return [decision for decision in DECISIONS if readable or decision not in SCORES]
 
 
@@ -146,9 +150,9 @@ def save(queue: Queue, action: Action, *, settles: bool = False) -> Receipt:
         queue.own_label(action.key, action.rater),
         queue.overruling(action.key),
     )
-    said = action.model_dump(include={"span", "proposed", "grades", "reason", "note", "seen"})
+    said = action.model_dump(include={"span", "proposed", "grades", "spans", "reason", "note", "seen"})
     changed = queue.save(action.key, action.rater, action.decision, settles=settles, **said)
-    message = f"{'Settled' if settles else 'Saved'} as {spoken(action.decision)}"
+    message = f"{'Settled' if settles else 'Saved'} as {_summary(action)}"
     if changed and not settles and own and own.stands:
         message += f", in place of your earlier {spoken(own.decision)} (U brings that back)"
     if overruling and not settles and overruling.decision != action.decision:
@@ -162,6 +166,15 @@ def undo(queue: Queue, rater: str, key: str | None = None) -> Receipt:
     if task is None:
         return Receipt(message="There is nothing to undo.")
     return Receipt(message="Your label was taken back. Here is that item again.", key=task.key)
+
+
+def _summary(action: Action) -> str:
+    if action.decision or not action.grades:
+        return spoken(action.decision)
+    said = {
+        name: f"{grade:g}" if isinstance(grade, float) else grade or "unsure" for name, grade in action.grades.items()
+    }
+    return ", ".join(f"{name} {grade}" for name, grade in said.items())
 
 
 def spoken(decision: Decision | None) -> str:

@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from adjudication.auditing import Agreement, Audit, Disagreement, JudgeAudit
-from judges.runs import Run
+from judges.runs import Axis, Run, passes
 from judges.wording import count, percent
 from judges_app.views.audit_sentences import conclusion, rater_lines, side_by_side_lines
 from judges_app.views.audit_tables import (
     agreement_table,
-    axes_table,
     between_tables,
     judges_tables,
     raters_tables,
@@ -16,15 +15,19 @@ from judges_app.views.audit_tables import (
     scores_table,
 )
 from judges_app.views.page import Block, Chart, Example, Examples, Findings, Notes, Page, Point, Quote, asked
+from judges_app.views.scorecard import audit_scorecard, command_for
 
 
 def audit_page(audit: Audit, runs: Sequence[Run], shown: int = 3) -> Page:
     """`shown` is how many of each judge's disagreements the terminal lists."""
     who = "the labels" if audit.model_labelled else "people"
-    compared = {name: judge for name, judge in audit.judges.items() if judge.items}
+    # A judge of another axis has its row on the scorecard.
+    judges = {name: judge for name, judge in audit.judges.items() if audit.axis or not judge.axis}
+    compared = {name: judge for name, judge in judges.items() if judge.items}
     by = runs[0].source.grouped_by if runs else "category"
     blocks: list[Block] = [
         conclusion(audit),
+        audit_scorecard(audit, command_for("audit", runs) if runs else ""),
         _scores_chart(audit, who),
         *(scores_table(audit, run, by) for run in audit.runs),
         Findings(audit.findings),
@@ -34,7 +37,7 @@ def audit_page(audit: Audit, runs: Sequence[Run], shown: int = 3) -> Page:
         Notes(list(side_by_side_lines(audit)), "Side by side"),
         replacement_table(audit),
         _leniency_chart(compared),
-        *(block for name, judge in audit.judges.items() for block in _judge_blocks(name, judge, who, by, shown)),
+        *(block for name, judge in judges.items() for block in _judge_blocks(name, judge, audit.axis, who, by, shown)),
         *between_tables(audit),
         Notes(audit.notes, "How the labels were read"),
     ]
@@ -43,19 +46,16 @@ def audit_page(audit: Audit, runs: Sequence[Run], shown: int = 3) -> Page:
     return Page(f"Audit of {', '.join(run.name for run in audit.runs)}", blocks, runs=runs, facts={"Labels": facts})
 
 
-def _judge_blocks(name: str, judge: JudgeAudit, who: str, by: str, shown: int) -> Iterator[Block]:
+def _judge_blocks(name: str, judge: JudgeAudit, axis: Axis | None, who: str, by: str, shown: int) -> Iterator[Block]:
     matches = {"no match" if kind == "none" else kind: part for kind, part in judge.matches.items()}
     systems = {run: part for run, part in judge.systems.items() if part.items}
     splits: dict[str, Mapping[str, Agreement]] = {"run": systems, "match": matches, "length": judge.lengths}
     for heading, parts in ((by, judge.categories), *splits.items()):
         if len(parts) > 1:
             yield agreement_table(f"{name} by {heading}", heading, parts)
-    yield axes_table(f"{name} against {who}, in each axis's own scale", judge.axes)
-    for run, part in judge.systems.items() if len(judge.systems) > 1 else ():
-        yield axes_table(f"{name} on {run}", part.axes)
-    if judge.disagreements:
-        title = f"{name}: {count(len(judge.disagreements), 'disagreement')} with {who}"
-        yield Examples(title, [_example(name, one) for one in judge.disagreements], shown)
+    if found := [one for one in judge.disagreements if one.axis == judge.axis]:
+        title = f"{name}: {count(len(found), 'disagreement')} with {who}"
+        yield Examples(title, [_example(name, one, axis) for one in found], shown)
 
 
 def _scores_chart(audit: Audit, who: str) -> Chart:
@@ -79,10 +79,10 @@ def _leniency_chart(judges: dict[str, JudgeAudit]) -> Chart:
     return Chart("Leniency", points, signed=True)
 
 
-def _example(judge: str, found: Disagreement) -> Example:
+def _example(judge: str, found: Disagreement, axis: Axis | None) -> Example:
     rater = "model label" if found.model_labelled else "people"
-    if found.axis:
-        verdicts = f"{found.axis}: judge {found.judge:.3g}, {rater} {found.people:.3g}"
+    if axis:
+        verdicts = f"{judge}: {_on_axis(found.judge, axis)}, {rater}: {_on_axis(found.people, axis)}"
     else:
         verdict = {0.0: "failed", 1.0: "passed"}.get(found.judge) or percent(found.judge)
         verdicts = f"{judge}: {verdict}, {rater}: {found.decision}"
@@ -94,6 +94,13 @@ def _example(judge: str, found: Disagreement) -> Example:
     ]
     place = [found.id, "" if found.seed is None else f"seed {found.seed}", found.category, verdicts]
     return Example(" · ".join(filter(None, place)), [quote for quote in quotes if quote.text])
+
+
+def _on_axis(score: float, axis: Axis) -> str:
+    side = "pass" if passes(axis.turned(score)) else "fail"
+    if axis.scale:
+        return f"{side} ({axis.grade(score):.3g})"
+    return side if score in (0, 1) else f"{side} ({percent(score)})"
 
 
 def _said(excerpt: str | None, *remarks: str | None) -> str:

@@ -9,6 +9,7 @@ from judges.result import Interval
 from judges.wording import count, limit, listing, p_value, percent, percent_range, points, points_range
 from judges_app.views.conclusion import gap_sentence, reversal_sentence
 from judges_app.views.page import Conclusion
+from judges_app.views.scorecard import axis_lines
 
 _DECISIONS = "pass or fail"
 _POOR_ALPHA = 0.4
@@ -21,13 +22,16 @@ def conclusion(audit: Audit) -> Conclusion:
         scores = [f"Nobody has labelled these answers yet. {start}"]
         if any(finding.code == "stranded-labels" for finding in audit.findings):
             scores = ["No label counts, because the items have changed since they were labelled."]
+    if any(finding.code == "unlabelled-axis" for finding in audit.findings) and audit.axis:
+        scores = [f"No label is on {audit.axis.name}, so its judges cannot be audited."]
     gap = [gap_sentence(audit.gap)] if audit.gap else []
     judges = list(judge_lines(audit)) or [_pair_line(pair) for pair in audit.between_judges if pair.items]
     if not audit.judges:
         judges = ["No judge's verdicts are recorded. To audit one, add --judge J."]
     reversed_ = [reversal_sentence(reversal) for reversal in audit.reversals]
     headline, *details = *reversed_, *scores, *gap, *judges, *_closest(audit), *_replacement_lines(audit)
-    return Conclusion(headline, [*_scope_lines(audit), *details] if audit.half else [*details, *_scope_lines(audit)])
+    details = [*_scope_lines(audit), *details] if audit.half else [*details, *_scope_lines(audit)]
+    return Conclusion(headline, [*axis_lines(audit.axis), *details])
 
 
 def _scope_lines(audit: Audit) -> Iterator[str]:
@@ -73,14 +77,14 @@ def rater_lines(audit: Audit) -> Iterator[str]:
 
 def side_by_side_lines(audit: Audit) -> Iterator[str]:
     yield from map(_contrast_line, audit.contrasts)
-    for favour in (favour for favour in audit.favours if not favour.beyond_noise):
+    for favour in (favour for favour in audit.favours if not favour.beyond_noise and (audit.axis or not favour.axis)):
         yield (
             f"{favour.judge} is not shown to favour {favour.favoured} over {favour.other}: its leniency differs by "
             f"{points(favour.difference.value)} points ({points_range(favour.difference.interval)}; "
             f"Holm-corrected p {p_value(favour.p_holm)})."
         )
     for name, judge in audit.judges.items():
-        if (found := judge.as_rater) and found.difference.interval:
+        if (found := judge.as_rater) and found.difference.interval and (audit.axis or not judge.axis):
             low, high = found.difference.interval
             standing = "less than" if high < 0 else "more than" if low > 0 else "not clearly apart from"
             yield (
@@ -93,7 +97,7 @@ def side_by_side_lines(audit: Audit) -> Iterator[str]:
 
 
 def replacements(judge: JudgeAudit) -> dict[str, Replacement]:
-    decisions = {_DECISIONS: judge.replacement} if judge.replacement and judge.items else {}
+    decisions = {_DECISIONS: judge.replacement} if judge.replacement and judge.items and not judge.axis else {}
     return decisions | {axis: found.replacement for axis, found in judge.axes.items()}
 
 
@@ -148,14 +152,11 @@ def _basis(found: Estimate) -> str:
 
 def _judge_line(audit: Audit, name: str, judge: JudgeAudit) -> str | None:
     if judge.leniency is None:
-        correlations = [axis.spearman for axis in judge.axes.values() if axis.spearman is not None]
-        if not correlations:
-            return None
-        spread = " to ".join(dict.fromkeys(f"{value:.2f}" for value in (min(correlations), max(correlations))))
-        return f"{name} follows the grades with a Spearman correlation of {spread}."
+        return None
     kappa = "undefined" if judge.kappa is None else f"{judge.kappa:.2f}"
     unseen = f" of the {count(judge.items, 'item')} that it has not seen" if judge.seen else ""
-    agrees = f"{name} agrees on {percent(judge.agreement)}{unseen} (kappa {kappa})"
+    where = f"On {judge.axis}, " if judge.axis and not audit.axis else ""
+    agrees = f"{where}{name} agrees on {percent(judge.agreement)}{unseen} (kappa {kappa})"
     favoured = [one.favoured for one in audit.favours if one.judge == name and one.beyond_noise and one.representative]
     if not favoured or len(judge.systems) < 2:
         return f"{agrees} and {_leaning(judge)}."
@@ -170,7 +171,7 @@ def _leaning(found: Agreement) -> str:
 
 
 def _closest(audit: Audit) -> Iterator[str]:
-    contrasts = [contrast for contrast in audit.contrasts if contrast.axis is None]
+    contrasts = [contrast for contrast in audit.contrasts if audit.axis or not contrast.axis]
     if contrasts:
         tied = [contrast.other for contrast in contrasts if not contrast.beyond_noise]
         margin = f"but cannot be told apart from {listing(tied)}" if tied else "by more than noise"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from adjudication.auditing import Agreement, Audit, AxisAgreement, RunAudit
+from adjudication.auditing import Agreement, Audit, RunAudit
 from adjudication.auditing.results import JudgePair, JudgeScore
 from adjudication.sampling import CategoryEstimate
 from judges.result import Interval
@@ -26,7 +26,6 @@ class _Form(NamedTuple):
 _SHARE = _Form(percent, lambda share: f"{share * 100:z.0f}")
 _POINTS = _Form(points, lambda share: limit(share * 100, 0))
 _RATIO = _Form(decimal, lambda ratio: limit(ratio, 2, ""))
-_OFFSET = _Form(lambda offset: f"{offset:+z.2f}", lambda offset: limit(offset, 2))
 
 _Columns = Mapping[str, tuple[str, _Form]]
 
@@ -34,15 +33,16 @@ _AGREEMENT: _Columns = {"agreement": ("agree", _SHARE), "kappa": ("kappa", _RATI
 _LENIENCY: _Columns = {"leniency": ("leniency", _POINTS)}
 _BRIEF: _Columns = {**_AGREEMENT, **_LENIENCY}
 _ERRORS: _Columns = {"false_accept": ("false\naccept", _SHARE), "false_reject": ("false\nreject", _SHARE), **_LENIENCY}
-_GRADED: _Columns = {"alpha": ("alpha", _RATIO), "spearman": ("Spearman", _RATIO), "leniency": ("offset", _OFFSET)}
 
 
 def judges_tables(title: str, judges: Mapping[str, Agreement]) -> Iterator[Grid]:
     measures = {**_AGREEMENT, "alpha": ("alpha", _RATIO), "ac1": ("AC1", _RATIO)}
+    if any(judge.spearman is not None for judge in judges.values()):
+        measures["spearman"] = ("Spearman", _RATIO)
     yield _table(title, "judge", judges, measures, _BELOW)
     legend = (
         "False accepts are the share of the labelled fails that the judge passes, and false rejects the reverse. "
-        "Leniency is its mean minus the labels', in points."
+        "Leniency is how many points better it scores the answers than the labels do."
     )
     yield replace(_table("Their errors", "judge", judges, _ERRORS), note=legend)
 
@@ -51,23 +51,17 @@ def agreement_table(title: str, heading: str, parts: Mapping[str, Agreement]) ->
     return _table(title, heading, parts, {**_AGREEMENT, **_ERRORS})
 
 
-def axes_table(title: str, axes: Mapping[str, AxisAgreement]) -> Grid:
-    return _table(title, "axis", axes, {**_GRADED, "people_mean": ("raters'\nmean", _RATIO)}, _BELOW)
-
-
 def raters_tables(audit: Audit) -> Iterator[Grid]:
     each = {f"{name} (model)" if rater.model else name: rater for name, rater in audit.raters.each.items()}
     against = {name: rater.against_rest for name, rater in each.items() if rater.against_rest.items}
     yield _table("Each rater against the rest", "rater", against, _BRIEF, _BELOW)
-    axes = {name: found for name, found in audit.raters.axes.items() if found.items}
+    axes = {name: found for name, found in audit.raters.axes.items() if found.items > 1}
     rows = [
         [name, f"{found.items:,}", _value(found.alpha, _RATIO), _limits(found.interval, _RATIO)]
         for name, found in axes.items()
     ]
     notes = _notes({name: found.note for name, found in axes.items()})
     yield Grid(["axis", "items", "ordinal alpha", "95% interval"], rows, "Among the raters", note=notes)
-    graded = {f"{name}, {axis}": one for name, rater in each.items() for axis, one in rater.axes.items() if one.items}
-    yield _table("Each rater's grades against the rest", "rater", graded, _GRADED)
 
 
 def scores_table(audit: Audit, run: RunAudit, by: str) -> Grid:
@@ -155,14 +149,12 @@ def between_tables(audit: Audit) -> Iterator[Grid]:
     yield _table(
         "Judge against judge", "judges", {name: one for name, one in pairs.items() if one.items}, _BRIEF, legend
     )
-    for name, pair in pairs.items():
-        yield _table(f"{name} on each axis", "axis", pair.axes, _GRADED)
 
 
 def _table(
     title: str,
     heading: str,
-    parts: Mapping[str, Agreement | AxisAgreement | JudgePair],
+    parts: Mapping[str, Agreement | JudgePair],
     columns: _Columns,
     legend: str = "",
 ) -> Grid:

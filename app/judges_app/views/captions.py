@@ -45,6 +45,8 @@ def caption(result: Result, page: Page) -> str:
     where = f", where {listing(page.where, 99)}" if page.where else ""
     beside = f"; {listing(others, 99)} only where named" if others else ""
     has_labels = any(digit in labels for digit in "123456789")
+    if axis := getattr(result, "axis", None):
+        size += f", on {axis.name}{' (lower is better)' if axis.better == 'lower' else ''}"
     return f"{size}{where}. {judges_named(judges)}{beside}. {f'Labels: {labels}' if has_labels else 'No labels used'}."
 
 

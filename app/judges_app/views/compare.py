@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 
 from adjudication import CorrectedGap
 from judges.comparing import Comparison, Flip, Part, Split
-from judges.runs import Run, passes
+from judges.runs import Run
 from judges.scoring import Scores
 from judges.wording import MISSING, count, decimal, percent, percent_range, points, points_range
 from judges_app.views.conclusion import conclusion, in_doubt, tests_note
 from judges_app.views.crossed import two_way
-from judges_app.views.gaps import axes_title, axis_table, gap_points, gap_table
+from judges_app.views.gaps import axis_table, gap_points, gap_table
 from judges_app.views.page import (
     Block,
     Chart,
@@ -24,6 +24,7 @@ from judges_app.views.page import (
     asked,
     turns,
 )
+from judges_app.views.scorecard import command_for, comparison_scorecard
 
 
 def _seeds(run: Scores) -> str:
@@ -62,11 +63,12 @@ def compare_page(
     gaps = {name: f"{points(gap.gap)} ({gap.paired:,})" for name, gap in result.categories.items() if gap.paired}
     blocks: list[Block] = [
         conclusion(result, corrected),
+        *comparison_scorecard(result, command_for("compare", runs)),
         Chart(f"B minus A, by {a.by}", gap_points({**result.categories, "overall": result}), signed=True),
         *two_way("B minus A in points (paired items)", a.by, gaps),
         gap_table(a.by, result.categories, totals, note=tests_note(result)),
         *_split(result),
-        axis_table(result.axes, axes_title(percent_axes, "judges'")),
+        axis_table(result.axes if percent_axes else {}, "Axes, on 0 to 100"),
         _rungs(result),
         Grid(
             ["", "A", "B"],
@@ -124,7 +126,7 @@ def _flip(flip: Flip) -> Example:
     is_shared = flip.a.messages == flip.b.messages
     quotes = asked(flip.question, flip.reference, flip.a.messages if is_shared else ())
     for side, answer in (("A", flip.a), ("B", flip.b)):
-        label = "both" if flip.identical else f"{side} {'passed' if passes(answer.score) else 'failed'}"
+        label = "both" if flip.identical else f"{side} {'passed' if answer.passed else 'failed'}"
         if answer.messages and not is_shared:
             quotes.append(turns(f"{side}'s turns", answer.messages))
         if answer.text is not None and not (flip.identical and side == "B"):

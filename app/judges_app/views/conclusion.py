@@ -1,18 +1,22 @@
 """A comparison's conclusion, in sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from adjudication import CorrectedGap
+from adjudication import CorrectedComparison, CorrectedGap
+from adjudication.comparing import NEW_PRECISION
 from adjudication.sampling.gap import Reversal
 from judges.comparing import Comparison
+from judges.comparing.comparison import AxisGap
 from judges.wording import count, listing, p_value, percent, points, points_range
 from judges_app.views.page import Conclusion
+from judges_app.views.scorecard import axis_lines
 
 _CAUSES = {"system": "the system", "judge": "the judge", "both": "both the system and the judge"}
 
 
 def conclusion(result: Comparison, corrected: CorrectedGap | None = None) -> Conclusion:
     judged = _by_judges(result)
+    judged = Conclusion(judged.headline, [*axis_lines(result.axis), *judged.details, *_new_labels(result)])
     if reversal := Reversal.of("the judge", ("A", "B"), result, corrected):
         # A cause explains the judged gap, which would read as a verdict on the systems.
         details = [gap_sentence(reversal.people), f"As judged, {judged.headline}", *_details(result)]
@@ -38,6 +42,14 @@ def gap_sentence(gap: CorrectedGap) -> str:
 def _by_judges(result: Comparison) -> Conclusion:
     if result.gap is None:
         return _without_scores(result)
+    if result.unpaired:
+        sizes = f"on {result.unpaired[0]:,} and {count(result.unpaired[1], 'item')}"
+        noise = "more than noise" if result.beyond_noise else "within noise"
+        interval = points_range(result.group_interval or result.interval)
+        return Conclusion(
+            f"B scores {_distance(result.gap)} A ({percent(result.a)} → {percent(result.b)}, {sizes}).",
+            [f"That is {noise} (95% interval {interval}). The questions differ, so no cause can be given."],
+        )
     if not result.paired:
         low, high = sorted(run.score or 0 for run in result.runs)
         return Conclusion(
@@ -48,7 +60,9 @@ def _by_judges(result: Comparison) -> Conclusion:
                 "nothing here shows either figure to be the right one.",
             ],
         )
-    counts = f"{count(result.paired, 'paired item')}; {result.gained:,} gained, {result.lost:,} lost"
+    counts = count(result.paired, "paired item")
+    if result.gained is not None and result.lost is not None:
+        counts += f"; {result.gained:,} gained, {result.lost:,} lost"
     headline = f"B scores {_distance(result.gap)} A ({percent(result.a)} → {percent(result.b)}, {counts})."
     return Conclusion(headline, [*_certainty(result), *_details(result)])
 
@@ -58,12 +72,8 @@ def _distance(gap: float) -> str:
 
 
 def _without_scores(result: Comparison) -> Conclusion:
-    if result.axes:
-        paired = max(gap.paired for gap in result.axes.values())
-        return Conclusion(
-            f"The runs have grades on {count(len(result.axes), 'axis', 'axes')} for "
-            f"{count(paired, 'paired item')}, and no overall score."
-        )
+    if any(row.size for row in result.scorecard.values()):
+        return _of_axes(result.scorecard)
     if not result.shared:
         return Conclusion("The runs have no overall figure in common.")
     without = [side for side, run in zip("AB", result.runs, strict=True) if not run.judged]
@@ -77,6 +87,36 @@ def _without_scores(result: Comparison) -> Conclusion:
     return Conclusion(
         f"{why}, so there is no gap to report.", [f"Of {count(result.shared, 'shared item')}, {listing(parts)}."]
     )
+
+
+def _of_axes(rows: Mapping[str, AxisGap]) -> Conclusion:
+    """Each axis is one more chance to see a gap by luck, so all are tested together."""
+    moved = {name: row for name, row in rows.items() if row.beyond_noise and row.gap}
+    kinds: dict[str, list[str]] = {"worse": [], "better": [], "higher": [], "lower": []}
+    for name, row in moved.items():
+        way = "higher" if (row.gap or 0) > 0 else "lower"
+        kinds[way if row.better is None else "better" if way == row.better else "worse"].append(name)
+    kinds["worse"] += [name for name, row in rows.items() if row.fall and row.fall.beyond_noise and name not in moved]
+    largest = max(rows.values(), key=lambda row: row.size)
+    items = count(largest.paired, "paired item")
+    if largest.unpaired:
+        items = f"{largest.unpaired[0]:,} and {count(largest.unpaired[1], 'item')} with different questions"
+    parts = [f"{kind} on {listing(names, 9)}" for kind, names in kinds.items() if names]
+    if not parts:
+        return Conclusion(f"B does not differ from A beyond noise on any axis ({items}).")
+    rest = [name for name in rows if all(name not in names for names in kinds.values())]
+    return Conclusion(
+        f"Against A, B is {', and '.join(parts)} ({items}).",
+        [f"On {listing(rest, 9)}, the gap is within noise."] if rest else [],
+    )
+
+
+def _new_labels(result: Comparison) -> Iterator[str]:
+    if isinstance(result, CorrectedComparison) and result.labels_needed:
+        yield (
+            "How often a judge errs on one set of answers says little of another. To know what people would give B "
+            f"to within {NEW_PRECISION * 100:g} points, label about {result.labels_needed:,} of its answers."
+        )
 
 
 def _certainty(result: Comparison) -> Iterator[str]:
@@ -123,6 +163,8 @@ def _cause(result: Comparison) -> str:
         return "Cause: the system. One frozen judge scored both."
     if result.runs[0].win_rate_against:
         return "Cause: unknown. Preferences cannot be judged again here."
+    if result.basis == "none" and result.axis:
+        return "Cause: unknown. No one frozen judge scored both."
     if result.basis == "none":
         return "Cause: unknown. There are too few answers and references to judge again."
     who = "An offline judge" if result.basis == "offline" else result.runs[0].judge.name

@@ -17,21 +17,18 @@ def gap_table(
     sides: tuple[str, str] = ("A", "B"),
 ) -> Grid:
     """Stated figures have no items, interval or test, so those columns are left out for them."""
-    tested = any(gap.paired for gap in (*rows.values(), *totals.values()))
+    tested = any(gap.size for gap in (*rows.values(), *totals.values()))
 
     def row(name: str, gap: Gap) -> list[str]:
         figures = [percent(gap.a), percent(gap.b), points(gap.gap)]
-        return [name, f"{gap.paired:,}", *figures, points_range(gap.interval), _p(gap)] if tested else [name, *figures]
+        items = " and ".join(f"{size:,}" for size in gap.unpaired or [gap.paired])
+        return [name, items, *figures, points_range(gap.interval), _p(gap)] if tested else [name, *figures]
 
     columns = (
         [heading, "items", *sides, "gap", "95% interval", _p_heading(rows)] if tested else [heading, *sides, "gap"]
     )
     body, foot = ([row(name, gap) for name, gap in part.items() if gap.gap is not None] for part in (rows, totals))
     return Grid(columns, body, title, foot, note=" ".join(filter(None, (_p_note(rows, totals), note))))
-
-
-def axes_title(percent_axes: bool, whose: str = "judge's") -> str:
-    return "Axes, on 0 to 100" if percent_axes else f"Axes, in the {whose} own scale"
 
 
 def axis_table(axes: Mapping[str, Gap], title: str, sides: tuple[str, str] = ("A", "B")) -> Grid:

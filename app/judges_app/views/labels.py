@@ -27,6 +27,8 @@ def imported_page(result: Imported) -> Page:
 def _import_details(result: Imported) -> Iterator[str]:
     if people := [rater for rater in result.raters if rater not in result.models]:
         yield f"By {listing(people)}."
+    if result.axes:
+        yield f"On the {'axis' if len(result.axes) == 1 else 'axes'} {listing(result.axes, 12)}."
     if result.models:
         yield f"Model-labelled by {listing(result.models)}."
     if result.reversed:

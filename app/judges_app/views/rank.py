@@ -1,16 +1,17 @@
 """The page of `judges rank`."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from judges.ranking import Effect, Ranking, Standing
 from judges.runs import Run, passes
 from judges.runs.keys import as_number
 from judges.runs.pairing import pair_items
-from judges.wording import MISSING, count, decimal, listing, percent, percent_range, points, quoted
+from judges.wording import MISSING, count, listing, percent, percent_range, points, quoted
 from judges_app.views.conditions import condition_blocks, findings_in_words, gaps_by_category
 from judges_app.views.crossed import scores_two_way
-from judges_app.views.gaps import axes_title, axis_table, gap_points, gap_table
+from judges_app.views.gaps import axis_table, gap_points, gap_table
 from judges_app.views.page import (
     Block,
     Chart,
@@ -25,6 +26,7 @@ from judges_app.views.page import (
     Quote,
     asked,
 )
+from judges_app.views.scorecard import axis_lines, grades_table
 
 _SIDES = ("baseline", "system")
 _MOST_SERIES = 8
@@ -33,8 +35,9 @@ _ROOM = 58  # What 80 columns leave beside the systems' names.
 
 
 def rank_page(result: Ranking, runs: Sequence[Run], *, percent_axes: bool = False) -> Page:
+    conclusion = _conclusion(result)
     blocks: list[Block] = [
-        _conclusion(result),
+        replace(conclusion, details=[*axis_lines(result.axis), *conclusion.details]),
         Chart(
             f"Scores across {result.across}" if result.across else "Scores",
             [Point(system.name, system.score, system.interval) for system in result.systems],
@@ -42,7 +45,7 @@ def rank_page(result: Ranking, runs: Sequence[Run], *, percent_axes: bool = Fals
         *(_table(group, result) for group in ([result.systems] if result.across else _groups(result))),
         *(condition_blocks(result) if result.across else ()),
         *_categories(result, runs[0].source.grouped_by),
-        _axes(result, axes_title(percent_axes)),
+        grades_table(_heading(result), {one.name: one.axes for one in result.systems}, out_of_100=percent_axes),
         *_baselines(result, runs[0].source.grouped_by),
         *_judges(result),
         Grid(
@@ -196,12 +199,6 @@ def _categories(result: Ranking, by: str) -> Iterator[Block]:
             key = ", ".join(f"{number} {s.name}" for number, s in zip(numbers[part], systems[part], strict=True))
             rows = [*zip(names, *(row[1:] for row in grid[part]), strict=True)]
             yield Grid([by, *numbers[part]], rows, title, note=f"{key}.")
-
-
-def _axes(result: Ranking, title: str) -> Grid:
-    axes = list(dict.fromkeys(axis for system in result.systems for axis in system.axes))
-    rows = [[s.name, *(decimal(s.axes.get(axis)) for axis in axes)] for s in result.systems if s.axes]
-    return Grid([_heading(result), *axes], rows, title)
 
 
 def _contested(runs: Sequence[Run]) -> Iterator[Example]:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 
 from adjudication import PeopleScore
 from judges.runs import Item, Run, passes
+from judges.runs.axes import main_axis_of
 from judges.scoring import Scores, Tally
 from judges.scoring.show import WITHOUT_BAD_ITEMS
 from judges.wording import MISSING, count, decimal, listing, percent, percent_range, shell_words
 from judges_app.views.crossed import scores_two_way, two_way
-from judges_app.views.gaps import axes_title
 from judges_app.views.ladder import growth_notes, ladder_blocks, reached
 from judges_app.views.page import (
     Block,
@@ -24,6 +24,7 @@ from judges_app.views.page import (
     Quote,
     asked,
 )
+from judges_app.views.scorecard import axis_lines, command_for, grades_table, scorecard
 
 # A column appears only if some row has something for it.
 _COLUMNS: dict[str, Callable[[Tally], str]] = {
@@ -44,15 +45,23 @@ _COLUMNS: dict[str, Callable[[Tally], str]] = {
 
 
 def show_page(scores: Scores, run: Run, people: PeopleScore | None = None, *, percent_axes: bool = False) -> Page:
-    judged = _conclusion(scores) if not run.lacks_headline else _no_headline(scores, run)
+    judged = (
+        _no_headline(scores, run) if main_axis_of(run).lacks_headline and not scores.scorecard else _conclusion(scores)
+    )
     rows = {**scores.categories, "overall": scores}
+    grades = {name: row.axes for name, row in rows.items()}
+    has_grades = percent_axes or len(scores.categories) > 1
     blocks: list[Block] = [
-        Conclusion(judged.headline, [*judged.details, *(_people(people, scores, run) if people else ())]),
+        Conclusion(
+            judged.headline,
+            [*axis_lines(scores.axis), *judged.details, *(_people(people, scores, run) if people else ())],
+        ),
+        scorecard(scores.scorecard, command_for("show", [run])),
         _judges(scores, run),
         Chart(f"Score by {scores.by}", [Point(name, row.score, row.interval) for name, row in rows.items()]),
         *_two_way(scores),
-        _table(scores),
-        _axes(scores, axes_title(percent_axes)),
+        *([] if scores.scorecard and scores.score is None else [_table(scores)]),
+        *([grades_table(scores.by, grades, out_of_100=percent_axes, total="overall")] if has_grades else []),
         *ladder_blocks(scores),
         Findings(scores.findings),
         Examples("Where the judge and the wording disagree", _disagreements(run)),
@@ -63,15 +72,10 @@ def show_page(scores: Scores, run: Run, people: PeopleScore | None = None, *, pe
 
 def _conclusion(scores: Scores) -> Conclusion:
     size = count(scores.items, "item") if scores.items else "an unstated number of items"
-    if scores.score is None:
-        what = (
-            "grades on axes but no overall score"
-            if scores.axes
-            else "no overall score"
-            if scores.summary_only
-            else "no verdicts"
-        )
-        headline = f"{scores.name} has {size} and {what}."
+    if scores.score is None and scores.scorecard:
+        headline = f"{scores.name} has {size}, on {count(len(scores.scorecard), 'axis', 'axes')} with no overall score."
+    elif scores.score is None:
+        headline = f"{scores.name} has {size} and {'no overall score' if scores.summary_only else 'no verdicts'}."
     else:
         interval = f" (95% interval {percent_range(scores.interval)})" if scores.interval else ""
         judged = f"{scores.judged:,} of " if scores.judged < scores.items else ""
@@ -95,7 +99,8 @@ def _no_headline(scores: Scores, run: Run) -> Conclusion:
 
 
 def _judges(scores: Scores, run: Run) -> Grid:
-    listed = scores.other_judges if run.lacks_headline else {}
+    others = scores.other_judges if run.lacks_headline else {}
+    listed = {key: score for key, score in others.items() if not run.judges[key].axis}
     return Grid(
         ["judge", "items", "mean"], [[key, f"{scores.judged_by[key]:,}", percent(mean)] for key, mean in listed.items()]
     )
@@ -104,12 +109,15 @@ def _judges(scores: Scores, run: Run) -> Grid:
 def _details(scores: Scores) -> Iterator[str]:
     if own := scores.own_scale:
         yield f"That is {own}, on the tool's own scale, which starts at {own.low:g}."
-    if scores.judge.name:
-        others = [f"{judge} gives {percent(score)}" for judge, score in scores.other_judges.items()]
+    if scores.judge.name and (scores.score is not None or not scores.scorecard):
+        on_card = {row.judge.name for row in scores.scorecard.values()}
+        others = [
+            f"{judge} gives {percent(score)}" for judge, score in scores.other_judges.items() if judge not in on_card
+        ]
         yield f"Judge: {scores.judge.signature}." + (
             f" It holds other verdicts too: {listing(others)}." if others else ""
         )
-    if scores.axes and scores.score is None:
+    if scores.score is None and any(row.mean is not None for row in scores.scorecard.values()):
         yield "Add --scale LOW:HIGH for their mean as a score."
     if scores.group_interval:
         yield f"Items come in groups; respecting them, the interval is {percent_range(scores.group_interval)}."
@@ -139,10 +147,9 @@ def _people(people: PeopleScore, scores: Scores, run: Run) -> Iterator[str]:
         yield f"{'They give' if people.model_labelled else 'People would give'} {percent(found.score)}{good}{limits}."
     elif not people.axes:
         yield "They give no score for the whole run yet."
-    if people.axes:
+    if any(grade.basis == "not-a-sample" for grade in people.axes.values()):
         grades = [f"{axis} {decimal(grade.mean)}" for axis, grade in people.axes.items()]
-        chosen = any(grade.basis == "not-a-sample" for grade in people.axes.values())
-        yield f"Mean grades{', on items that may not represent the run' if chosen else ''}: {', '.join(grades)}."
+        yield f"Mean grades, on items that may not represent the run: {', '.join(grades)}."
     yield f"For more: {' '.join([shell_words('judges', 'audit', run.location), *run.source.options])}"
 
 
@@ -168,16 +175,6 @@ def _two_way(scores: Scores) -> Iterator[Grid]:
     yield from two_way("Facts said", scores.by, {name: reached(rung) for name, rung in said.items() if rung.known})
 
 
-def _axes(scores: Scores, title: str) -> Grid:
-    axes = list(scores.axes)
-
-    def row(name: str, tally: Tally) -> list[str]:
-        return [name, *(decimal(tally.axes.get(axis)) for axis in axes)]
-
-    rows = [row(name, tally) for name, tally in scores.categories.items() if axes]
-    return Grid([scores.by, *axes], rows, title, [row("overall", scores)] if axes else [])
-
-
 def _how_read(scores: Scores, run: Run) -> Notes:
     fields = [field if field == path else f"{field}={path}" for field, path in scores.mapping.items()]
     lines = [f"Format: {scores.format}"] if scores.format else []
@@ -191,7 +188,7 @@ def _how_read(scores: Scores, run: Run) -> Notes:
 
 def _disagreements(run: Run) -> Iterator[Example]:
     """Where the judge and plain matching part ways, which is where a judge earns or loses trust."""
-    for item in run.items:
+    for item in () if run.axis else run.items:
         score = item.score(run.primary)
         if score is not None and item.answer is not None and item.references and item.expect != "abstain":
             found = item.match()

@@ -16,7 +16,8 @@ from judges.formats.records.fields import Metric
 from judges.formats.records.names import NAMES, meanings
 from judges.formats.records.rows import read_records
 from judges.formats.records.verdicts import RECORDED
-from judges.runs import Run
+from judges.runs import Axis, Run
+from judges.runs.axis import Better
 from judges.wording import listing, quoted
 
 _APART = {"seed", "reader", "variant", "judge", "answer", "score", "reason"}
@@ -154,11 +155,13 @@ def read_tool(
     *,
     scales: Mapping[str, Scale] | None = None,
     by_name: bool = False,
+    better: Callable[[str], Better | None] | None = None,
 ) -> list[Run]:
     """The runs in a tool's records. `origins` says where in its file each field came from, and `items` the records.
 
     Where the records have no `score`, the headline is the sole metric, or the one named as a verdict. `scales` are the
     tool's own, by metric or for `score`. With `by_name`, any field that the records lack may be found in the rows.
+    With `better`, which gives a metric's direction by its tool's documentation, each metric is an axis.
     """
     if not records:
         return [Run()]
@@ -193,6 +196,9 @@ def read_tool(
         run.source.mapping = {name: path for name, path in (shown | _mapped_alike(origins, options)).items() if path}
         for key, judge in run.judges.items():
             judge.scale = scale if key == RECORDED else known.get(key)
+            if better and key != RECORDED:
+                judge.main = key_for("score", [key], 0) is not None
+                judge.axis = Axis(name=key, better="higher" if judge.main else better(key))
     return runs
 
 

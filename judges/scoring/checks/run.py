@@ -10,7 +10,7 @@ from judges.runs.content import deciding_context, turns_of
 from judges.runs.models import judging_models, same_model, served_models
 from judges.runs.preferences import baseline_of
 from judges.scoring.scores import ScoredRun
-from judges.wording import count, listing, percent, quoted
+from judges.wording import count, listing, percent, quoted, shell_words
 
 # Six in a hundred of LongMemEval's ids end in _abs, so a fair sample of this size all but surely has one.
 _SAMPLE_WITH_ABSTENTIONS = 100
@@ -79,13 +79,16 @@ def unjudged_items(scored: ScoredRun) -> Iterator[Finding]:
         f"verdict{why}."
     )
     if scores.score is not None and scores.bounds:
-        message += f" With them, the score lies between {percent(scores.bounds[0])} and {percent(scores.bounds[1])}."
+        low, high = sorted(map(run.axis.turned, scores.bounds)) if run.axis else scores.bounds
+        message += f" With them, the score lies between {percent(low)} and {percent(high)}."
     if statuses.keys() == {"undecided"}:
         step = f"To let people decide: judges review {scored.argument}"
     elif run.judge and run.judge.hash:
         step = "Rescoring again retries failed calls. A reply that could not be read needs another judge."
     elif all(item.answer is None for item, _ in missing):
         step = "Keep each item's answer, so that it can be judged again."
+    elif run.axis:
+        step = f"To make a judge of this axis: judges freeze NAME --axis {shell_words(run.axis.name)} --model MODEL"
     elif scores.ladder and not scores.judged:
         step = f"To score them by their wording: judges show {scored.argument} --judge verbatim"
     else:
@@ -124,7 +127,11 @@ def identical_flips(scored: ScoredRun) -> Iterator[Finding]:
     flipped = []
     for item in scored.run.items:
         if item.answer is not None and (score := item.score(scored.run.primary)) is not None:
-            given = item.question or item.id, turns_of(item), deciding_context(item)
+            given = (
+                item.question or item.id,
+                turns_of(item),
+                deciding_context(item, on_axis=scored.run.axis is not None),
+            )
             content = *given, item.text, item.expect, *item.references
             if first.setdefault(content, passes(score)) != passes(score):
                 flipped.append(item)

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import adjudication
-from judges.runs.axes import axes_out_of_100
+from judges.runs.axes import axes_out_of_100, chosen_axis, unknown_direction
 from judges_app.cli.calling import Calling, JudgeName
 from judges_app.cli.groups import with_groups
 from judges_app.cli.output import Gate, Tables
@@ -37,8 +37,8 @@ def command(
     if max_drop is None and not all(run.items for run in recorded):
         gate.refuse("regression", "A summary has no items to test: add --max-drop POINTS.")
     judged = calling.judged(recorded, judge, output)
-    if percent:
-        judged = [axes_out_of_100(run, reading.loader.scale) for run in judged]
+    if percent and not any(map(chosen_axis, judged)):
+        judged = [axes_out_of_100(run) for run in judged]
     labels = adjudication.stored_labels().on(recorded)
     first, second = recorded if judge else judged
     result = adjudication.compare(
@@ -54,4 +54,6 @@ def command(
     page = compare_page(result, judged, flips, result.corrected, percent_axes=percent)
     output.emit(result, with_label_counts(page, [adjudication.decisions_on(run, labels) for run in judged]))
     gate.check(result.findings)
+    if result.undirected and gate.asks_for("regression"):
+        raise unknown_direction(result.undirected, "so the gate cannot tell a regression")
     calling.finish()

@@ -24,9 +24,9 @@ _option = options_in("Reading replies, for a plain text prompt")
 class Replying:
     """A prompt's `[reply]` table, given as options."""
 
-    reply: Annotated[FormatName | None, _option("--reply", "word, json, excerpt, axes or contains-yes.", "FORMAT")] = (
-        None
-    )
+    reply: Annotated[
+        FormatName | None, _option("--reply", "word, json, excerpt, axes, rubric or contains-yes.", "FORMAT")
+    ] = None
     choices: Annotated[list[str] | None, _option("--choice", "A verdict and its score.", "WORD=SCORE")] = None
     marker: Annotated[str | None, _option("--marker", "What stands before the word, such as GRADE:", "TEXT")] = None
     field: Annotated[str | None, _option("--field", "The JSON key that holds the verdict.", "KEY")] = None
@@ -72,6 +72,9 @@ def command(
             metavar="PROVIDER/MODEL", help="At openai, anthropic, gemini, openrouter, ollama, azure, your own or nli."
         ),
     ] = None,
+    axis: Annotated[
+        str | None, Option("--axis", metavar="AXIS", help="Grade this axis of judges.toml, by default from its rubric.")
+    ] = None,
     parameters: Annotated[
         list[str] | None, Option("--param", metavar="KEY=VALUE", help="Sent with every request; KEY= removes one.")
     ] = None,
@@ -90,6 +93,8 @@ def command(
 ) -> None:
     """Freeze a prompt, a model and its parameters in judges.lock, as NAME@1 or the next version."""
     given, prompted = dict(map(parse_parameter, parameters or ())), prompt or replying.table()
+    if axis and (upgrading or panel or kind):
+        raise InputError("--axis goes with --model.", fix="Leave it out: a panel or an upgrade keeps its judges' axis.")
     if source and not upgrading:
         raise InputError("--from goes with --upgrade.", fix="Add it, or leave out --from.")
     if upgrading and (prompted or repeats != 1 or model or given or kind or panel):
@@ -107,7 +112,7 @@ def command(
     elif model:
         rubric = load_prompt(prompt or DEFAULT_PROMPT, reply=replying.table(), allow_edited=allow_edited)
         frozen = freeze(
-            name, model=model, prompt=rubric if prompted else DEFAULT_PROMPT, parameters=given, repeats=repeats
+            name, model=model, prompt=rubric if prompted else None, axis=axis, parameters=given, repeats=repeats
         )
     else:
         raise InputError("a judge needs a model.", fix="Add --model PROVIDER/MODEL, as in openai/MODEL.")

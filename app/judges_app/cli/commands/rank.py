@@ -9,7 +9,7 @@ from judges.ranking import rank
 from judges.ranking.run_table import read_run_table, runs_of
 from judges.reading import Loader
 from judges.runs import Run
-from judges.runs.axes import axes_out_of_100
+from judges.runs.axes import axes_out_of_100, chosen_axis, under_chosen_axis
 from judges.runs.grouping import regroup
 from judges.wording import listing, quoted
 from judges_app.cli.calling import Calling
@@ -60,12 +60,12 @@ def command(
     # The last to judge is primary, and the first named is the one to rank by.
     measured = [run for run in runs if run.items]
     measured = calling.judged(measured, names[::-1], output) if measured else []
-    measured = [regroup(axes_out_of_100(run, loader.scale) if percent else run, by) for run in measured]
+    measured = [regroup(axes_out_of_100(run) if percent and not chosen_axis(run) else run, by) for run in measured]
     runs = measured + _stated([run for run in runs if not run.items], [] if measured else names)
     result = rank(runs, baseline=baseline, within=within, across=across)
     if across and not result.baselines:
         gate.refuse("below-baseline", "Add --baseline VALUE.")
-    output.emit(result, rank_page(result, runs, percent_axes=percent))
+    output.emit(result, rank_page(result, under_chosen_axis(runs), percent_axes=percent))
     gate.check(result.findings)
     calling.finish()
 

@@ -4,7 +4,7 @@ import sys
 import threading
 import webbrowser
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -116,10 +116,17 @@ def _opening(paths: list[Path], reading: Reading, queueing: Queueing) -> "Openin
         return None
     return Opening(
         paths=opening.paths,
-        reading=opening.reading if reading == Reading() else reading,
+        reading=_reading(opening.reading, reading),
         overlap=opening.overlap if queueing.overlap is None else queueing.overlap,
         gap_first=opening.gap_first or queueing.gap_first,
     )
+
+
+def _reading(remembered: Reading, given: Reading) -> Reading:
+    """Choosing another axis leaves the runs to be read as they were."""
+    if replace(given, axis=None) != Reading():
+        return given
+    return replace(remembered, axis=given.axis or remembered.axis)
 
 
 def _signed_in_site() -> Site | None:
@@ -158,9 +165,6 @@ def _state(site: Site, opening: "Opening", queueing: Queueing) -> "ServerState":
     runs = opening.reading.load_each(opening.paths)
     store = open_store()
     hold = timedelta(minutes=queueing.hold)
-    scale = opening.reading.loader.scale
-    queue = Queue(
-        store, runs, overlap=opening.overlap, seed=queueing.seed, gap_first=opening.gap_first, hold=hold, scale=scale
-    )
+    queue = Queue(store, runs, overlap=opening.overlap, seed=queueing.seed, gap_first=opening.gap_first, hold=hold)
     remember(store, opening, site)
     return ServerState(site, store, queue, runs)

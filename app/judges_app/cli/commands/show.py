@@ -3,7 +3,8 @@ from typing import Annotated
 from typer import Option
 
 import adjudication
-from judges.runs.axes import axes_out_of_100
+from adjudication.scoring import labelled_scorecard
+from judges.runs.axes import axes_out_of_100, chosen_axis, on_axis_named, under_chosen_axis
 from judges.runs.grouping import regroup
 from judges.scoring import show
 from judges_app.cli.calling import Calling, JudgeName
@@ -35,15 +36,19 @@ def command(
     if window is None:
         gate.refuse("in-window", "Add --window DAYS.")
     recorded = reading.load(path, by, preferences=True)
-    [run] = calling.judged([recorded], judge, output)
+    [judged] = calling.judged([recorded], judge, output)
     labels = adjudication.stored_labels().on([recorded])
-    decisions = adjudication.decisions_on(run, labels)
+    if axis := chosen_axis(judged):
+        recorded = on_axis_named(recorded, axis)
     # A further judge would change the strata of a sample that is not stored.
     samples = adjudication.stored_samples([recorded]) if labels else None
     people = adjudication.people_score(regroup(recorded, by), labels, samples) if labels else None
-    run = regroup(axes_out_of_100(run, reading.loader.scale) if percent else run, by)
+    run = regroup(axes_out_of_100(judged) if percent and not axis else judged, by)
+    [run] = under_chosen_axis([run], labels.grades())
+    decisions = adjudication.decisions_on(run, labels)
     scores = show(run, decisions=decisions, window=window)
-    scores.findings = labels.findings(scores.findings)
+    scores.scorecard = labelled_scorecard(scores.scorecard, judged, labels, samples)
+    scores.findings = labels.on([run]).findings(scores.findings)
     page = with_label_counts(show_page(scores, run, people, percent_axes=percent), [decisions])
     output.emit(adjudication.LabelledScores(**dict(scores), people=people), page)
     gate.check(scores.findings)

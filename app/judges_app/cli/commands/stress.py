@@ -7,6 +7,7 @@ from typer import Option
 from judges.errors import InputError
 from judges.frozen import UnknownJudgeError, find_judge
 from judges.runs import Run
+from judges.runs.axes import check_grades
 from judges.runs.grouping import regroup
 from judges.stress import measure, plant
 from judges.wording import quoted
@@ -40,7 +41,7 @@ def command(
 
 def _check_callable(name: str, run: Run) -> None:
     try:
-        find_judge(name, [run])
+        check_grades(find_judge(name, [run]).record, None, or_main=True)
     except UnknownJudgeError:
         if run.find_judge(name) is None:
             raise

@@ -4,12 +4,14 @@ import streamlit as st
 
 import adjudication
 from judges.runs import Run
+from judges.runs.axes import under_chosen_axis
 from judges_app.review import markup
 from judges_app.review.blocks import draw_blocks, on_page
 from judges_app.review.screens.flips import draw_flips
 from judges_app.review.state import ServerState, choose
 from judges_app.views.compare import compare_page
-from judges_app.views.page import Chart, Findings
+from judges_app.views.page import Block, Chart, Findings, Grid
+from judges_app.views.scorecard import SCORECARD
 
 
 def draw(state: ServerState) -> None:
@@ -25,11 +27,13 @@ def draw(state: ServerState) -> None:
     labels = state.queue.labels().on([a, b])
     result = _compared(state, labels, first, second, len(labels.as_given))
     conclusion, *blocks = on_page(compare_page(result, [a, b], corrected=result.corrected).blocks, "compare", [a, b])
-    foremost = [block for block in blocks if isinstance(block, Chart)][:1]
+    foremost: list[Block] = [block for block in blocks if isinstance(block, Chart)][:1]
+    foremost += [block for block in blocks if isinstance(block, Grid) and block.title == SCORECARD]
     draw_blocks([conclusion, *foremost, *(block for block in blocks if isinstance(block, Findings))])
     with st.expander("All the figures"):
         draw_blocks(block for block in blocks if block not in foremost and not isinstance(block, Findings))
-    draw_flips(state, a, b, result, labels)
+    a, b = under_chosen_axis([a, b])
+    draw_flips(state, a, b, result, labels.on([a, b]))
 
 
 def _choose(runs: list[Run]) -> tuple[int, int]:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from adjudication.labels import Dispute, DisputeState, Label
+from adjudication.labels import Decision, Dispute, DisputeState, Label
 from adjudication.queue import Queue, Task
+from judges.files import fold
 from judges.wording import listing, quoted
 from judges_app.review import markup
 from judges_app.review.card import Action, Card, Opinion, Receipt, Status, draw_card, save, spoken
@@ -57,7 +58,7 @@ def draw(state: ServerState) -> None:
             "task": _task(state.queue, dispute),
             "moves": ["skip", "undo"],
             "remarks": list(_remarks(dispute)),
-            "opinions": [Opinion.model_validate(label, from_attributes=True) for label in dispute.labels],
+            "opinions": [_opinion(label, dispute.axis) for label in dispute.labels],
             "settles": True,
             "seen": len(dispute.history),
         }
@@ -88,11 +89,24 @@ def _choose(disputes: list[Dispute]) -> tuple[DisputeState, list[Dispute]]:
 
 
 def _task(queue: Queue, dispute: Dispute) -> Task:
-    """Whoever agrees with a rater's decision takes that rater's excerpt with it. Grades are averaged, not settled."""
+    """Whoever agrees with a rater's decision takes that rater's excerpt with it. One axis is settled at a time."""
     task = queue.task(dispute.subject.key)
+    if dispute.axis:
+        axes = [axis for axis in task.axes if fold(axis.name) == fold(dispute.axis)]
+        return replace(task, axes=axes, asks_main=False, proposed=None)
     said = filter(None, (dispute.settlement, *dispute.labels))
     spans = [label.span for label in said if label.span and label.decision in task.needs_excerpt]
-    return replace(task, axes=[], proposed=spans[0] if spans else task.proposed)
+    return replace(task, axes=[], asks_main=True, proposed=spans[0] if spans else task.proposed)
+
+
+def _opinion(label: Label, axis: str | None) -> Opinion:
+    said = {name: getattr(label, name) for name in ("rater", "decision", "excerpt", "span", "reason", "note")}
+    return Opinion(**said, said=_word(label.decision, axis))
+
+
+def _word(decision: Decision | None, axis: str | None) -> str:
+    on_an_axis: dict[Decision | None, str] = {"correct": "pass", "wrong": "fail", None: "a grade"}
+    return on_an_axis.get(decision, spoken(decision)) if axis else spoken(decision)
 
 
 def _act(queue: Queue, action: Action) -> Receipt:
@@ -101,13 +115,14 @@ def _act(queue: Queue, action: Action) -> Receipt:
     if action.kind == "skip":
         _move(1)
         return Receipt()
-    settlements = [dispute.settlement for dispute in queue.disputes() if dispute.settlement]
+    settlements = [replace(one.settlement, axis=one.axis) for one in queue.disputes() if one.settlement]
     shown = [label for label in settlements if label.subject.key == action.key]
     own = [label for label in shown or settlements if label.rater == action.rater]
     if not own:
         return Receipt(message="You have no settlement here to undo. To change someone else's, choose another label.")
-    key = max(own, key=lambda label: label.time).subject.key
-    queue.unsettle(key, action.rater)
+    last = max(own, key=lambda label: label.time)
+    key = last.subject.key
+    queue.unsettle(key, action.rater, last.axis)
     return Receipt(message="Your settlement was taken back.", key=key)
 
 
@@ -119,13 +134,13 @@ def _remarks(dispute: Dispute) -> Iterator[str]:
     """What counts now, and what a label would change."""
     decision = dispute.verdict.decision if dispute.verdict else None
     if settlement := dispute.settlement:
-        yield f"{settlement.rater} settled this as {spoken(settlement.decision)}. Your label would replace that."
+        yield f"{settlement.rater} settled this as {_word(settlement.decision, dispute.axis)}. Your label would replace that."
         if decision != settlement.decision:
             yield "It does not count: the question is marked as bad on another answer."
     elif decision == "bad-item":
         yield "Marked as bad, so people's score leaves the question out in every run. Another label lifts this mark."
     elif dispute.state == "outvoted":
-        yield f"The raters differ, but it counts as {spoken(decision)}. Your label would overrule them."
+        yield f"The raters differ, but it counts as {_word(decision, dispute.axis)}. Your label would overrule them."
     else:
         counts = "people's score leaves it out" if decision == "not-staged" else "it widens the score's interval"
         yield f"Your label settles it. Until then {counts}."
@@ -144,7 +159,7 @@ def _tally(disputes: list[Dispute]) -> str:
 
 def _history(dispute: Dispute) -> Grid:
     rows = [
-        [f"{label.time:%Y-%m-%d %H:%M}", _who(label), _did(label), label.excerpt or "", label.note or ""]
+        [f"{label.time:%Y-%m-%d %H:%M}", _who(label), _did(label, dispute.axis), label.excerpt or "", label.note or ""]
         for label in dispute.history
         if not (label.axis and label.withdrawn)
     ]
@@ -155,8 +170,9 @@ def _who(label: Label) -> str:
     return f"{label.rater} (a model)" if label.model else label.rater
 
 
-def _did(label: Label) -> str:
+def _did(label: Label, axis: str | None) -> str:
     if label.withdrawn:
         return "took the settlement back" if label.settles else "took it back"
-    said = ": ".join(filter(None, (label.axis, label.decision or f"{label.grade:g}")))
+    word = f"{label.grade:g}" if label.axis and label.decision is None else _word(label.decision, label.axis or axis)
+    said = f"{label.axis}: {word}" if label.axis else word
     return ("settled as " if label.settles else "") + said + (f" ({label.reason})" if label.reason else "")

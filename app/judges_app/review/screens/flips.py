@@ -113,7 +113,7 @@ def _side(state: ServerState, side: str, run: Run, change: _Change, labels: Labe
     pieces = None if item.answer is None else (item.text[:start], item.text[start:end], item.text[end:])
     if item.messages:
         markup.draw("turns", item.messages)
-    markup.draw("side", side, answer and passes(answer.score), pieces, answer and answer.reason, _said(verdict))
+    markup.draw("side", side, answer and answer.passed, pieces, answer and answer.reason, _said(verdict))
     if pieces and st.button(f"Label {side}’s answer", key=f"label {side} {item.id!a}"):
         _label(state, run, item)
 
@@ -164,7 +164,7 @@ def _plain(text: str) -> str:
 def _said(verdict: Consensus | None) -> str:
     if verdict is None:
         return ""
-    decision = "disputed" if verdict.tied else verdict.decision
+    decision = "disputed" if verdict.tied else verdict.decision or ("pass" if passes(verdict.score or 0.0) else "fail")
     return f"{'model-labelled' if verdict.model_labelled else 'people'}: {decision}"
 
 

@@ -18,9 +18,10 @@ from judges_app.review.blocks import draw_blocks, on_page
 from judges_app.review.state import ServerState
 from judges_app.views.audit import audit_page
 from judges_app.views.audit_sentences import judge_lines, more_labels, rater_lines
-from judges_app.views.audit_tables import axes_table, raters_tables
+from judges_app.views.audit_tables import raters_tables
 from judges_app.views.conclusion import gap_sentence, reversal_sentence
-from judges_app.views.page import Block, Chart, Findings
+from judges_app.views.page import Block, Chart, Findings, Grid
+from judges_app.views.scorecard import SCORECARD, audit_scorecard, axis_lines
 from judges_app.views.tune import tuning_advice
 
 
@@ -46,7 +47,11 @@ def draw(state: ServerState) -> None:
 
 
 def _results(state: ServerState, audit: Audit, runs: list[Run]) -> None:
-    _scores(audit, runs)
+    draw_blocks([audit_scorecard(audit)])
+    if audit.axis:
+        markup.draw("aside", " ".join(axis_lines(audit.axis)))
+    if not audit.scorecard or any(run.estimate or any(one.judged for one in run.scores.values()) for run in audit.runs):
+        _scores(audit, runs)
     blocks = on_page(audit_page(audit, runs).blocks, "audit", runs if state.has_twins else state.runs)
     findings = [block for block in blocks if isinstance(block, Findings)]
     if not any(run.labelled for run in audit.runs):
@@ -75,6 +80,7 @@ def _results(state: ServerState, audit: Audit, runs: list[Run]) -> None:
     markup.draw("lines", "The raters", list(rater_lines(audit)))
     shown: list[Block] = [*raters_tables(audit), *findings]
     draw_blocks(shown)
+    shown += [block for block in blocks if isinstance(block, Grid) and block.title == SCORECARD]
     with st.expander("The full audit"):
         draw_blocks(block for block in blocks if block not in shown and not isinstance(block, Chart))
 
@@ -115,13 +121,6 @@ def _judged(found: JudgeScore, run: Run) -> Tile:
 
 def _corrected(audit: Audit, run: RunAudit) -> Tile:
     title, found = "Corrected (model-labelled)" if audit.model_labelled else "People would give", run.estimate
-    if found is None and run.labelled and audit.raters.axes:
-        lines = [f"of {count(run.items, 'item')} graded, on {count(len(audit.raters.axes), 'axis', 'axes')}"]
-        return Tile(
-            "Model-labelled grades" if audit.model_labelled else "People's grades",
-            f"{run.labelled:,}",
-            [*lines, "Grades give no overall score: see each axis below"],
-        )
     if found is None or found.interval == (0, 1):
         waits = [f"It waits for the sheet of {listing(run.sheets)}"] if run.sheets else []
         return Tile(
@@ -145,7 +144,6 @@ def _judges(audit: Audit) -> None:
     ]
     if matrices:
         markup.draw("confusions", matrices, who)
-    draw_blocks(axes_table(f"{name} against {who}, by axis", judge.axes) for name, judge in audit.judges.items())
 
 
 def _kappa(kappa: float | None) -> str:

@@ -187,6 +187,7 @@ class Card {
     }
     const rail = element("div.j-rail", {}, this.item.controls, element("div.j-moves", {}, moves.map(move)), this.legend);
     const hadKeys = this.root.contains(document.activeElement) || this.root.closest("[role=dialog]");
+    this.#body.classList.toggle("j-graded", task.axes.length > 0);
     this.#body.replaceChildren(this.item.main, rail);
     if (hadKeys) this.takeKeys();
     getSelection().removeAllRanges();

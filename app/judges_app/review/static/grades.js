@@ -1,19 +1,19 @@
-// A row of controls for each graded axis. The number keys serve one row at a time, and then the labels.
+// A row of controls for each axis, beside its rubric. The number keys serve one row at a time, and then the labels.
 
-import { button, element, typed } from "./dom.js";
+import { button, element, key, typed } from "./dom.js";
+
+const PASS_OR_FAIL = ["pass", "fail"];
 
 export class Grades {
   #axes;
-  #onChange;
-  #takeKeys;
+  #on;
   #rows;
   #current;
 
   /** `values` pairs names with grades; `null` is the grade of an axis that was passed over. */
-  constructor(axes, values, onChange, takeKeys) {
+  constructor(axes, values, on) {
     this.#axes = axes;
-    this.#onChange = onChange;
-    this.#takeKeys = takeKeys;
+    this.#on = on;
     this.values = new Map(values.filter(([name]) => axes.some((axis) => axis.name === name)));
     this.#rows = axes.map((axis, index) => this.#row(axis, index));
     this.box = element("div.j-axes", {}, this.#rows);
@@ -26,9 +26,14 @@ export class Grades {
     return this.#current < this.#axes.length;
   }
 
+  /** The name of the axis that is being graded, if one is. */
+  get current() {
+    return this.#axes[this.#current]?.name;
+  }
+
   press(digit) {
     const axis = this.#axes[this.#current];
-    const value = digit === 0 && axis.high === 10 ? 10 : digit;
+    const value = !axis.scale ? PASS_OR_FAIL[digit - 1] : digit === 0 && axis.scale[1] === 10 ? 10 : digit;
     if (steps(axis)?.includes(value)) this.#grade(this.#current, value);
   }
 
@@ -38,8 +43,12 @@ export class Grades {
   }
 
   back() {
-    this.#current = Math.max(0, this.#current - 1);
-    this.show();
+    this.#moveTo(Math.max(0, this.#current - 1));
+  }
+
+  /** Shows each axis's excerpt in its row. */
+  quote(excerpts) {
+    this.#rows.forEach((row, index) => (row.querySelector("q").textContent = excerpts(this.#axes[index].name)));
   }
 
   show() {
@@ -52,31 +61,46 @@ export class Grades {
     });
     const field = this.#rows[this.#current]?.querySelector("input");
     if (field) field.focus(), field.select();
-    else if (this.box.contains(document.activeElement)) this.#takeKeys();
+    else if (this.box.contains(document.activeElement)) this.#on.takeKeys();
     this.box.classList.toggle("j-grading", this.active);
   }
 
-  #grade(index, value) {
-    this.values.set(this.#axes[index].name, value);
-    this.#current = index + 1;
+  #moveTo(index) {
+    const left = this.current;
+    this.#current = index;
     this.show();
-    this.#onChange();
+    this.#on.move(left);
+  }
+
+  #grade(index, value) {
+    // An excerpt that was chosen before a click on another row is meant for that row.
+    const chosenFor = this.current;
+    this.#current = index;
+    this.#on.claim(chosenFor);
+    this.values.set(this.#axes[index].name, value);
+    this.#moveTo(index + 1);
+    if (!this.active && this.values.size === this.#axes.length) this.#on.finish();
   }
 
   #row(axis, index) {
-    const step = (value, text) => Object.assign(button("j-step", () => this.#grade(index, value), text), { value: String(value) });
-    const grades = steps(axis)?.map((value) => step(value, String(value))) ?? this.#field(axis, index);
+    const step = (value, ...text) => Object.assign(button("j-step", () => this.#grade(index, value), ...text), { value: String(value) });
+    const choice = (value, place) => (axis.scale ? step(value, String(value)) : step(value, key(String(place + 1)), value));
+    const grades = steps(axis)?.map(choice) ?? this.#field(axis, index);
     const none = Object.assign(step(null, "–"), { ariaLabel: "Pass over", title: "Pass over (Space)" });
-    return element("div.j-axis", { role: "group", ariaLabel: axis.name }, typed("div", axis.name), element("div.j-steps", {}, grades, none));
+    const best = axis.scale && axis.better && element("span.j-aside", {}, `${axis.scale[axis.better === "higher" ? 1 : 0]} is best`);
+    const name = element("div.j-axis-name", {}, typed("span", axis.name), best);
+    const rubric = axis.rubric && typed("div.j-rubric", axis.rubric);
+    const controls = element("div.j-steps", {}, grades, none);
+    return element("div.j-axis", { role: "group", ariaLabel: axis.name }, name, rubric, controls, typed("q"));
   }
 
-  #field({ name, low, high }, index) {
+  #field({ name, scale: [low, high] }, index) {
     const field = element("input", { type: "number", min: low, max: high, step: "any", required: true });
     Object.assign(field, { placeholder: `${low} to ${high}`, ariaLabel: name });
     field.oninput = () => {
       if (field.validity.valid) this.values.set(name, field.valueAsNumber);
       else this.values.delete(name);
-      this.#onChange();
+      this.#on.change();
     };
     field.onkeydown = (event) => {
       if (!["Enter", " "].includes(event.key)) return;
@@ -87,8 +111,10 @@ export class Grades {
   }
 }
 
-/** The grades of a scale that fits the number keys. Any other, such as 0 to 1 or 0 to 100, is typed. */
-function steps({ low, high }) {
-  const fits = [low, high].every(Number.isInteger) && low >= 0 && high - low >= 2 && high - low <= 9 && high <= 10;
+/** The grades that fit the number keys. Any other scale, such as 0 to 1 or 0 to 100, is typed. */
+function steps({ scale }) {
+  if (!scale) return PASS_OR_FAIL;
+  const [low, high] = scale;
+  const fits = scale.every(Number.isInteger) && low >= 0 && high - low >= 2 && high - low <= 9 && high <= 10;
   return fits ? Array.from({ length: high - low + 1 }, (_, index) => low + index) : null;
 }

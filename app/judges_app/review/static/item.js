@@ -16,7 +16,7 @@ const REFERENCE_TITLES = {
 };
 
 /** Which folds are open carries over from item to item. */
-const unfolded = new Set();
+const unfolded = new Map();
 
 export class Item {
   #task;
@@ -25,6 +25,10 @@ export class Item {
   #offered;
   #chips = new Map();
   #folds = new Map();
+  /** The excerpts of the axes, by name, and that of the decision. The text shows that of whichever is being given. */
+  #spans;
+  #main;
+  #owner;
   #caption = element("span.j-aside");
 
   /** It starts from this tab's draft, unless the rater has saved or undone a label of the item since. */
@@ -33,18 +37,27 @@ export class Item {
     this.#draftKey = `judges ${card.settles ? "settling" : "labelling"} ${card.rater} ${task.key} ${card.own?.version}`;
     const draft = readDraft(this.#draftKey) ?? card.own ?? { proposed: true, grades: {}, reason: null };
     const keep = () => this.#keep();
-    this.excerpt = new Excerpt(task, draft, keep);
-    this.grades = new Grades(task.axes, Object.entries(draft.grades), keep, takeKeys);
+    this.#spans = new Map(Object.entries(draft.spans ?? {}));
+    this.#main = { span: draft.span, proposed: draft.proposed };
+    this.grades = new Grades(task.axes, Object.entries(draft.grades), {
+      takeKeys,
+      change: keep,
+      claim: (from) => this.#claimExcerpt(from),
+      move: () => this.#switchExcerpt(),
+      finish: () => task.asks_main || onDecide(null),
+    });
+    this.#owner = this.#nextOwner();
+    this.excerpt = new Excerpt(task, this.#excerptOf(this.#owner), keep);
     this.note = element("textarea.j-note", { rows: 2, dir: "auto", ariaLabel: "Note", value: draft.note ?? "", oninput: keep });
     this.note.placeholder = "Note (N)";
     this.#reason = draft.reason;
     this.#offered = card.offered;
     this.decisions = card.decisions.filter((one) => one !== "not-staged" || task.target === "answer");
     const remarks = card.remarks.map((text) => typed("div.j-remark", text));
-    const parts = [remarks, this.#asked(), this.#opinions(card.opinions), this.#said(), this.grades.box, this.#foldouts()];
+    const parts = [remarks, this.#asked(), this.#opinions(card.opinions), this.#said(), this.#foldouts()];
     this.main = element("div.j-main", {}, ...parts);
     this.main.classList.toggle("j-long", task.text.length > LONG);
-    this.controls = [this.#labels(onDecide, card.own), this.#reasons(card.reasons), this.note];
+    this.controls = [this.grades.box, this.#labels(onDecide, card.own), task.asks_main && this.#reasons(card.reasons), this.note];
     this.#showChoices();
   }
 
@@ -66,8 +79,39 @@ export class Item {
   }
 
   #draft() {
+    this.#noteExcerpt();
+    const [grades, spans] = [this.grades.values, this.#spans].map(Object.fromEntries);
+    return { ...this.#main, grades, spans, reason: this.#reason, note: this.note.value };
+  }
+
+  /** The axis that an excerpt would belong to now; `undefined` for the decision. */
+  #nextOwner() {
+    return this.grades.current ?? (this.#task.asks_main ? undefined : this.#task.axes.at(-1)?.name);
+  }
+
+  #excerptOf(owner) {
+    return owner === undefined ? this.#main : { span: this.#spans.get(owner), proposed: false };
+  }
+
+  #noteExcerpt() {
     const { span, isProposed } = this.excerpt;
-    return { span, proposed: isProposed, grades: Object.fromEntries(this.grades.values), reason: this.#reason, note: this.note.value };
+    if (this.#owner === undefined) this.#main = { span, proposed: isProposed };
+    else this.#spans.set(this.#owner, span);
+  }
+
+  #claimExcerpt(from) {
+    const to = this.grades.current;
+    if (from === undefined || from === to || this.grades.values.has(from) || !this.excerpt.span) return;
+    this.#spans.delete(from);
+    this.#owner = to;
+  }
+
+  #switchExcerpt() {
+    this.#noteExcerpt();
+    this.#owner = this.#nextOwner();
+    const { span, proposed } = this.#excerptOf(this.#owner);
+    if (proposed) this.excerpt.backToProposal();
+    else this.excerpt.choose(span);
   }
 
   /** The draft outlives a reload. */
@@ -82,11 +126,14 @@ export class Item {
     const needy = this.decisions.filter((one) => this.#task.needs_excerpt.includes(one));
     const keptWith = needy.includes("correct") ? "a pass" : needy.map(titled).join(" or ");
     const state = !span ? "No excerpt" : isProposed ? `Proposed excerpt, kept only with ${keptWith}` : "Your excerpt, kept with any label";
-    this.#caption.replaceChildren(state, element("span.j-by-mouse", {}, " · drag or use the arrow keys to choose"));
+    const letters = [...this.#task.text];
+    this.grades.quote((name) => (this.#spans.get(name) ? letters.slice(...this.#spans.get(name)).join("") : ""));
+    const onAxis = this.#owner !== undefined && (span ? `Excerpt for ${this.#owner}` : `Any words at fault on ${this.#owner}`);
+    this.#caption.replaceChildren(onAxis || state, element("span.j-by-mouse", {}, " · drag or use the arrow keys to choose"));
   }
 
   #asked() {
-    const { question, steps, category, references, requires, expect, target, criterion } = this.#task;
+    const { question, steps, category, references, requires, expect, target, criterion, asks_main } = this.#task;
     const plain = references.length > 1 ? "Any of these references" : "Reference";
     const title = (target === "answer" && REFERENCE_TITLES[expect]) || plain;
     const list = (texts) => element("div.j-references", {}, texts.map((text) => typed("div.j-reference", text)));
@@ -96,9 +143,9 @@ export class Item {
       section("Question", category && typed("span.j-aside", category), asked),
       steps.length > 0 && section("Before the answer", null, turns(steps)),
       references.length > 0 && section(title, null, list(references)),
-      references.length + requires.length === 0 && section(title, null, missing("No reference is recorded.")),
+      asks_main && references.length + requires.length === 0 && section(title, null, missing("No reference is recorded.")),
       requires.length > 0 && section("Every one of these parts", null, list(requires)),
-      element("div.j-criterion", {}, criterion),
+      asks_main && element("div.j-criterion", {}, criterion),
     ];
   }
 
@@ -136,11 +183,11 @@ export class Item {
   }
 
   #opinions(opinions) {
-    const side = ({ rater, decision, excerpt, span, reason, note }) =>
+    const side = ({ rater, decision, said, excerpt, span, reason, note }) =>
       element(
         `div.j-opinion.j-${decision}`,
         {},
-        element("div", {}, element("b", {}, titled(decision)), " ", typed("bdi", rater), reason && ` · ${reason}`),
+        element("div", {}, element("b", {}, titled(said)), " ", typed("bdi", rater), reason && ` · ${reason}`),
         excerpt ? typed("q", excerpt) : decision !== "bad-item" && missing("No excerpt"),
         note && typed("div.j-aside", note),
         span && button("j-link", () => this.excerpt.choose(span), "Use this excerpt"),
@@ -155,8 +202,10 @@ export class Item {
 
   #fold(name, title, body) {
     const summary = element("summary", {}, title, key(FOLD_KEYS[name]));
-    const fold = element("details.j-fold", { open: unfolded.has(name) }, summary, body);
-    fold.ontoggle = () => unfolded[fold.open ? "add" : "delete"](name);
+    // A grade such as faithfulness rests on the context.
+    const isNeeded = name === "context" && this.#task.axes.length > 0;
+    const fold = element("details.j-fold", { open: unfolded.get(name) ?? isNeeded }, summary, body);
+    fold.ontoggle = () => unfolded.set(name, fold.open);
     this.#folds.set(name, fold);
     return fold;
   }
@@ -167,8 +216,9 @@ export class Item {
       if (own?.stands && own.decision === one) made.append(element("span.j-aside", {}, "saved"));
       return made;
     };
+    const saving = this.#task.asks_main ? "Save the grades alone" : "Save";
     const labels = this.decisions.map((one, index) => this.offers(one) && label(one, String(index + 1), titled(one)));
-    return element("div.j-labels", {}, labels, this.#task.axes.length > 0 && label(null, "↵", "Save the grades alone"));
+    return element("div.j-labels", {}, labels, this.#task.axes.length > 0 && label(null, "↵", saving));
   }
 
   #reasons(reasons) {

@@ -49,7 +49,7 @@ def sheet(
     with open_store() as store, meanwhile_importing("openpyxl"):
         name, opening = storage.known_name(store, rater), last_opening(store)
         overlap = (opening.overlap if opening else DEFAULT_OVERLAP) if overlap is None else overlap
-        queue = Queue(store, runs, overlap=overlap, seed=seed, gap_first=gap_first, scale=reading.loader.scale)
+        queue = Queue(store, runs, overlap=overlap, seed=seed, gap_first=gap_first)
         if category is not None and category not in queue.categories:
             raise InputError(
                 f"no item has the category {quoted(category)}.",

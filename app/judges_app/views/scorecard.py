@@ -1,0 +1,142 @@
+"""The scorecard: a row for each axis. Under one axis, a report is the main score's."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from adjudication.auditing import Audit
+from judges.comparing import Comparison
+from judges.comparing.comparison import AxisGap
+from judges.runs import Axis, Run
+from judges.scoring.scores import AxisScore
+from judges.wording import (
+    MISSING,
+    decimal,
+    limit,
+    listing,
+    p_value,
+    percent,
+    percent_range,
+    points,
+    points_range,
+    shell_words,
+)
+from judges_app.views.page import Grid
+
+SCORECARD = "Scorecard"
+
+
+def _score(row: AxisScore) -> str:
+    return percent(row.score) if row.mean is None else decimal(row.mean)
+
+
+def _people(row: AxisScore) -> str:
+    return percent(row.people) if row.people_mean is None else decimal(row.people_mean)
+
+
+def _people_interval(row: AxisScore) -> str:
+    is_exact = row.people_interval == (row.people, row.people)
+    return MISSING if is_exact else percent_range(row.people_interval)
+
+
+# A column appears only if some row has something for it.
+_COLUMNS: dict[str, Callable[[AxisScore], str]] = {
+    "judge": lambda row: row.judge.name or MISSING,
+    "score": _score,
+    "95% interval": lambda row: percent_range(row.interval),
+    "people": _people,
+    "their interval": _people_interval,
+    "agree": lambda row: percent(row.agreement),
+    "Spearman": lambda row: decimal(row.spearman),
+}
+
+
+def scorecard(rows: Mapping[str, AxisScore], command: str = "") -> Grid:
+    """`command` is the one that was given, which `--axis` would narrow."""
+    return _grid([([name], row) for name, row in rows.items()], ["axis"], _notes(rows, command))
+
+
+def audit_scorecard(audit: Audit, command: str = "") -> Grid:
+    if len(audit.runs) == 1:
+        return scorecard(audit.scorecard, command)
+    rows = [([name, run], own) for name, row in audit.scorecard.items() for run, own in row.runs.items()]
+    each = {name: own for (name, _), own in rows}
+    return _grid(rows, ["axis", "run"], _notes(each, command))
+
+
+def comparison_scorecard(result: Comparison, command: str = "") -> Iterator[Grid]:
+    rows = result.scorecard
+    lines = [[name, *_gap_cells(row)] for name, row in rows.items()]
+    notes = _notes({name: row.runs[1] for name, row in rows.items()}, command)
+    judges = list(dict.fromkeys(run.judge.signature for row in rows.values() for run in row.runs if run.judge.name))
+    note = " ".join([f"Judged by {listing(judges, 12)}.", *notes])
+    yield Grid(
+        ["axis", "A", "B", "gap", "95% interval", "Holm p" if len(rows) > 1 else "p"], lines, SCORECARD, note=note
+    )
+    if any(run.labelled for row in rows.values() for run in row.runs):
+        sides = [([name, side], own) for name, row in rows.items() for side, own in zip("AB", row.runs, strict=True)]
+        yield _grid(sides, ["axis", "run"], [], "Scorecard of each run, with its labels")
+
+
+def grades_table(heading: str, rows: Mapping[str, Mapping[str, float]], *, out_of_100: bool, total: str = "") -> Grid:
+    """Mean grades, with a column for each axis. The row named `total` is set off below the others."""
+    axes = list(dict.fromkeys(axis for grades in rows.values() for axis in grades))
+    lines = {name: [name, *(decimal(grades.get(axis)) for axis in axes)] for name, grades in rows.items() if grades}
+    totals = [lines.pop(total)] if total in lines else []
+    title = "Axes, on 0 to 100" if out_of_100 else "Axes, in the judge's own scale"
+    return Grid([heading, *axes], list(lines.values()), title, totals)
+
+
+def axis_lines(axis: Axis | None) -> list[str]:
+    """What a reader of figures under an axis must be told first."""
+    if axis is None:
+        return []
+    directions = {"higher": "", "lower": ", where lower is better", None: ". Nothing says whether higher is better"}
+    return [f"These figures are for {axis.name}{directions[axis.better]}."]
+
+
+def command_for(name: str, runs: Sequence[Run]) -> str:
+    return " ".join([shell_words("judges", name, *(run.location for run in runs)), *runs[0].source.options])
+
+
+def _grid(
+    rows: Sequence[tuple[list[str], AxisScore]], names: list[str], notes: list[str], title: str = SCORECARD
+) -> Grid:
+    columns = {name: cell for name, cell in _COLUMNS.items() if any(cell(row) != MISSING for _, row in rows)}
+    if any(row.agreement is not None for _, row in rows):
+        columns.pop("Spearman", None)
+    headings = [
+        "labels" if name == "people" and any(row.model_labelled for _, row in rows) else name for name in columns
+    ]
+    lines = [[*opening, *(cell(row) for cell in columns.values())] for opening, row in rows]
+    return Grid([*names, *headings], lines, title, text_columns=len(names) + ("judge" in columns), note=" ".join(notes))
+
+
+def _gap_cells(row: AxisGap) -> list[str]:
+    if not row.in_grades:
+        return [
+            percent(row.a),
+            percent(row.b),
+            points(row.gap),
+            points_range(row.group_interval or row.interval),
+            p_value(row.p_holm),
+        ]
+    interval = " to ".join(limit(end, 2) for end in row.interval) if row.interval else MISSING
+    return [
+        decimal(row.a),
+        decimal(row.b),
+        MISSING if row.gap is None else f"{row.gap:+z.2f}",
+        interval,
+        p_value(row.p_holm),
+    ]
+
+
+def _notes(rows: Mapping[str, AxisScore], command: str) -> list[str]:
+    notes = []
+    if lower := [name for name, row in rows.items() if row.better == "lower"]:
+        notes.append(f"Lower is better on {listing(lower, 12)}.")
+    if unknown := [name for name, row in rows.items() if row.better is None]:
+        notes.append(f"Nothing says whether higher is better on {listing(unknown, 12)}; judges.toml can.")
+    if unscaled := [name for name, row in rows.items() if (row.mean, row.people_mean) != (None, None)]:
+        notes.append(f"With no scale in judges.toml, figures without a % on {listing(unscaled, 12)} are mean grades.")
+    if command and (sound := [name for name in rows if name not in (*unknown, *unscaled)]):
+        notes.append(f"For one axis in full: {command} {shell_words('--axis', sound[0])}")
+    return notes

@@ -1,0 +1,41 @@
+"""Makes the prompt of a judge that grades one axis."""
+
+import re
+
+from judges.errors import InputError
+from judges.frozen.prompt import Prompt, literal
+from judges.runs import Axis
+from judges.runs.axes import how_to_declare
+from judges.wording import quoted
+
+_OF_THE_AXIS = re.compile(r"\{\{ *(rubric|best|worst) *\}\}")
+
+
+def default_prompt(axis: Axis) -> str:
+    return "graded-rubric" if axis.scale else "rubric"
+
+
+def for_axis(prompt: Prompt, axis: Axis) -> Prompt:
+    """The prompt with the axis written into it, so that the judge's hash covers the rubric."""
+    if prompt.reply.format in ("axes", "excerpt"):
+        raise InputError(
+            f"a prompt whose reply format is {prompt.reply.format} does not grade one axis.",
+            fix="Leave out --prompt, or give one whose format is rubric, word or json.",
+        )
+    worst, best = axis.ends if axis.better == "higher" else axis.ends[::-1]
+    texts = {"rubric": axis.rubric and literal(axis.rubric), "best": f"{best:g}", "worst": f"{worst:g}"}
+
+    def text(found: re.Match[str]) -> str:
+        if value := texts[found[1]]:
+            return value
+        raise InputError(
+            f"the axis {quoted(axis.name)} has no rubric to give the judge.", fix=how_to_declare(axis.name)
+        )
+
+    fields = prompt.model_dump()
+    for holder in (fields, *fields["routes"]):
+        for name in holder.keys() & {"system", "template"}:
+            holder[name] = _OF_THE_AXIS.sub(text, holder[name])
+    if prompt.reply.format == "rubric":
+        fields["reply"] |= {"scale": axis.scale, "better": axis.better}
+    return Prompt.model_validate(fields)

@@ -1,0 +1,95 @@
+"""The axes that `judges.toml` declares, and the columns of a run that go by their names."""
+
+from collections import Counter
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, FiniteFloat, ValidationError, model_validator
+
+from judges.errors import InputError
+from judges.files import fold
+from judges.files.cells import read_score
+from judges.files.settings import SETTINGS, read_settings
+from judges.formats.records.verdicts import RECORDED
+from judges.runs import Axis, JudgeRecord, Run, Verdict
+from judges.runs.axes import judges_on
+from judges.runs.axis import Better
+from judges.wording import quoted
+
+
+class _Declaration(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+    rubric: str | None = None
+    scale: tuple[FiniteFloat, FiniteFloat] | None = None
+    better: Better | None = None
+
+    @model_validator(mode="after")
+    def _rises(self) -> Self:
+        if self.scale and self.scale[0] >= self.scale[1]:
+            raise ValueError("the scale must run from low to high")
+        return self
+
+
+def declared_axes() -> list[Axis]:
+    axes = [_axis(name, table) for name, table in read_settings("axes").items()]
+    for name, times in Counter(fold(axis.name) for axis in axes).items():
+        if times > 1 or not name:
+            cause = f"two axes are called {quoted(name)}." if name else "an axis has no letter or digit in its name."
+            raise InputError(cause, file=SETTINGS, fix="Rename one. Case, spaces and hyphens do not tell names apart.")
+    return axes
+
+
+def declare(run: Run, axes: list[Axis]) -> None:
+    """Gives the run these axes. A recorded verdict or a column that has the name of one is then a grade on it."""
+    run.source.declared = [_with_direction(axis, run) for axis in axes]
+    for axis in run.source.declared:
+        for key, judge in run.judges.items():
+            column = run.source.mapping.get("score", "") if key == RECORDED else key
+            if not (judge.hash or judge.axis) and fold(column.rpartition(".")[2]) == fold(axis.name):
+                judge.axis, judge.main = Axis(name=axis.name, better=axis.better), False
+        if not judges_on(run, axis.name):
+            _read_column(run, axis)
+
+
+def _axis(name: str, table: Any) -> Axis:
+    try:
+        declared = _Declaration.model_validate(table)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        said = {"extra_forbidden": "is not a key of an axis", "model_type": "an axis must be a table"}
+        raise InputError(
+            f"{said.get(problem['type'], problem['msg'].removeprefix('Value error, '))}.",
+            file=SETTINGS,
+            place=".".join(["axes", name, *map(str, problem["loc"][:1])]),
+            fix='An axis may have rubric = "TEXT", scale = [1, 5], and better = "higher" or "lower".',
+        ) from None
+    rubric = (declared.rubric or "").strip() or None
+    given = {"better": declared.better} if declared.better else {}
+    return Axis.model_validate({"name": name, "rubric": rubric, "scale": declared.scale, **given})
+
+
+def _with_direction(axis: Axis, run: Run) -> Axis:
+    """Higher is better, unless the declaration or the metric's own tool says otherwise."""
+    known = (
+        judge.axis.better for judge in run.judges.values() if judge.axis and fold(judge.axis.name) == fold(axis.name)
+    )
+    return axis.model_copy(update={"better": axis.better or next(filter(None, known), "higher")})
+
+
+def _read_column(run: Run, axis: Axis) -> None:
+    for item in run.items:
+        cell = next((cell for name, cell in item.origin.cells.items() if fold(name) == fold(axis.name)), None)
+        try:
+            grade = read_score(cell)
+        except ValueError:
+            cause = f"{axis.name} is {quoted(cell)} in item {quoted(item.id)}, which is no grade."
+            raise InputError(
+                cause, file=run.location, fix="Write a number, pass or fail; or rename the axis."
+            ) from None
+        if grade is None:
+            continue
+        run.judges.setdefault(RECORDED, JudgeRecord(name=RECORDED))
+        run.primary = run.primary or (RECORDED if len(run.judges) == 1 else None)
+        if (verdict := item.verdict(RECORDED)) is None:
+            item.verdicts.append(verdict := Verdict(judge=RECORDED))
+        verdict.axes = {**(verdict.axes or {}), axis.name: grade}
