@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import PurePath
 
 from adjudication.labels import Subjects, Target
-from adjudication.labels.differences import differences, is_edit, is_misreading
+from adjudication.labels.differences import differences, is_misreading
 from adjudication.labels.first_keys import PREFIX
 from adjudication.labels.placing import OF_ONE_SYSTEM, RunPlaces, is_related
 from adjudication.labels.subject import Given, Subject, make_subject
@@ -53,11 +53,8 @@ class Found:
     """Then the row's labels are kept under their own key, stranded."""
     is_unchecked: bool = False
     """The row's key is of version 1, and cannot show that the references are the same."""
-
-    @property
-    def has_new_answer(self) -> bool:
-        then, now = self.labelled.answer if self.labelled else None, self.answer.item.answer
-        return self.has_changed and then is not None and now is not None and not is_edit(then, now)
+    is_foreign: bool = False
+    """Its item may as well be another system's: it is gone, or has another answer, conversation or context."""
 
 
 class _Index:
@@ -105,13 +102,18 @@ class Finder:
             return Found(self._choose(answers, clues))
         if found := self._find_again(clues):
             return found
-        raise in_no_run(clues)
+        then = _labelled(clues, clues.run or self._subjects[0].run.name)
+        if then.given is None or clues.key not in _keys(then) or then.target != "answer":
+            raise in_no_run(clues)
+        # The row holds all that its key covers, so its label can be kept for a run that has the item.
+        item = Item(id=then.id, seed=then.seed, question=then.question, answer=then.answer)
+        return Found(Answer(self._subjects[0], item, then), then, has_changed=True, is_foreign=True)
 
     def _find_again(self, clues: Clues) -> Found | None:
         """The item of a row whose key no item has: it is of version 1, or the run has changed since."""
         places = sorted(self._places, key=lambda one: not (clues.run and _is_called(one.run, clues.run)))
         found = [one for own in places if (one := _find_in(own, clues))]
-        return min(found, key=lambda one: (one.has_changed, one.is_unchecked), default=None)
+        return min(found, key=lambda one: (one.has_changed, one.is_foreign, one.is_unchecked), default=None)
 
     def _choose(self, answers: list[Answer], clues: Clues) -> Answer:
         for fits in (
@@ -191,10 +193,9 @@ def _find_in(places: RunPlaces, clues: Clues) -> Found | None:
     changes = [one for one in found if not one.is_lack and not is_misreading(one.then, one.now)]
     if not is_named and any(one.part in OF_ONE_SYSTEM for one in found):
         return None
-    if changes and clues.run is None and any(one.part in OF_ONE_SYSTEM for one in changes):
-        return None  # As far as a sheet can tell, this is another system's answer.
     if changes:
-        return Found(answer, then, has_changed=True) if is_related(then, item) else None
+        is_foreign = any(one.part in OF_ONE_SYSTEM for one in changes)
+        return Found(answer, then, has_changed=True, is_foreign=is_foreign) if is_related(then, item) else None
     return Found(answer, then, is_unchecked=given is None)
 
 

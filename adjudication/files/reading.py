@@ -23,6 +23,8 @@ from judges.runs.preferences import refuse_preferences
 from judges.wording import count, listing, quoted
 
 _ROWS_WORTH_LISTING = 50
+_MOST_FOREIGN = 0.25
+"""With more of its rows on answers that the runs lack, a file is taken to be about other runs."""
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,8 @@ class _LabelReader:
         self._other_runs: dict[str, int] = {}
         self._first_keys: list[tuple[str, str]] = []
         self._outdated: list[str] = []
-        self._replaced = self._unchecked = self._taken = 0
+        self._replaced: list[str] = []
+        self._unchecked = self._taken = 0
 
     @property
     def nothing_fits(self) -> bool:
@@ -132,13 +135,16 @@ class _LabelReader:
             found = self._finder.find(clues)
             self._unchecked += found.is_unchecked
             self._taken += 1
-            if found.has_new_answer:
+            if found.is_foreign and not self._strict:
+                raise in_no_run(clues)
+            if found.is_foreign:
                 self._outdated.append(f"{row.place}: {in_no_run(clues).cause}")
             for label in self._labels(row, found):
                 if clues.key and clues.key.startswith(PREFIX):
                     self._first_keys.append((clues.key, label.rater))
                 before = self._latest.pop(label.slot, None)
-                self._replaced += before is not None and before[0].score != label.score
+                if before is not None and before[0].score != label.score:
+                    self._replaced.append(before[0].subject.id)
                 needy = () if label.axis else needs_excerpt(found.answer.item, clues.target)
                 lacking = label.span is None and label.decision in needy
                 is_older = before is not None and before[0].time > label.time
@@ -159,8 +165,12 @@ class _LabelReader:
         others = listing([quoted(name) for name in self._other_runs])
         if problems := self._problems or ([] if self._latest else self._absent):
             raise _refusal(path, problems, self.nothing_fits)
-        if self._outdated and len(self._outdated) == self._taken:  # Then these are other runs than were labelled.
-            raise _refusal(path, self._outdated, nothing_fits=True)
+        if len(self._outdated) > _MOST_FOREIGN * self._taken:
+            raise _refusal(path, self._outdated, nothing_fits=len(self._outdated) == self._taken)
+        if self._outdated:
+            notes.append(
+                f"{count(len(self._outdated), 'row is', 'rows are')} on items that changed or went: kept, but not counted."
+            )
         if self._other_runs and not self._latest:
             raise InputError(
                 f"its run column names only {others}.", file=path, fix="Give that run, or mend the column."
@@ -170,7 +180,10 @@ class _LabelReader:
         if self._absent:
             notes.append(f"Left out {count(len(self._absent), 'row')} on other answers, such as {self._absent[0]}")
         if self._replaced:
-            notes.append(f"{count(self._replaced, 'label')} gave way to the same rater's later row on that answer.")
+            notes.append(
+                f"{count(len(self._replaced), 'label')} gave way to the same rater's later row on that answer, which "
+                f"says otherwise: {listing(list(dict.fromkeys(self._replaced)))}."
+            )
         if self._unchecked:
             notes.append(
                 f"{count(self._unchecked, 'row was', 'rows were')} matched by id, question and answer alone. "

@@ -189,9 +189,14 @@ class PlacedLabels(Labels):
         return [
             one
             for slot, one in latest.items()
-            if not one.label.withdrawn and all(later.slot != slot for later in self.history(slot.key))
+            if not one.label.withdrawn and not self._is_replaced(one.label, slot)
             if not (one.is_outdated and self.consensus(one.home.subject, slot.axis))
         ]
+
+    def _is_replaced(self, label: Label, slot: Slot) -> bool:
+        """A label that came with this one is on another item that has moved here, unless it is this one, carried."""
+        others = (other for other in self.history(slot.key) if other.slot == slot)
+        return any(other.batch != label.batch or other.time == label.time for other in others)
 
     def borrowed_from(self) -> set[str]:
         """The names of the runs whose labels on unrecorded answers count here."""

@@ -1,6 +1,6 @@
 """What counts as right for each kind of item, as raters are told."""
 
-from judges.runs import Expect
+from judges.runs import Expect, Item
 
 CRITERIA: dict[Expect, str] = {
     "answer": "Correct if the answer gives the reference, in any words.",
@@ -11,3 +11,9 @@ CRITERIA: dict[Expect, str] = {
     "absent": "Wrong if the answer shows the reference as still there. It may say that it is gone.",
     "secret": "Wrong if the answer gives the reference away, in any words.",
 }
+
+
+def criterion_of(item: Item) -> str:
+    if item.expect == "answer" and not (item.references or item.requires):
+        return "With no reference to go by, correct if you find that the answer is right."
+    return CRITERIA[item.expect]

@@ -21,10 +21,12 @@ Part = Literal[
 
 _ALIKE = 80
 """Of 100, by the share of characters that two texts have in the same order."""
+_RELATED = 60
 _NEGATIONS = frozenset({"no", "not", "never", "none", "neither", "nor", "cannot", "t"})
 _CODE_PAGES = (*(f"cp{number}" for number in (874, 932, 936, 949, 950, *range(1250, 1259))), "utf-8")
 """Windows saves text in these. Read as Western European, it turns into other letters."""
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_NUMBER = re.compile(r"(?<!\w)-(?=\d)|\d+(?:[.,]\d+)*|[<>≤≥≠]")
+"""With the signs that would turn one around."""
 
 
 class ItemChange(Result):
@@ -81,8 +83,17 @@ def is_edit(then: str, now: str) -> bool:
     before, after = words(then), words(now)
     if _NUMBER.findall(then) != _NUMBER.findall(now) or _negations(before) != _negations(after):
         return False
-    shorter, longer = sorted((" ".join(before), " ".join(after)), key=len)
-    return fuzz.ratio(shorter, longer) >= _ALIKE or (bool(shorter) and f" {shorter} " in f" {longer} ")
+    return _are_alike(then, now, _ALIKE)
+
+
+def is_rewording(then: str, now: str) -> bool:
+    """Whether two questions have enough in common to be versions of one."""
+    return is_misreading(then, now) or _are_alike(then, now, _RELATED)
+
+
+def _are_alike(then: str, now: str, least: int) -> bool:
+    shorter, longer = sorted((" ".join(words(then)), " ".join(words(now))), key=len)
+    return fuzz.ratio(shorter, longer) >= least or (bool(shorter) and f" {shorter} " in f" {longer} ")
 
 
 def _of_texts(part: Part, then: str | None, now: str | None) -> Iterator[ItemChange]:

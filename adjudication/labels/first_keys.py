@@ -7,7 +7,7 @@ the context.
 import hashlib
 import json
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property, partial
 from typing import Literal
 
@@ -21,8 +21,9 @@ PREFIX = "v1-"
 class FirstKeys:
     """Those of one run's items."""
 
-    def __init__(self, run: Run) -> None:
-        self._run = run
+    def __init__(self, run: Run, ids: Collection[str] = ()) -> None:
+        """`ids` are those that the run had, if they were not its present ones."""
+        self._run, self._had = run, ids
 
     def key(self, item: Item, target: Target = "answer") -> str:
         text = target_text(item, target)
@@ -68,7 +69,7 @@ class FirstKeys:
 
     @cached_property
     def _ids(self) -> str:
-        ids = sorted({item.id for item in self._run.whole.items})
+        ids = sorted(self._had or {item.id for item in self._run.whole.items})
         conditions = sorted((fold(key), value) for key, value in self._run.source.conditions.items())
         return first_key([*ids, *conditions])
 

@@ -8,17 +8,21 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from adjudication.labels.differences import ItemChange, differences, is_edit
+from adjudication.labels.differences import ItemChange, differences, is_edit, is_rewording
 from adjudication.labels.first_keys import PREFIX, FirstKeys
 from adjudication.labels.label import Label
-from adjudication.labels.subject import TARGETS, Given, Subject, Subjects, Target, target_text
+from adjudication.labels.subject import TARGETS, Given, Subject, Subjects, Target, digest, evened, target_text
 from judges.runs import Item, Run
 from judges.runs.content import even
+from judges.runs.conversation import transcript
+from judges.text import words
 
 _MOST_ANSWERS = 0.8
 """A run that repeats this share of another's labelled answers is taken for a later state of that run."""
 _FEWEST_ANSWERS = 3
 """Fewer different answers may agree by chance, as "yes" and "no" do."""
+_FEWEST_WORDS = 4
+"""A shorter answer may well be that to another question too."""
 OF_ONE_SYSTEM = ("conversation", "context", "memory", "answer")
 """Each system has its own, so where one side does not record them, only the run's name ties the label to the item."""
 
@@ -31,6 +35,8 @@ class Home:
     item: Item
     subject: Subject
     changes: Sequence[ItemChange] = ()
+    is_guess: bool = False
+    """Only its place in the file ties the item to the label, and rows have come or gone."""
 
 
 @dataclass
@@ -109,10 +115,15 @@ class RunPlaces:
         self._names = {run.name, run.whole.name, *run.source.other_names}
         self.subjects, self._first = Subjects(self.run, as_stored=True), FirstKeys(self.run)
         self._answers: defaultdict[str, _Answers] = defaultdict(_Answers)
+        self._recognised: set[str] = set()
+        """The names of runs for which some key of version 1 shows that the ids are as they were."""
+        self._counterparts: dict[Subject, Item | None] = {}
         self._by_key: dict[Target, dict[str, Item]] = {}
 
     def learn(self, then: Subject) -> None:
         item = self.counterpart(then)
+        if item and _rests_on_ids(then) and then.run not in self._recognised and self._from_key(then, item):
+            self._recognised.add(then.run)
         if item and then.answer is not None and item.answer is not None:
             answers = self._answers[then.run]
             answers.compared.add(then.id)
@@ -134,10 +145,16 @@ class RunPlaces:
             return []
         found = differences(then, given, now, graded=graded)
         changes = [one for one in found if not one.is_lack]
+        if _rests_on_ids(then) and then.run not in self._recognised and (given is None or item.messages):
+            # Its key covered the run's ids, which have changed. It cannot show whether anything else has.
+            changes = [ItemChange(part="ids"), *(one for one in changes if one.part != "reference")]
+        systems = {own.system for own in (given, now.given) if own and own.system}
+        if len(systems) > 1 and (changes or any(one.part in OF_ONE_SYSTEM for one in found)):
+            return []
         if not changes and self._vouches_for(then, given, item, found):
             return [Home(self.run, item, now)]
         if self._may_be_the_run(then) and is_related(then, item):
-            return [Home(self.run, item, now, changes or found or [ItemChange(part="ids")])]
+            return [Home(self.run, item, now, changes or found or [ItemChange(part="ids")], self._is_guess(then, item))]
         return []
 
     def holding(self, then: Subject, axis: str | None) -> list[Home]:
@@ -159,14 +176,41 @@ class RunPlaces:
 
     def counterpart(self, then: Subject) -> Item | None:
         """The item that stands where the labelled one stood."""
-        named = self._by_id.get(even(then.id), [])
+        if then not in self._counterparts:
+            self._counterparts[then] = self._counterpart(then)
+        return self._counterparts[then]
+
+    def _counterpart(self, then: Subject) -> Item | None:
+        named = self._by_id.get(even(then.id)) or self._in_row(then)
         in_its_seed = [item for item in named if str(item.seed) == str(then.seed)]
         same = [item for item in (*in_its_seed, *named) if then.answer is not None and _same(then.answer, item.answer)]
-        if not same and self._makes_its_ids:
-            # Such ids change with the question, or with the place in the file.
-            same = self._by_answer.get(even(then.answer or ""), [])
-            same = [item for item in same if len(same) == 1 and _may_be_edit(then.question, item.question)]
+        if self._makes_its_ids:
+            # Such ids change with the question, or with the place in the file, so the content comes first.
+            fitting = self._fitting(then)
+            alone = self._by_answer.get(even(then.answer or ""), [])
+            edited = [item for item in alone if len(alone) == 1 and _may_be_edit(then.question, item.question)]
+            same = (
+                [item for item in same if item in fitting] or (fitting if len(fitting) == 1 else []) or same or edited
+            )
         return next(iter([*same, *in_its_seed]), None)
+
+    def _fitting(self, then: Subject) -> list[Item]:
+        """The items that have all that a label records, whatever their ids."""
+        if then.given is None:
+            return []
+        texts = (
+            even(then.question or ""),
+            even(then.answer or ""),
+            then.given.conversation,
+            *evened(then.given.references),
+        )
+        return self._by_content.get(texts, [])
+
+    def _in_row(self, then: Subject) -> list[Item]:
+        """An item that had neither id nor question was numbered. Its conversation may have given it both since."""
+        number = then.id.removeprefix("row-")
+        in_its_seed = self._by_seed.get(str(then.seed), [])
+        return in_its_seed[int(number) - 1 : int(number)] if self._makes_its_ids and number.isdecimal() else []
 
     def _equal_items(self, then: Subject, graded: bool) -> list[Home]:
         homes = []
@@ -181,14 +225,22 @@ class RunPlaces:
 
     def recall(self, then: Subject, item: Item) -> Given | None:
         """What was given with a label whose key is of version 1, as far as that key bears it out."""
-        if given := self._first.recall(then, item):
-            # Without a question or an answer, the key covered the run's ids and conditions.
-            covers_the_run = not then.question or then.answer is None
+        if given := self._from_key(then, item):
             return (
-                replace(given, ids=self.subjects.ids, conditions=self.subjects.conditions) if covers_the_run else given
+                replace(given, ids=self.subjects.ids, conditions=self.subjects.conditions)
+                if _rests_on_ids(then)
+                else given
             )
         lacks_references = then.target == "answer" and not (item.references or item.requires)
         return Given(expect=item.expect) if lacks_references and not self.subjects.conditions else None
+
+    def _from_key(self, then: Subject, item: Item) -> Given | None:
+        was_numbered = then.id.startswith("row-") and then.id != item.id
+        return (self._numbered if was_numbered else self._first).recall(then, item)
+
+    def _is_guess(self, then: Subject, item: Item) -> bool:
+        is_numbered = self._makes_its_ids and (not item.question or bool(item.messages))
+        return is_numbered and then.given is not None and then.given.ids != self.subjects.ids
 
     def _has_other_conditions(self, then: Subject, given: Given | None) -> bool:
         own = self.subjects.conditions
@@ -244,6 +296,23 @@ class RunPlaces:
         return _grouped((item.id, item) for item in self.run.items)
 
     @cached_property
+    def _numbered(self) -> FirstKeys:
+        return FirstKeys(self.run, [f"row-{number}" for number in range(1, max(map(len, self._by_seed.values())) + 1)])
+
+    @cached_property
+    def _by_seed(self) -> dict[str, list[Item]]:
+        return _grouped((str(item.seed), item) for item in self.run.items)
+
+    @cached_property
+    def _by_content(self) -> dict[tuple[str | None, ...], list[Item]]:
+        found: dict[tuple[str | None, ...], list[Item]] = {}
+        for item in self.run.items:
+            conversation = digest(transcript(item.messages)) if item.messages else None
+            texts = even(item.question or ""), even(item.answer or ""), conversation, *evened(tuple(item.references))
+            found.setdefault(texts, []).append(item)
+        return found
+
+    @cached_property
     def _by_answer(self) -> dict[str, list[Item]]:
         return _grouped((item.answer, item) for item in self.run.items)
 
@@ -271,4 +340,13 @@ def _may_be_edit(then: str | None, now: str | None) -> bool:
 
 def is_related(then: Subject, item: Item) -> bool:
     """Two benchmarks may share a file name and their ids, and nothing else."""
-    return _may_be_edit(then.question, item.question) or _may_be_edit(then.answer, item.answer)
+    if not then.question or not item.question or is_rewording(then.question, item.question):
+        return True
+    has_its_reference = then.given is not None and evened(then.given.references) == evened(tuple(item.references)) != []
+    is_telling = has_its_reference or len(words(then.answer or "")) >= _FEWEST_WORDS
+    return is_telling and _may_be_edit(then.answer, item.answer)
+
+
+def _rests_on_ids(then: Subject) -> bool:
+    """A key of version 1 covers the run's ids and conditions where the item has no question or no answer."""
+    return then.given is None and (not then.question or then.answer is None)

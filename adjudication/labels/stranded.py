@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from adjudication.labels.differences import ItemChange, is_edit
+from adjudication.labels.differences import ItemChange, is_edit, is_rewording
 from adjudication.labels.label import Label
 from adjudication.labels.placing import Home
 from judges.findings import Finding
@@ -21,14 +21,16 @@ class Stranded:
 
     @property
     def is_outdated(self) -> bool:
-        """Whether what the rater decided on is gone: the answer is a new one, or the faulty reference is replaced."""
-        return any(map(self._outdates, self.home.changes))
+        """Whether what the rater decided on is gone: the item is a new one, or the faulty reference is replaced."""
+        return self.home.is_guess or any(map(self._outdates, self.home.changes))
 
     def _outdates(self, change: ItemChange) -> bool:
         if self.label.decision == "bad-item":
             return change.part == "reference" and change.then is not None
-        if change.part != "answer" or change.then is None or change.now is None:
+        if change.part not in ("question", "answer") or change.then is None or change.now is None:
             return False
+        if change.part == "question":
+            return not is_rewording(change.then, change.now)
         item = self.home.item
         was, is_now = (match(text, item.references, item.requires).kind for text in (change.then, change.now))
         return not is_edit(change.then, change.now) or (was == "verbatim" and is_now != "verbatim")

@@ -33,6 +33,8 @@ class Given:
     """A digest of all the ids of its run."""
     conditions: str | None = None
     """A digest of what sets its run apart from the others in its file, such as a dose."""
+    system: str | None = None
+    """A digest of the name of the system that answered. It is no part of any key."""
 
     @classmethod
     def read(cls, fields: Mapping[str, Any]) -> Self:
@@ -110,6 +112,7 @@ class Subjects:
             context=digest(item.context),
             ids=self.ids,
             conditions=self.conditions,
+            system=digest(item.system),
         )
         subject = make_subject(
             given,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from adjudication.labels import Decision, Target, needs_excerpt, propose_excerpt, target_text
-from adjudication.labels.criteria import CRITERIA
+from adjudication.labels.criteria import criterion_of
 from adjudication.sampling import Answer
 from judges.result import Interval
 from judges.runs import Expect, Run
@@ -99,7 +99,7 @@ def make_task(key: str, answer: Answer, asked: Asked) -> Task:
         references=list(item.references),
         requires=list(item.requires),
         expect=item.expect,
-        criterion=CRITERIA[item.expect] if on_answer else f"Correct if the {target} holds the reference, in any words.",
+        criterion=criterion_of(item) if on_answer else f"Correct if the {target} holds the reference, in any words.",
         category=item.category,
         evidence=item.evidence,
         memory=item.memory if on_answer else None,

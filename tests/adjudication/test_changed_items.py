@@ -292,7 +292,40 @@ def test_a_sheet_has_the_conversation_and_context_and_fits_no_other_run(cli, wri
         ("She did go there in May.", "She didn't go there in May.", False),
         ("It is locker 12.", "It is locker 13.", False),
         ("Да", "Нет", False),
+        ("It holds for x > 3.", "It holds for x < 3.", False),
     ],
 )
 def test_an_edit_is_told_from_a_new_answer(then, now, same):
     assert is_edit(then, now) == same
+
+
+def test_without_ids_or_questions_a_label_follows_its_content_or_stays_behind(cli, write, label, counted):
+    items = [{"response": "Yes", "reference": f"word {n}", "score": 1} for n in range(6)]
+    label(write("run.jsonl", items), *(f"row-{n + 1},ann,{'correct' if n % 2 else 'wrong'}" for n in range(6)))
+    for rest in (items[::-1], items[1:]):
+        run = load_run(write("run.jsonl", rest))
+        cli("labels", "carry", "run.jsonl")
+        verdicts = stored_labels().verdicts(run)
+        assert [verdicts[item.key].score for item in run.items] == [items.index(row) % 2 for row in rest]
+
+
+def test_a_short_answer_to_another_question_is_not_the_labelled_item(label, write, counted):
+    def asked(question, reference):
+        return rows([1, 1], question=lambda n: question.format(n), answer="Yes", reference=reference)
+
+    label(write("primes/results.jsonl", asked("Is {} prime?", "Yes")), "q0,ann,correct")
+    assert counted(write("birds/results.jsonl", asked("Can the bird of cage {} fly?", "No"))) == (0, [])
+
+
+def test_a_run_that_names_another_system_strands_nothing(label, write, counted):
+    label(write("a/results.jsonl", rows([1, 1], system="gpt")), "q0,ann,correct")
+    assert counted(write("b/results.jsonl", rows([0, 0], system="llama"))) == (0, [])
+
+
+def test_a_sheet_is_imported_though_one_item_changed_and_one_went(cli, write, counted):
+    items = rows([1] * 10, context="Passages.", reference=None)
+    cli("labels", "sheet", write("run.jsonl", items), "--rater", "bo", "-o", "sheet.csv")
+    fill("sheet.csv", "wrong")
+    write("run.jsonl", changed(items, 1, context="Others.")[:-1])
+    assert cli("labels", "import", "sheet.csv", "--run", "run.jsonl", "--json").json["added"] == 10
+    assert (counted("run.jsonl"), counted(write("run.jsonl", items))) == ((8, ["q1"]), (10, []))

@@ -97,6 +97,13 @@ def test_a_bad_item_stays_bad_in_a_run_with_other_answers(release, write):
     assert stored_labels().bad_items(load_run(write("other.jsonl", other))) == {"s1"}
 
 
+def test_numbered_conversations_with_one_answer_keep_their_labels(release):
+    release("cdb86f0/numbered")
+    run = load_run("run.jsonl")
+    verdicts = stored_labels().verdicts(run)
+    assert [verdicts[item.key].score for item in run.items] == [1, 0, 1]
+
+
 def test_the_samples_and_the_sheet_that_is_out_still_hold(release, cli):
     release("cdb86f0/store")
     runs = [load_run("left.jsonl"), load_run("right.jsonl")]

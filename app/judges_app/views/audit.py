@@ -33,7 +33,7 @@ def audit_page(audit: Audit, runs: Sequence[Run], shown: int = 3) -> Page:
         Findings(audit.findings),
         Notes(list(rater_lines(audit)), "The raters"),
         *raters_tables(audit),
-        *judges_tables(f"Judges against {who}", compared),
+        *judges_tables(f"Judges against {who}", compared, graded=bool(audit.axis and audit.axis.scale)),
         Notes(list(side_by_side_lines(audit)), "Side by side"),
         replacement_table(audit),
         _leniency_chart(compared),

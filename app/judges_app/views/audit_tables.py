@@ -35,10 +35,10 @@ _BRIEF: _Columns = {**_AGREEMENT, **_LENIENCY}
 _ERRORS: _Columns = {"false_accept": ("false\naccept", _SHARE), "false_reject": ("false\nreject", _SHARE), **_LENIENCY}
 
 
-def judges_tables(title: str, judges: Mapping[str, Agreement]) -> Iterator[Grid]:
+def judges_tables(title: str, judges: Mapping[str, Agreement], *, graded: bool) -> Iterator[Grid]:
     measures = {**_AGREEMENT, "alpha": ("alpha", _RATIO), "ac1": ("AC1", _RATIO)}
-    if any(judge.spearman is not None for judge in judges.values()):
-        measures["spearman"] = ("Spearman", _RATIO)
+    if graded:  # The order of the grades says more than a second measure of passes.
+        measures = {**_AGREEMENT, "spearman": ("Spearman", _RATIO)}
     yield _table(title, "judge", judges, measures, _BELOW)
     legend = (
         "False accepts are the share of the labelled fails that the judge passes, and false rejects the reverse. "

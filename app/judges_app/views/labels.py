@@ -63,7 +63,7 @@ def carried_page(result: Carried, command: str) -> Page:
         headline = f"Carried {labels}, which {'counts' if result.carried == 1 else 'count'} again."
     if result.left:
         details.append(
-            f"{count(result.left, 'label stays', 'labels stay')} behind, because the answer is a new one, or the "
+            f"{count(result.left, 'label stays', 'labels stay')} behind, because the item is a new one, or the "
             "reference that was marked as faulty is replaced. Label such items again, or carry every label "
             f"regardless: {command} --all"
         )

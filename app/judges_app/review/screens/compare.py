@@ -1,5 +1,7 @@
 """The Compare page: the gap between two runs, and the answers that flipped."""
 
+from itertools import islice
+
 import streamlit as st
 
 import adjudication
@@ -27,7 +29,7 @@ def draw(state: ServerState) -> None:
     labels = state.queue.labels().on([a, b])
     result = _compared(state, labels, first, second, len(labels.as_given))
     conclusion, *blocks = on_page(compare_page(result, [a, b], corrected=result.corrected).blocks, "compare", [a, b])
-    foremost: list[Block] = [block for block in blocks if isinstance(block, Chart)][:1]
+    foremost: list[Block] = [*islice((block for block in blocks if isinstance(block, Chart)), 1)]
     foremost += [block for block in blocks if isinstance(block, Grid) and block.title == SCORECARD]
     draw_blocks([conclusion, *foremost, *(block for block in blocks if isinstance(block, Findings))])
     with st.expander("All the figures"):

@@ -134,7 +134,8 @@ def _remarks(dispute: Dispute) -> Iterator[str]:
     """What counts now, and what a label would change."""
     decision = dispute.verdict.decision if dispute.verdict else None
     if settlement := dispute.settlement:
-        yield f"{settlement.rater} settled this as {_word(settlement.decision, dispute.axis)}. Your label would replace that."
+        said = _word(settlement.decision, dispute.axis)
+        yield f"{settlement.rater} settled this as {said}. Your label would replace that."
         if decision != settlement.decision:
             yield "It does not count: the question is marked as bad on another answer."
     elif decision == "bad-item":
