@@ -168,9 +168,8 @@ class _LabelReader:
         if len(self._outdated) > _MOST_FOREIGN * self._taken:
             raise _refusal(path, self._outdated, nothing_fits=len(self._outdated) == self._taken)
         if self._outdated:
-            notes.append(
-                f"{count(len(self._outdated), 'row is', 'rows are')} on items that changed or went: kept, but not counted."
-            )
+            rows = count(len(self._outdated), "row is", "rows are")
+            notes.append(f"{rows} on items that have changed or gone. Such labels are kept, but do not count.")
         if self._other_runs and not self._latest:
             raise InputError(
                 f"its run column names only {others}.", file=path, fix="Give that run, or mend the column."

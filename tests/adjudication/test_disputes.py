@@ -7,7 +7,7 @@ from adjudication.labels import Subjects
 from adjudication.queue import Filters, Queue
 from adjudication.storage import Ledger
 from judges.errors import InputError
-from judges.runs import Item, Run, Verdict
+from judges.runs import Axis, Item, Run, Verdict
 from judges.store import open_store
 from tests.support.labels import invented_run, label_next
 
@@ -112,9 +112,10 @@ def test_runs_without_answers_stay_apart_and_give_nothing_to_label(store):
 
 def test_an_axis_that_is_passed_over_does_not_stop_its_sample(store):
     run = saying("hi", verdicts=[Verdict(judge="j", axes={"tone": 2, "plot": 4})])
-    queue = Queue(store, [run], scale=(1, 7))
+    run.source.declared = [Axis(name=name, scale=(1, 7), better="higher") for name in ("tone", "plot")]
+    queue = Queue(store, [run])
     task = queue.next("ann")
-    assert {(axis.low, axis.high) for axis in task.axes} == {(1, 7)}
+    assert {axis.scale for axis in task.axes} == {(1, 7)}
     queue.save(task.key, "ann", grades={"tone": 7, "plot": None})
     subject = queue.reveal(task.key)[0].subject
     assert [queue.labels().consensus(subject, axis).score for axis in ("tone", "plot")] == [7, None]

@@ -11,7 +11,6 @@ import pytest
 from adjudication import draw
 from adjudication.labels import Subjects
 from adjudication.queue import Filters, Queue
-from adjudication.queue.task import Axis
 from judges import load_run
 from judges.errors import InputError
 from judges.runs import Item, JudgeRecord, Run, Verdict
@@ -194,7 +193,7 @@ def test_a_hand_picked_item_is_not_served_again(store):
 def test_axes_are_graded_together(store):
     queue = Queue(store, [one_item(answer="hi", verdicts=[Verdict(judge="j", axes={"tone": 2, "plot": 4})])])
     task = queue.next("ann")
-    assert task.axes == [Axis("tone", 1, 5), Axis("plot", 1, 5)]
+    assert [(axis.name, axis.scale) for axis in task.axes] == [("tone", (1, 5)), ("plot", (1, 5))]
     with pytest.raises(InputError, match="no grade was given for plot"):
         queue.save(task.key, "ann", grades={"tone": 3})
     queue.save(task.key, "ann", grades={"tone": 3, "plot": 5})
@@ -244,4 +243,4 @@ def test_ten_raters_at_once_lose_and_duplicate_nothing(database):
 def test_axes_are_graded_on_the_scale_that_the_file_states(store, workspace, header, top):
     items = [{"id": "a", "question": "What?", "answer": "hi", "score": 1, "axes": {"tone": 2}}]
     (workspace / "run.json").write_text(json.dumps(header | {"items": items}))
-    assert Queue(store, [load_run("run.json")]).next("ann").axes == [Axis("tone", 1, top)]
+    assert Queue(store, [load_run("run.json")]).next("ann").axes[0].scale == (1, top)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
+from tests.support.help_desk import by_rubric
+
 DROP = object()
 """Closes the connection without a response."""
 
@@ -97,6 +99,8 @@ class Fail:
 
 def by_containment(call):
     """A stand-in for a judge: passes an answer that holds a reference, in the form that the prompt asks for."""
+    if call.schema and ("grade" in call.schema["required"] or '"fail"' in json.dumps(call.schema)):
+        return by_rubric(call)
     _, references, answer = call.texts
     held = (re.search(re.escape(text), answer, re.IGNORECASE) for text in references.split(" OR ") if text)
     found = next(filter(None, held), None)
