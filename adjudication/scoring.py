@@ -15,6 +15,8 @@ from judges.runs.preferences import baseline_of
 from judges.scoring import Scores
 from judges.scoring.scores import AxisScore
 
+_AGREEMENT = ("agreement", "kappa", "false_accept", "false_reject", "leniency", "spearman")
+
 
 class Grade(Result):
     """The raters' mean on one axis, in its own scale."""
@@ -76,7 +78,12 @@ def labelled_scorecard(
 
 
 def _with_judges_score(row: AxisScore, own: AxisScore | None) -> AxisScore:
-    """A judge's scale may be known where that of the labels is not."""
+    """A judge's scale may be known where that of the labels is not.
+
+    The scorecard speaks of the whole run, so it gives no agreement on labels that do not stand for it.
+    """
+    if row.people is None and row.people_mean is None:
+        row = row.model_copy(update=dict.fromkeys(_AGREEMENT))
     return row.model_copy(update=own.model_dump(include={"score", "interval", "mean"})) if own else row
 
 

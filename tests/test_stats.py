@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 from judges.stats import group_interval, holm, mcnemar, mean_difference, score_interval
+from judges.stats.intervals import newcombe
 
 TRIALS = 1500
 
@@ -64,3 +65,14 @@ def test_the_smallest_detectable_gap_is_found_about_four_times_in_five(chance):
     gap = mean_difference([1] * 50 + [-1] * 50 + [0] * 400).detectable
     differences = chance.choice([1, -1, 0], (400, 500), p=[0.1 + gap / 2, 0.1 - gap / 2, 0.8]).tolist()
     assert 0.72 < np.mean([mean_difference(row).beyond_noise for row in differences]) < 0.88
+
+
+@pytest.mark.parametrize(
+    ("sizes", "truths"), [((30, 30), (0.95, 0.95)), ((20, 200), (0.95, 0.8)), ((60, 40), (0.5, 0.98))]
+)
+def test_an_unpaired_gaps_interval_covers(sizes, truths, chance):
+    def interval():
+        a, b = ((chance.random(size) < truth).astype(float).tolist() for size, truth in zip(sizes, truths, strict=True))
+        return newcombe(np.mean(a), score_interval(a), np.mean(b), score_interval(b))
+
+    assert coverage((interval() for _ in range(2000)), truths[1] - truths[0]) > 0.935

@@ -18,6 +18,7 @@ from judges.findings.finding import by_weight, on_axis
 from judges.runs import Axis, Run
 from judges.scoring.scores import AxisScore
 from judges.scoring.show import axis_score
+from judges.wording import shell_words
 
 _FAR_APART = 0.5
 """The share of an axis's scale by which a judge must miss people to be listed among all axes' disagreements."""
@@ -134,7 +135,9 @@ def _findings(main: Audit, parts: Sequence[Audit]) -> Iterator[Finding]:
                 alike.setdefault(finding.message, []).append((part.axis.name, finding))
     for found in alike.values():
         if len(found) == len(parts) > 1:
-            yield found[0][1]
+            axis, finding = found[0]
+            step = finding.next_step and finding.next_step.replace(f" {shell_words('--axis', axis)}", "")
+            yield finding.model_copy(update={"next_step": step})
         else:
             yield from (on_axis(finding, axis) for axis, finding in found)
 

@@ -9,12 +9,8 @@ from sklearn.metrics import cohen_kappa_score
 
 from adjudication import Label, Labels, audit, draw, read_labels
 from adjudication.auditing import formulas
-from adjudication.auditing.evidence import Evidence, audited_judges
-from adjudication.auditing.raters import RaterPool
 from adjudication.labels import Subjects
 from adjudication.queue import Filters, Queue
-from adjudication.sampling import populations
-from adjudication.sampling.basis import Sampling
 from judges.reading import load_run
 from judges.runs import Item, JudgeRecord, Run, Verdict
 from judges.store import open_store
@@ -344,9 +340,9 @@ def test_alphas_interval_stays_at_or_below_one(write, cli):
     ],
 )
 def test_the_alternative_annotator_test_gives_the_known_figures(data, name, run, axis, rate, advantage):
-    found = populations([load_run(data / name / f"{run}.jsonl")])
-    labels = read_labels(data / name / "human.csv", [found[0].run]).labels
-    test = RaterPool(Evidence(found, labels, Sampling())).replacement(audited_judges(found)[0], axis, 0.1)
+    runs = [load_run(data / name / f"{run}.jsonl")]
+    [judge] = audit(runs, read_labels(data / name / "human.csv", runs).labels).judges.values()
+    test = (judge.axes[axis] if axis else judge).replacement
     assert (test.winning_rate, test.advantage) == pytest.approx((rate, advantage), abs=5e-4)
     assert test.passes == (rate > 0.5)
 

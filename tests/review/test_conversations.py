@@ -28,3 +28,20 @@ def test_every_page_says_that_labels_are_stranded(serve, visit, cases, cli):
     for title in ("Disputes", "Results", "Compare"):
         tab.open(title)
         expect(tab.page.locator(".j-finding", has_text="stranded-labels").first).to_be_visible()
+
+
+def test_a_rater_labels_every_axis_by_keyboard_and_an_excerpt_belongs_to_its_axis(serve, visit, write):
+    write("judges.toml", '[axes.faithful]\nrubric = "It keeps to the context."\n[axes.kind]\nrubric = "It is kind."\n')
+    row = {"question": "When does it ship?", "context": "It ships on Monday.", "answer": "It ships today. Go away."}
+    tab = visit(
+        serve(write("run.jsonl", [row | {"id": "a"}, row | {"id": "b", "question": "When?"}])).url + "/?rater=ann"
+    )
+    tab.ready()
+    expect(tab.card.locator(".j-rubric")).to_have_text(["It keeps to the context.", "It is kind."])
+    expect(tab.card.get_by_text("It ships on Monday.")).to_be_visible()
+    tab.press("1")
+    tab.press("ArrowRight")
+    tab.label("2")
+    expect(tab.card).to_contain_text("1 of 2 labelled")
+    said = {label.axis: (label.decision, label.excerpt) for label in stored()}
+    assert said == {"faithful": ("correct", None), "kind": ("wrong", "It ships today.")}

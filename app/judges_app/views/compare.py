@@ -35,7 +35,7 @@ def _seeds(run: Scores) -> str:
 
 _FACTS: dict[str, Callable[[Scores], str]] = {
     "run": lambda run: run.name,
-    "judge": lambda run: run.judge.signature,
+    "judge": lambda run: MISSING if run.scorecard and not run.judge.name else run.judge.signature,
     "score": lambda run: (
         MISSING
         if run.score is None

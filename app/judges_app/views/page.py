@@ -110,14 +110,18 @@ class Example:
     quotes: Sequence[Quote]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Examples:
     """Items with their texts. HTML has them all, searchable; the terminal and Markdown show the first `shown`."""
 
     title: str
     examples: Iterable[Example]
-    """Read at most once, so a generator costs nothing where none is shown."""
+    """A generator costs nothing where none is shown, since only HTML then reads it."""
     shown: int = 0
+
+    def __post_init__(self) -> None:
+        if self.shown:
+            self.examples = list(self.examples)
 
 
 @dataclass(frozen=True)

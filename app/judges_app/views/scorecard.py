@@ -51,7 +51,7 @@ _COLUMNS: dict[str, Callable[[AxisScore], str]] = {
 
 def scorecard(rows: Mapping[str, AxisScore], command: str = "") -> Grid:
     """`command` is the one that was given, which `--axis` would narrow."""
-    return _grid([([name], row) for name, row in rows.items()], ["axis"], _notes(rows, command))
+    return _grid([([name], row) for name, row in rows.items()], ["axis"], _notes(_weakest_first(rows), command))
 
 
 def audit_scorecard(audit: Audit, command: str = "") -> Grid:
@@ -59,13 +59,14 @@ def audit_scorecard(audit: Audit, command: str = "") -> Grid:
         return scorecard(audit.scorecard, command)
     rows = [([name, run], own) for name, row in audit.scorecard.items() for run, own in row.runs.items()]
     each = {name: own for (name, _), own in rows}
-    return _grid(rows, ["axis", "run"], _notes(each, command))
+    return _grid(rows, ["axis", "run"], _notes(_weakest_first(each), command))
 
 
 def comparison_scorecard(result: Comparison, command: str = "") -> Iterator[Grid]:
     rows = result.scorecard
     lines = [[name, *_gap_cells(row)] for name, row in rows.items()]
-    notes = _notes({name: row.runs[1] for name, row in rows.items()}, command)
+    most_fallen = sorted(rows, key=lambda name: _gain(rows[name]))
+    notes = _notes({name: rows[name].runs[1] for name in most_fallen}, command)
     judges = list(dict.fromkeys(run.judge.signature for row in rows.values() for run in row.runs if run.judge.name))
     note = " ".join([f"Judged by {listing(judges, 12)}.", *notes])
     yield Grid(
@@ -129,7 +130,17 @@ def _gap_cells(row: AxisGap) -> list[str]:
     ]
 
 
+def _weakest_first(rows: Mapping[str, AxisScore]) -> dict[str, AxisScore]:
+    return dict(sorted(rows.items(), key=lambda named: 1 if named[1].agreement is None else named[1].agreement))
+
+
+def _gain(row: AxisGap) -> float:
+    gap = row.gap or 0.0
+    return -gap if row.better == "lower" else gap
+
+
 def _notes(rows: Mapping[str, AxisScore], command: str) -> list[str]:
+    """The first axis that has a scale and a direction is the one that the command is suggested for."""
     notes = []
     if lower := [name for name, row in rows.items() if row.better == "lower"]:
         notes.append(f"Lower is better on {listing(lower, 12)}.")

@@ -177,6 +177,7 @@ def _two_way(scores: Scores) -> Iterator[Grid]:
 
 def _how_read(scores: Scores, run: Run) -> Notes:
     fields = [field if field == path else f"{field}={path}" for field, path in scores.mapping.items()]
+    fields = [field for field in fields if field != f"question={scores.mapping.get('messages')}"]
     lines = [f"Format: {scores.format}"] if scores.format else []
     lines += [f"Fields: {', '.join(fields)}"] if fields else []
     tags = dict.fromkeys(tag for item in run.items for tag in item.tags | item.columns if tag != "category")
