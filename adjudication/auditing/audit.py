@@ -123,6 +123,7 @@ class _Auditor:
             model_labelled=evidence.model_labelled,
             raters=panel.audit(),
             judges=audits,
+            pooled=auditor.pooled(judges),
             closest=next((contrast.closest for contrast in ranked), None),
             contrasts=ranked,
             between_judges=between_judges(evidence, scoring),

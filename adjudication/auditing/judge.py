@@ -1,6 +1,7 @@
 """One judge against people: on the whole, on parts of it, and item by item."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -41,6 +42,19 @@ class JudgeAuditor:
             replacement=replacement,
             disagreements=sorted(self._disagreements(judge), key=lambda one: -abs(one.judge - one.people)),
         )
+
+    def pooled(self, judges: Sequence[AuditedJudge]) -> Agreement | None:
+        """Of the judges that the runs report on an axis, if they are unfrozen and have one name."""
+        runs = [population.run for population in self._evidence.populations]
+        reported = [judge for judge in judges if any(runs[run].primary == key for run, key in judge.keys.items())]
+        if not (self._evidence.axis and len(reported) == len(runs) > 1):
+            return None
+        if any(judge.record.hash or judge.record.name != reported[0].record.name for judge in reported):
+            return None
+        together = replace(reported[0], keys={run: key for judge in reported for run, key in judge.keys.items()})
+        frame = self._decisions.assign(judge=together.column(self._decisions)).dropna(subset="judge")
+        found = self._system(frame)
+        return Agreement(**{name: getattr(found, name) for name in Agreement.model_fields}) if found.items else None
 
     def _system(self, frame: pd.DataFrame) -> SystemAudit:
         axes = grade_agreement(frame, self._evidence.axis)

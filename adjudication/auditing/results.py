@@ -264,6 +264,8 @@ class Audit(Result):
     """Some verdict here is a model's, so no figure may be quoted as people's."""
     raters: Raters
     judges: dict[str, JudgeAudit]
+    pooled: Agreement | None = None
+    """On an axis, where each run reports an unfrozen judge of one name: all their verdicts taken together."""
     closest: str | None = None
     contrasts: list[Contrast] = Field(default_factory=list)
     between_judges: list[JudgePair] = Field(default_factory=list)

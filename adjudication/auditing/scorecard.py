@@ -50,9 +50,9 @@ def _row(views: Sequence[Run], part: Audit, axis: Axis) -> AxisRow:
         return AxisRow(**dict(next(iter(rows.values()))))
     row = AxisRow(better=axis.better, runs=rows, model_labelled=part.model_labelled)
     row.labelled, row.judged = sum(one.labelled for one in rows.values()), sum(one.judged for one in rows.values())
-    if len(part.judges) == 1:
+    if over_all := next(iter(part.judges.values())) if len(part.judges) == 1 else part.pooled:
         row.judge = next(iter(rows.values())).judge
-        _add_agreement(row, next(iter(part.judges.values())), axis)
+        _add_agreement(row, over_all, axis)
     return row
 
 

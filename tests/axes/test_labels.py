@@ -74,10 +74,11 @@ def test_a_sheet_asks_every_axis_beside_its_rubric_and_one_sample_serves_all(cli
     assert cli("labels", "sheet", run, "--rater", "ann", "-n", "60", "-o", "sheet.csv").status == 0
     with (workspace / "sheet.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
+    assert rows[0]["kind: rubric"].startswith("It is kind.")
     with (workspace / "sheet.csv").open("w", encoding="utf-8", newline="") as file:
         filled = csv.DictWriter(file, rows[0])
         filled.writeheader()
-        filled.writerows(row | {"kind: It is kind.": "pass", next(c for c in row if "warm" in c): "3"} for row in rows)
+        filled.writerows(row | {"kind": "pass", "tone": "3"} for row in rows)
     assert cli("labels", "import", "sheet.csv", "--run", run).status == 0
     card = cli("audit", run, "--json").json["scorecard"]
     assert (card["kind"]["people"], card["tone"]["people"]) == pytest.approx((1, 2 / 3), abs=0.02)
@@ -86,7 +87,10 @@ def test_a_sheet_asks_every_axis_beside_its_rubric_and_one_sample_serves_all(cli
 def test_a_judge_that_favours_a_system_on_one_axis_is_found(cli, write):
     runs, said = [], []
     for name, passed in (("a", 30), ("b", 55)):
-        rows = [row | {"answer": f"{name} {row['answer']}"} for row in graded(fair=[1] * 60, tone=passing(passed, 60))]
+        rows = [
+            row | {"answer": f"{name} {row['answer']}", "judge": "mine"}
+            for row in graded(fair=[1] * 60, tone=passing(passed, 60))
+        ]
         runs.append(write(f"{name}.jsonl", rows))
         said += [
             {"run": name, "id": f"t{n}", "rater": "ann", "fair": "pass", "tone": "pass" if n < 30 else "fail"}
@@ -104,7 +108,8 @@ def test_mtrag_gives_its_known_figures(cli, write, data):
     people = [run["people"] for axis in MTRAG_AXES for run in card[axis]["runs"].values()]
     assert people == pytest.approx([0.7463, 0.7477, 0.834, 0.8368, 0.8868, 0.891, 0.963, 0.9245], abs=1e-4)
     assert [run["score"] for run in card["faithfulness"]["runs"].values()] == pytest.approx([0.756, 0.7386], abs=1e-4)
-    [judge] = cli(*command, "--axis", "faithfulness").json["judges"].values()
+    judge = card["faithfulness"]
+    assert cli(*command, "--axis", "faithfulness").json["pooled"]["kappa"] == judge["kappa"]
     names = ("agreement", "kappa", "false_accept", "false_reject", "leniency", "spearman")
     assert [judge[name] for name in names] == pytest.approx([0.8616, 0.5974, 0.2727, 0.1032, 0.0002, 0.6347], abs=1e-4)
 

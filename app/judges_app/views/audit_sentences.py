@@ -26,6 +26,8 @@ def conclusion(audit: Audit) -> Conclusion:
         scores = [f"No label is on {audit.axis.name}, so its judges cannot be audited."]
     gap = [gap_sentence(audit.gap)] if audit.gap else []
     judges = list(judge_lines(audit)) or [_pair_line(pair) for pair in audit.between_judges if pair.items]
+    if audit.pooled:
+        judges.append(f"Over all the runs together, the verdicts agree on {percent(audit.pooled.agreement)}.")
     if not audit.judges:
         judges = ["No judge's verdicts are recorded. To audit one, add --judge J."]
     reversed_ = [reversal_sentence(reversal) for reversal in audit.reversals]
