@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from adjudication.auditing.results import Audit
 from adjudication.labels.collection import AxisLabels, PlacedLabels
+from judges.advice import Command, Step
 from judges.findings import Finding
 from judges.findings.checks import Level
 from judges.runs import Run
+from judges.runs.run import command_for
 from judges.wording import count, listing, points, points_range, quoted, shell_words
 
 
@@ -73,7 +75,7 @@ def model_labelled(audited: AuditedRuns) -> Iterator[Finding]:
         yield Finding(
             code="model-labelled",
             message=f"{message} They are not people's.",
-            next_step="For people's labels alone, add --people-only." if audit.labels.people else _review(runs),
+            next_step=Step.add("For people's labels alone", "--people-only") if audit.labels.people else _review(runs),
         )
 
 
@@ -111,7 +113,7 @@ def not_a_sample(audited: AuditedRuns) -> Iterator[Finding]:
         step = None if waiting else _review([run])
         if found.sheets:
             message += f" The sample is waiting for items on the sheet of {listing(found.sheets)}."
-            step = f"Import the sheet, or give its items back: judges labels release {shell_words(found.sheets[0])}"
+            step = Step.run("Import the sheet, or give its items back", Command("labels release").plus(found.sheets[0]))
         elif not found.queued:
             message += " If they were chosen at random, add --random-sample."
         yield Finding(code="not-a-sample", message=message, next_step=step, level="note" if waiting else "warning")
@@ -157,11 +159,9 @@ def unlabelled_axes(audit: Audit, runs: Sequence[Run], labels: PlacedLabels) -> 
             f"{lacking[0]}, add {axis} where you give their file; or move the stored ones with "
             f"judges labels export -o labels.csv {named}, and then: judges labels import labels.csv {named} {axis}"
         )
-    step = " ".join(["To give some: judges review", shell_words(*(run.location for run in runs)), *options, axis])
+    step = Step.run("To give some", Command("review", (shell_words(*(run.location for run in runs)), *options, axis)))
     yield Finding(code="unlabelled-axis", message=message, next_step=step)
 
 
-def _review(runs: Sequence[Run], aim: str = "label a sample") -> str:
-    return (
-        f"To {aim}: judges review {' '.join([shell_words(*(run.location for run in runs)), *runs[0].source.options])}"
-    )
+def _review(runs: Sequence[Run], aim: str = "label a sample") -> Step:
+    return Step.run(f"To {aim}", command_for("review", *runs))

@@ -13,6 +13,7 @@ from adjudication.auditing.results import (
     RunAudit,
     SystemAudit,
 )
+from judges.advice import Command, Step
 from judges.findings import Finding
 from judges.findings.finding import by_weight, on_axis
 from judges.runs import Axis, Run
@@ -136,10 +137,16 @@ def _findings(main: Audit, parts: Sequence[Audit]) -> Iterator[Finding]:
     for found in alike.values():
         if len(found) == len(parts) > 1:
             axis, finding = found[0]
-            step = finding.next_step and finding.next_step.replace(f" {shell_words('--axis', axis)}", "")
-            yield finding.model_copy(update={"next_step": step})
+            yield finding.model_copy(update={"next_step": _for_all_axes(finding.next_step, axis)})
         else:
             yield from (on_axis(finding, axis) for axis, finding in found)
+
+
+def _for_all_axes(step: str | None, axis: str) -> str | None:
+    if not isinstance(step, Step) or step.command is None:
+        return step
+    kept = tuple(argument for argument in step.command.arguments if argument != shell_words("--axis", axis))
+    return Step.run(step.lead, Command(step.command.name, kept))
 
 
 def _that_hold(part: Audit) -> Iterable[Finding]:

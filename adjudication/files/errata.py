@@ -8,12 +8,18 @@ from judges.text import words
 from judges.wording import count
 
 _KINDS = ("error type", "error kind", "erratum")
+_COLUMNS = {
+    *_KINDS,
+    *("question id", "question", "category", "golden answer", "gold answer", "reference", "correct answer"),
+    *("cited evidence", "correct evidence", "reasoning", "reason", "note"),
+}
 _HARMLESS = ("wrong citation",)
 
 
 def is_errata(table: Table) -> bool:
+    """It names a question and a kind of error, and has no column that errata would not have."""
     headings = set(map(fold, table.columns))
-    return bool(headings.intersection(_KINDS)) and not headings & {"label", "rater"}
+    return bool(headings.intersection(_KINDS) and headings & {"question id", "question"}) and headings <= _COLUMNS
 
 
 def read_errata(table: Table, finder: Finder, rater: str, model: bool) -> tuple[list[Label], list[str]]:
@@ -27,7 +33,7 @@ def read_errata(table: Table, finder: Finder, rater: str, model: bool) -> tuple[
             continue
         answers = [
             answer
-            for answer in finder.asking(_first(row, "question id", "id"), _first(row, "question"))
+            for answer in finder.asking(_first(row, "question id"), _first(row, "question"))
             if not (reference and answer.item.references) or words(reference) in map(words, answer.item.references)
         ]
         absent += not answers

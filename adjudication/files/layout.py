@@ -1,7 +1,7 @@
 """Finds what the columns of a label file hold."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,36 +10,20 @@ from adjudication.files.cells import is_number, read_decision
 from adjudication.labels import DECISIONS, TARGETS
 from judges.errors import InputError
 from judges.files import Row, Table, fold, is_blank
+from judges.formats.records.names import LABEL_NAMES, listed
 from judges.wording import count, listing, quoted
 
-_HEADINGS = {
-    "id": "id, item id, question id, sample id, qid, uid, item",
-    "key": "key",
-    "run": "run",
-    "seed": "seed",
-    "target": "target",
-    "question": "question, query",
-    "answer": "answer, model answer, generated answer, system answer, response, hypothesis, prediction",
-    "rater": "rater, annotator, reviewer, labeller, labeler, worker, coder, rater id, annotator id, worker id",
-    "rater_kind": "rater kind",
-    "label": "label, human label, verdict, decision, judgment, judgement, rating, grade, acceptable, correct, score",
-    "axis": "axis, dimension, aspect",
-    "excerpt": "excerpt, quote",
-    "proposed": "proposed excerpt",
-    "criterion": "counts as right",
-    "start": "start",
-    "reason": "reason",
-    "note": "note, notes, comment, comments",
-    "time": "time, timestamp",
-    "role": "role",
-    "given": "given",
-}
-_ABOUT_THE_ITEM = "category, group, system, reference, expect, end, index, row, target, question, answer, column 1"
-_ABOUT_THE_ITEM += ", conversation, context, requires, evidence"
+_OUR_OWN = {"rater_kind": "rater kind", "proposed": "proposed excerpt", "criterion": "counts as right"}
+_OUR_OWN |= {name: name for name in ("key", "target", "start", "reason", "role", "given")}
+_HEADINGS = {**LABEL_NAMES, **{field: (heading,) for field, heading in _OUR_OWN.items()}}
+_ABOUT_THE_ITEM = listed(
+    """category, group, system, reference, expect, end, index, row, target, question, answer, column 1, conversation,
+    context, requires, evidence"""
+)
 SHOWN_ON_SHEETS = ("conversation", "context", "reference", "requires")
 OR, AND = "\nor: ", "\nand: "
 """What a sheet puts between references, and between required parts."""
-_NO_RATER = f"{_ABOUT_THE_ITEM}, judge, majority, consensus, final, mean"
+_NO_RATER = (*_ABOUT_THE_ITEM, "judge", "majority", "consensus", "final", "mean")
 
 
 @dataclass(frozen=True)
@@ -65,10 +49,13 @@ class LabelLayout:
         return row.cells.get(self.fields[name]) if name in self.fields else None
 
 
-def find_layout(table: Table, path: Path, axes: Sequence[str], rater: str | None, *, for_axis: bool) -> LabelLayout:
+def find_layout(
+    table: Table, path: Path, axes: Sequence[str], rater: str | None, *, for_axis: bool, mapped: Mapping[str, str]
+) -> LabelLayout:
     """With `for_axis`, the labels that name no axis are on one, and so may be numbers."""
-    headings = {fold(heading): heading for heading in reversed(table.columns)}
+    headings = {fold(heading): heading for heading in reversed(table.columns) if heading not in mapped.values()}
     fields = {name: found[0] for name, words in _HEADINGS.items() if (found := _named(headings, words))}
+    fields = {name: heading for name, heading in (fields | dict(mapped)).items() if heading}
     if "target" in fields and not _mostly(table, fields["target"], lambda cell: fold(str(cell)) in TARGETS):
         del fields["target"]  # Many tools call the reference that.
     if "key" not in fields:
@@ -82,10 +69,16 @@ def find_layout(table: Table, path: Path, axes: Sequence[str], rater: str | None
         raise _missing(table, path, "which item a label is for")
     named = {fold(axis): axis for axis in axes}
     if "rater" in fields or rater:  # An axis may have a name that means a label, or a column of ours.
-        fields = {name: heading for name, heading in fields.items() if name != "label" or fold(heading) not in named}
+        fields = {
+            name: heading
+            for name, heading in fields.items()
+            if name != "label" or name in mapped or fold(heading) not in named
+        }
     known = {heading for words in (*_HEADINGS.values(), _NO_RATER) for heading in _named(headings, words)}
     beside = {heading(name) for name in table.columns for heading in (excerpt_heading, rubric_heading)}
-    free = [name for name in table.columns if name not in beside and not name.startswith("column ")]
+    free = [
+        name for name in table.columns if name not in (*beside, *mapped.values()) and not name.startswith("column ")
+    ]
     others = [name for name in free if name not in known or (fold(name) in named and name not in fields.values())]
     worded = [heading for heading in others if _mostly(table, heading, _is_decision)]
     numeric = [heading for heading in others if _mostly(table, heading, is_number)]
@@ -94,7 +87,7 @@ def find_layout(table: Table, path: Path, axes: Sequence[str], rater: str | None
         # Beside a column of labels, one of numbers may as well be the seconds that were taken.
         unknown = worded if "label" in fields else [*worded, *numeric]
         graded = [heading for heading in others if heading in (*graded, *unknown)]
-    if graded or ("label" in fields and (rater or "rater" in fields)):
+    if graded or mapped.get("label") or ("label" in fields and (rater or "rater" in fields)):
         columns = [LabelColumn(heading, axis=heading, excerpt=_own_excerpt(table, heading)) for heading in graded]
         main = [LabelColumn(fields["label"])] if "label" in fields else []
         return LabelLayout(fields, [*main, *columns], is_sheet=is_sheet)
@@ -126,11 +119,7 @@ def left_unread(table: Table, layout: LabelLayout) -> list[str]:
         used.discard(layout.fields.get("label", ""))
     unread = []
     for heading in table.columns:
-        if (
-            heading not in used
-            and fold(heading) not in _ABOUT_THE_ITEM.split(", ")
-            and _mostly(table, heading, _is_short)
-        ):
+        if heading not in used and fold(heading) not in _ABOUT_THE_ITEM and _mostly(table, heading, _is_short):
             cells = dict.fromkeys(
                 quoted(cell, 20) for row in table.rows if not is_blank(cell := row.cells.get(heading))
             )
@@ -175,8 +164,8 @@ def _wide(fields: dict[str, str], raters: list[str], rater: str | None) -> Label
     return LabelLayout(fields, [LabelColumn(heading, rater=heading) for heading in raters], notes)
 
 
-def _named(headings: dict[str, str], words: str) -> list[str]:
-    return [headings[word] for word in words.split(", ") if word in headings]
+def _named(headings: dict[str, str], words: Sequence[str]) -> list[str]:
+    return [headings[word] for word in words if word in headings]
 
 
 def _mostly(table: Table, heading: str, holds: Callable[[Any], bool]) -> bool:
@@ -197,5 +186,6 @@ def _missing(table: Table, path: Path, what: str) -> InputError:
     return InputError(
         f"no column says {what}; it has {listing([quoted(heading, 30) for heading in table.columns], 8) or 'none'}.",
         file=path,
-        fix="Use the columns id, rater and label; or id, and a column of labels for each rater.",
+        fix="Use the columns id, rater and label; or id, and a column of labels for each rater. "
+        "To name other columns, add as in: --map id=ticket --map rater=who --map label=ok",
     )

@@ -1,6 +1,6 @@
 """Reads a label file whole, or says all that is wrong with it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -8,8 +8,8 @@ from pathlib import Path
 from adjudication.files.errata import is_errata, read_errata
 from adjudication.files.finder import Finder, Found, NoSuchAnswer, in_no_run
 from adjudication.files.layout import find_layout, left_unread
+from adjudication.files.mapping import open_labels
 from adjudication.files.rows import RowReader
-from adjudication.files.tools import labels_of_tool
 from adjudication.labels import Label, Labels, needs_excerpt, rater_name, target_text
 from adjudication.labels.first_keys import PREFIX
 from adjudication.labels.label import Slot
@@ -17,6 +17,7 @@ from adjudication.sampling import Answer
 from judges.errors import InputError
 from judges.files import Row, fold, read_table
 from judges.files.cells import as_name
+from judges.formats import ReadOptions
 from judges.runs import Run
 from judges.runs.axes import axis_names, find_axis
 from judges.runs.preferences import refuse_preferences
@@ -50,18 +51,21 @@ def read_labels(
     models: Collection[str] = (),
     strict: bool = True,
     encoding: str | None = None,
+    mapping: Mapping[str, str] | None = None,
+    verdicts: Mapping[str, float | None] | None = None,
 ) -> LabelFile:
     """Reads a long or wide table of labels for these runs, or a list of errata.
 
     `rater` gave the labels that name nobody, and the raters in `models` are marked as models. Unless `strict`, rows
     about answers that the runs do not hold are left out with a note. `encoding` is for a file that is not Unicode.
+    `mapping` says which column is which field, and `verdicts` what the words of a mapped `label` mean.
     """
     refuse_preferences(runs)
     runs = [run.source.all_axes or run for run in runs]
     path, marked = Path(path), frozenset(map(rater_name, models))
-    table, finder = read_table(path, ragged=True, encoding=encoding, repeats=True), Finder(runs)
-    table = labels_of_tool(table, path) or table
-    if is_errata(table):
+    opened = open_labels(ReadOptions(path, mapping or {}, verdicts=verdicts or {}, encoding=encoding))
+    table, finder = opened.table, Finder(runs)
+    if is_errata(table) and not opened.mapped.get("label"):
         name = rater_name(rater or "errata")
         labels, notes = read_errata(table, finder, name, name in marked)
         if not labels:
@@ -69,7 +73,9 @@ def read_labels(
         return LabelFile(path, Labels(labels), notes=[*table.notes, *notes], runs=runs)
     declared = [axis.name for run in runs for axis in run.source.declared]
     axes, chosen = list(dict.fromkeys([*declared, *axis_names(runs)])), runs[0].source.axis if runs else None
-    layout = find_layout(table, path, [*axes, *filter(None, [chosen])], rater, for_axis=chosen is not None)
+    layout = find_layout(
+        table, path, [*axes, *filter(None, [chosen])], rater, for_axis=chosen is not None, mapped=opened.mapped
+    )
     named = {column.axis for column in layout.columns} | {as_name(layout.cell(row, "axis")) for row in table.rows}
     # A file that has labels on the axis means its others as they stand.
     default = None if chosen and fold(chosen) in (fold(name) for name in named if name) else chosen

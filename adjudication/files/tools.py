@@ -10,7 +10,8 @@ from judges.errors import InputError
 from judges.files import Row, Table
 from judges.files.cells import as_name, as_text
 from judges.formats import langfuse
-from judges.formats.records.tools import as_list, as_object, first_of, get, key_for, said
+from judges.formats.records.names import key_for
+from judges.formats.records.tools import as_list, as_object, first_of, get, said
 from judges.wording import count, listing, quoted
 
 _COLUMNS = ["id", "question", "answer", "rater", "label", "axis", "excerpt", "note", "time"]
@@ -49,8 +50,8 @@ def labels_of_tool(table: Table, path: Path) -> Table | None:
 
 def _from_label_studio(task: Row) -> Iterator[_Response]:
     data = as_object(task.cells.get("data"))  # The task's own id is Label Studio's, and no item's.
-    answer = key_for("answer", [key for key in data if key != "answer"], 0) or key_for("answer", data)
-    item = {name: data.get(key_for(name, data, 2) or "") for name in ("id", "question")}
+    answer = key_for("answer", [key for key in data if key != "answer"]) or key_for("answer", data)
+    item = {name: data.get(key_for(name, data) or "") for name in ("id", "question")}
     item["answer"] = as_text(data.get(answer or ""))
     for annotation in map(as_object, as_list(task.cells.get("annotations"))):
         if annotation.get("was_cancelled"):
@@ -92,7 +93,7 @@ def _table(responses: list[_Response], notes: list[str], path: Path) -> Table:
     axes = [name for name in numeric if any(one.is_grade or not _is_decision(one) for one in controls[name])]
     # A slip in a few answers must be reported, not make their field go unread.
     decisions = [n for n, own in controls.items() if n not in axes and 2 * sum(map(_is_decision, own)) >= len(own)]
-    named = [name for name in decisions if key_for("score", [name], 0)]
+    named = [name for name in decisions if key_for("score", [name])]
     decisions = named or decisions
     if len(decisions) > 1:
         cause = f"{listing(decisions)} could each be the decision."

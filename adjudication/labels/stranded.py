@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from adjudication.labels.differences import ItemChange, is_edit, is_rewording
 from adjudication.labels.label import Label
 from adjudication.labels.placing import Home
+from judges.advice import Step
 from judges.findings import Finding
 from judges.runs import Run
+from judges.runs.run import command_for
 from judges.text import match
-from judges.wording import count, listing, shell_words
+from judges.wording import count, listing
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,12 +54,6 @@ def stranded_labels(stranded: Sequence[Stranded]) -> Iterator[Finding]:
         )
 
 
-def carry_command(*runs: Run) -> str:
-    return " ".join(
-        [shell_words("judges", "labels", "carry", *(run.location for run in runs)), *runs[0].source.options]
-    )
-
-
 def _what_differs(stranded: Sequence[Stranded]) -> str:
     changed = {(one.home.item.id, change.part) for one in stranded for change in one.home.changes}
     parts = Counter(part for _, part in sorted(changed))
@@ -68,5 +64,7 @@ def _what_differs(stranded: Sequence[Stranded]) -> str:
 
 def _next_step(run: Run, stranded: Sequence[Stranded]) -> str:
     if all(one.is_outdated for one in stranded):
-        return f"These items need new labels. To see the differences: {carry_command(run)} --dry-run"
-    return f"To see the differences and attach the labels again: {carry_command(run)}"
+        return Step.run(
+            "These items need new labels. To see the differences", command_for("labels carry", run).plus("--dry-run")
+        )
+    return Step.run("To see the differences and attach the labels again", command_for("labels carry", run))

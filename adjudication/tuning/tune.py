@@ -12,6 +12,7 @@ from adjudication.tuning.material import Ask, Caller, FailedCallsError, Labelled
 from adjudication.tuning.measuring import held_out, scored
 from adjudication.tuning.results import Candidate, Tuned
 from adjudication.tuning.study import FEWEST, Study
+from judges.advice import Step
 from judges.files import check_writable
 from judges.findings import Finding, gather
 from judges.frozen import LOCK, Judge, fingerprint
@@ -158,7 +159,7 @@ def limits_of_labels(tested: Tested) -> Iterator[Finding]:
     if by_model := sum(one.people.model_labelled for one in unseen):
         share = "All" if by_model == len(unseen) else f"{by_model:,} of the"
         message = f"{share} {count(len(unseen), 'test label')} are model-labelled. They are not people's."
-        step = "For people's labels alone, add --people-only." if by_model < len(unseen) else None
+        step = Step.add("For people's labels alone", "--people-only") if by_model < len(unseen) else None
         yield Finding(code="model-labelled", message=message, next_step=step)
     if not study.test.is_sample:
         message = "The labels are not a sample, so the lead is on answers like those, and may not hold for the run."

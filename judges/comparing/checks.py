@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from judges.advice import Step
 from judges.comparing.comparison import ComparedRuns
 from judges.findings import Finding
 from judges.findings.finding import on_axis
@@ -125,7 +126,7 @@ def identical_flips(runs: ComparedRuns) -> Iterator[Finding]:
             code="identical-flips",
             message=f"{len(flips):,} of {count(runs.result.identical_answers, 'identical answer')} got another "
             f"verdict: {up:,} passed only in B, {len(flips) - up:,} only in A.",
-            next_step="Add --flips 10 to read some.",
+            next_step=Step.add("To read some", "--flips", "10"),
             level="warning" if len(flips) > max(1, 0.02 * runs.result.identical_answers) else "note",
             items=[entry.pair.id for entry in flips],
         )

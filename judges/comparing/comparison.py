@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from pydantic import Field
 
+from judges.advice import Command, Step
 from judges.comparing.cause import Basis, Cause
 from judges.comparing.gaps import Fall, Gap, Scored, Split
 from judges.findings import Finding
@@ -142,4 +143,4 @@ class ComparedRuns:
             any(item.references for item in run.items) for run in (self.a, self.b)
         ):
             words.append("--reference FILE")
-        return f"To settle it: judges compare {' '.join(words)} --judge NAME"
+        return Step.run("To settle it", Command("compare", tuple(words)).plus("--judge", "NAME"))

@@ -33,7 +33,7 @@ _LONGEST_WORD = 200
 NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?"
 _FIGURE = re.compile(rf"({NUMBER})\s*(?:(%)|(?:/|out of)\s*({NUMBER}))?", re.IGNORECASE)
 _OPENING_WORD = re.compile(r"\W*(?:(?:verdict|grade|label)\W+)?(\w{2,})\**\s*(?:[.,:;!\n]|\s[-–—(]|$)", re.IGNORECASE)
-_VERDICT_KEYS = (
+VERDICT_KEYS = (
     *("score", "verdict", "label", "correct", "is correct", "grade", "judgment", "value", "result", "vote"),
     *("passed", "pass", "judgement", "decision", "rating"),
 )
@@ -50,7 +50,7 @@ def read_score(cell: Any) -> float | None:
         return _score_of_text(cell.strip())
     if isinstance(cell, dict):
         keys = {fold(key): key for key in cell}
-        for name in _VERDICT_KEYS:
+        for name in VERDICT_KEYS:
             if name in keys:
                 return read_score(cell[keys[name]])
     raise ValueError(cell)

@@ -14,18 +14,21 @@ from judges.files.delimited import parse_delimited
 from judges.files.json_text import looks_like_json, parse_json
 from judges.files.opening import check_size, open_archive, read_bytes
 from judges.files.table import Row, Table
+from judges.wording import listing, quoted
 
 Document = Table | dict[str, Any] | list[Any]
 
 
-def open_document(path: Path, encoding: str | None = None, *, ragged: bool = False) -> tuple[Document, list[str]]:
+def open_document(
+    path: Path, encoding: str | None = None, *, ragged: bool = False, sheet: str | None = None
+) -> tuple[Document, list[str]]:
     """The document, and a note if its encoding is a guess. `encoding` is for a file that is not Unicode.
 
     CSV, TSV, xlsx, Parquet and JSON Lines give a table. JSON and an Inspect archive give the value itself.
     """
     content = read_bytes(path)
     if content.startswith(b"PK\x03\x04"):
-        return _from_archive(content, path), []
+        return _from_archive(content, path, sheet), []
     if content.startswith(b"PAR1\x15"):
         return _from_parquet(content, path), []
     text, notes = decode(content, path, encoding)
@@ -54,6 +57,11 @@ def read_table(path: Path, *, ragged: bool = False, encoding: str | None = None,
     if not isinstance(document, Table):
         entries = document if isinstance(document, list) else [document]
         document = table_of([(f"item {number}", entry) for number, entry in enumerate(entries, start=1)], path)
+    if document.sheets:
+        cause = (
+            f"the sheets {listing([*map(quoted, document.sheets)])} have the same columns, and either could be meant."
+        )
+        raise InputError(cause, file=path, fix="Save each as a file of its own.")
     document.check_single(() if repeats else document.columns, path)
     return replace(document, notes=[*notes, *document.notes])
 
@@ -73,13 +81,13 @@ def _unfenced(text: str) -> str:
     return text[opening.end() :].rstrip().removesuffix("```") if opening else text
 
 
-def _from_archive(content: bytes, path: Path) -> Document:
+def _from_archive(content: bytes, path: Path, sheet: str | None) -> Document:
     with open_archive(content, path) as archive:
         names = set(archive.namelist())
         if "xl/workbook.xml" in names:
             from judges.files.workbooks import parse_workbook, read_sheets
 
-            return parse_workbook(read_sheets(content), path)
+            return parse_workbook(read_sheets(content), path, sheet)
         for header in ("header.json", "_journal/start.json"):  # A log that was interrupted has only the second.
             if header in names:
                 members = [name for name in archive.namelist() if name.startswith("samples/") and name[-1] != "/"]

@@ -6,6 +6,7 @@ from typing import Any
 
 from judges.errors import InputError
 from judges.files.opening import read_text
+from judges.files.writing import write_text
 
 SETTINGS = Path("judges.toml")
 
@@ -21,3 +22,12 @@ def read_settings(table: str) -> dict[str, Any]:
     if not isinstance(found, dict):
         raise InputError(f"{table} must be a table.", file=SETTINGS, fix=f"Write [{table}.NAME] above each entry.")
     return found
+
+
+def write_setting(table: str, name: str, values: dict[str, Any]) -> None:
+    """Sets one entry of a table. All else in the file stays as it is, comments too."""
+    import tomlkit
+
+    document = tomlkit.parse(read_text(SETTINGS) if SETTINGS.is_file() else "")
+    document.setdefault(table, tomlkit.table(is_super_table=True))[name] = values
+    write_text(SETTINGS, tomlkit.dumps(document))

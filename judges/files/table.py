@@ -34,6 +34,8 @@ class Table:
     """The place of each heading that stands over different columns, the later of which are `heading (2)` and on."""
     order: list[str] = field(default_factory=list)
     """A spreadsheet's column at each position, so with the copies that `columns` lists once."""
+    sheets: "dict[str, Table]" = field(default_factory=dict)
+    """Where it is one of a workbook's several sheets of one kind, or was asked for by name: each of them."""
 
     def check_single(self, needed: Iterable[str], path: Path) -> None:
         """A repeated heading does no harm unless it is needed."""

@@ -16,9 +16,8 @@ from openpyxl.cell import Cell, WriteOnlyCell
 from openpyxl.styles import Font
 from openpyxl.utils import column_index_from_string, get_column_letter
 
-from judges.errors import InputError
-from judges.files.table import NumberedCells, Table, filled, from_grid
-from judges.wording import quoted
+from judges.files.table import NumberedCells, Table, filled, fold, from_grid
+from judges.wording import listing, quoted
 
 CELL_LIMIT = 32_767
 _PIECE = CELL_LIMIT // 2  # Excel counts an emoji twice, and escapes take room.
@@ -116,22 +115,33 @@ def _codes(number_format: str | None) -> str:
     return re.sub(r'"[^"]*"|[\\_*].|\[[^]]*]', "", number_format or "").lower()
 
 
-def parse_workbook(sheets: dict[str, list[NumberedCells]], path: Path) -> Table:
-    """The table on the fullest sheet; a cover sheet or a page of instructions is passed over."""
-    names = sorted(sheets, key=lambda name: -sum(size for _, row in sheets[name] if (size := filled(row)) > 1))
-    table = from_grid(sheets[names[0]] if names else [], path, ragged=True)
-    for name in names[1:]:
-        if any([str(cell).strip() for cell in row] == table.columns for _, row in sheets[name][:30]):
-            raise InputError(
-                f"the sheets {quoted(names[0])} and {quoted(name)} have the same columns, and either could be meant.",
-                file=path,
-                fix="Save each as a file of its own.",
-            )
+def parse_workbook(sheets: dict[str, list[NumberedCells]], path: Path, wanted: str | None = None) -> Table:
+    """The table on the fullest sheet, with those that have most of its headings. A cover sheet is passed over."""
+    if wanted in sheets:
+        table = _table(sheets[wanted], path)
+        return replace(table, sheets={wanted: table})
+    fullest = max(
+        sheets, key=lambda name: sum(size for _, row in sheets[name] if (size := filled(row)) > 1), default=""
+    )
+    table = _table(sheets.get(fullest, []), path)
+    headings = set(map(fold, table.columns))
+    alike = {
+        name: _table(grid, path / name) if name != fullest else table
+        for name, grid in sheets.items()
+        if any(2 * len(headings & {fold(str(cell)) for cell in row}) > len(headings) for _, row in grid[:30])
+    }
+    alike = {name: own for name, own in alike.items() if own.rows} or {fullest: table}
+    if others := [quoted(name) for name in sheets if name not in alike]:
+        table.notes.insert(0, f"Read {listing([*map(quoted, alike)])}, and not the other sheets: {listing(others)}.")
+    return replace(table, sheets=alike) if len(alike) > 1 else table
+
+
+def _table(grid: list[NumberedCells], path: Path) -> Table:
+    table = from_grid(grid, path, ragged=True)
     continued = {name: found[1] for name in table.columns if (found := _CONTINUED.fullmatch(name))}
     for name, first in continued.items():
         for row in table.rows:
             if piece := row.cells.pop(name):
                 row.cells[first] = f"{row.cells.get(first) or ''}{piece}"
-    notes = [f"Read the sheet {quoted(names[0])}."] if len(names) > 1 else []
     columns, order = ([name for name in names if name not in continued] for names in (table.columns, table.order))
-    return replace(table, columns=columns, order=order, notes=notes + table.notes)
+    return replace(table, columns=columns, order=order)

@@ -1,12 +1,12 @@
 """What a reader must know before quoting a score."""
 
-import re
 from collections.abc import Iterable
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
+from judges.advice import Sentence, Step
 from judges.findings.checks import CHECKS, Level, Scope
 from judges.result import Result
 
@@ -21,7 +21,7 @@ else:
 class Finding(Result):
     code: Code
     message: str
-    next_step: str | None = None
+    next_step: Sentence | None = None
     level: Level = "warning"
     items: list[str] = Field(default_factory=list)
     """The ids of the items concerned, where it is about particular ones."""
@@ -56,7 +56,7 @@ def gather(
         for finding in resolve_name(target)(subject):
             if "level" not in finding.model_fields_set:
                 finding.level = CHECKS[CODES.index(finding.code)].level
-            if preferences and re.search("--judge |judges review", finding.next_step or ""):
+            if preferences and isinstance(finding.next_step, Step) and finding.next_step.needs_items_judged:
                 finding.next_step = None
             findings.append(finding)
     return by_weight(findings)

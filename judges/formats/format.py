@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
+from judges.advice import Scale
 from judges.plugins import Registry
 from judges.runs import Run
-
-Scale = tuple[float, float]
 
 INFERRED = "inferred"
 """Stands for the format of a file that none of `FORMATS` reads."""
@@ -32,6 +31,8 @@ class ReadOptions:
     """The score that each of the file's own words stands for; `None` for no verdict."""
     encoding: str | None = None
     """That of a file which is not Unicode."""
+    sheet: str | None = None
+    """The one to read, if the file is a workbook that has it."""
 
 
 class Format(Protocol):

@@ -7,7 +7,8 @@ from judges.files import Row, fold, is_blank
 from judges.files.cells import structured
 from judges.formats.format import ReadOptions
 from judges.formats.records.chats import read_chat
-from judges.formats.records.tools import Record, as_list, as_object, chat_in, get, key_for, read_tool, rows_of, said
+from judges.formats.records.names import key_for
+from judges.formats.records.tools import Record, as_list, as_object, chat_in, get, read_tool, rows_of, said
 from judges.runs import Run
 from judges.runs.conversation import last_question
 from judges.wording import listing, shell_words

@@ -7,6 +7,7 @@ from typing import Any
 from judges.files import Row
 from judges.files.cells import as_name, as_text, structured
 from judges.formats.format import ReadOptions, name_of
+from judges.formats.records.names import key_for
 from judges.formats.records.tools import (
     Record,
     as_list,
@@ -14,7 +15,6 @@ from judges.formats.records.tools import (
     as_object,
     first_of,
     get,
-    key_for,
     number_repeats,
     read_tool,
     rows_of,
@@ -99,7 +99,7 @@ def _fields(row: Row) -> dict[str, Any]:
             reference = dict(zip(map(str, range(len(choices))), choices, strict=True)).get(str(reference), reference)
     elif isinstance(reference, str):
         reference = reference.rpartition("\n#### ")[2]  # GSM8K's target is a worked solution that ends so.
-    key = key_for("question", doc, 2)
+    key = key_for("question", doc)
     return {
         "id": sample.get("doc_id"),
         "question": doc[key] if key else get(requests, 0, 0),

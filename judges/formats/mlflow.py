@@ -5,7 +5,8 @@ from typing import Any
 
 from judges.files.cells import structured
 from judges.formats.format import ReadOptions
-from judges.formats.records.tools import Record, chat_in, first_of, key_for, read_tool, rows_of, said, users_columns
+from judges.formats.records.names import key_for
+from judges.formats.records.tools import Record, chat_in, first_of, read_tool, rows_of, said, users_columns
 from judges.runs import Run
 from judges.runs.axis import Better
 from judges.wording import listing
@@ -38,8 +39,8 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
     metrics = {name: column for name, column in columns.items() if name not in (*others, *_EXPECTED)}
     plain = [name for name in names if "/" not in name]
     keys = {
-        "question": next((name for name in ("inputs", "request") if name in plain), key_for("question", plain, 2)),
-        "answer": "outputs" if "outputs" in plain else key_for("answer", plain, 2),
+        "question": next((name for name in ("inputs", "request") if name in plain), key_for("question", plain)),
+        "answer": "outputs" if "outputs" in plain else key_for("answer", plain),
         "reference": key_for("reference", plain) or columns.get("expected_response"),
     }
     origins = {field: key for field, key in keys.items() if key}

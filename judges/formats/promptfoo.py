@@ -9,6 +9,7 @@ from judges.files import Row, Table
 from judges.files.cells import as_text, as_texts
 from judges.formats.format import ReadOptions
 from judges.formats.promptfoo_tables import ERROR, FAILED_CALL, from_csv, from_table, has_twin_columns, is_csv
+from judges.formats.records.names import key_for
 from judges.formats.records.tools import (
     Record,
     as_list,
@@ -17,7 +18,6 @@ from judges.formats.records.tools import (
     chat_in,
     first_of,
     get,
-    key_for,
     number_repeats,
     read_tool,
     rows_of,
@@ -103,7 +103,7 @@ def _variables(result: dict[str, Any]) -> dict[str, Any]:
 
 
 def _named(variables: dict[str, Any]) -> dict[str, str]:
-    keys = {"question": key_for("question", variables, 2), "reference": key_for("reference", variables)}
+    keys = {"question": key_for("question", variables), "reference": key_for("reference", variables)}
     return {name: key for name, key in keys.items() if key}
 
 

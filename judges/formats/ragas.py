@@ -7,13 +7,12 @@ from judges.files import Row, fold, is_blank
 from judges.files.cells import structured
 from judges.formats.format import ReadOptions
 from judges.formats.records.chats import cut_at_answer, read_chat
-from judges.formats.records.names import meanings
+from judges.formats.records.names import NAMES, is_named, key_for
 from judges.formats.records.tools import (
     Record,
     as_number,
     chat_in,
     first_of,
-    key_for,
     read_tool,
     rows_of,
     users_columns,
@@ -37,7 +36,7 @@ def recognises(document: object) -> bool:
     """Beside a verdict of the user's own, the metrics are no longer what the file reports."""
     first = first_of(document)
     metrics = [name for name in first if _METRIC.fullmatch(fold(name))]
-    if not metrics or not key_for("question", first, 2) or key_for("score", first.keys() - set(metrics), 0):
+    if not metrics or not key_for("question", first) or key_for("score", first.keys() - set(metrics)):
         return False
     cells = [row.cells.get(name) for row in rows_of(document, 50) for name in metrics]
     figures = [as_number(cell) for cell in cells if not is_blank(cell)]
@@ -50,7 +49,7 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
     rows = rows_of(document)
     names = list({name: None for row in rows for name in row.cells})
     texts = [name for name in names if not _METRIC.fullmatch(fold(name))]
-    keys = {field: key_for(field, texts, 1 + (field == "question")) for field in _TEXTS}
+    keys = {field: key_for(field, texts) for field in _TEXTS}
     origins = {field: key for field, key in keys.items() if key}
     asked = origins.get("question", "")
     if rows and (is_blank(last := rows[-1].cells.get(asked)) or _TOTALS.fullmatch(fold(str(last)))):
@@ -80,4 +79,4 @@ def _better(metric: str) -> Better | None:
 def _is_custom_metric(name: str, rows: list[Row]) -> bool:
     figures = [as_number(cell) for row in rows if not is_blank(cell := row.cells.get(name))]
     is_share = bool(figures) and all(figure is not None and 0 <= figure <= 1 for figure in figures)
-    return is_share and not _NO_METRIC.fullmatch(fold(name)) and meanings(name).keys() <= {"score"}
+    return is_share and not _NO_METRIC.fullmatch(fold(name)) and not is_named(name, *(NAMES.keys() - {"score"}))

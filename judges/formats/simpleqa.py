@@ -9,13 +9,13 @@ from typing import Any
 from judges.files import Row, fold
 from judges.files.cells import as_name
 from judges.formats.format import ReadOptions
+from judges.formats.records.names import key_for
 from judges.formats.records.tools import (
     Record,
     as_list,
     chat_in,
     first_of,
     get,
-    key_for,
     number_repeats,
     read_tool,
     rows_of,
@@ -50,7 +50,7 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
     grade = next((names[name] for name in _GRADES if name in names), None)
     answer = names.get("predicted answer") or key_for("answer", set(names.values()) - {"answer"})
     others = [name for name in names.values() if name != answer]
-    keys = {"question": key_for("question", others, 2), "answer": answer, "score": grade}
+    keys = {"question": key_for("question", others), "answer": answer, "score": grade}
     keys["reference"] = key_for("reference", others) or names.get("answer")  # The data set calls it that.
     origins = {field: key for field, key in keys.items() if key}
     origins |= users_columns(rows, origins.get("question", ""), origins.values())

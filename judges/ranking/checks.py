@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
+from judges.advice import Step
 from judges.findings import Finding
 from judges.ranking.ranking import RankedSystems
 from judges.ranking.systems import System, judge_label
@@ -12,7 +13,7 @@ from judges.scoring import Scores
 from judges.wording import count, listing
 
 _SETTINGS = ("reader", "variant", "benchmark")
-_ONE_JUDGE = "Add --judge NAME to score them all under one."
+_ONE_JUDGE = Step.add("To score them all under one", "--judge", "NAME")
 
 
 def differences(systems: Sequence[System], across: str | None = None) -> dict[System, list[str]]:
@@ -71,7 +72,7 @@ def not_comparable(ranked: RankedSystems) -> Iterator[Finding]:
             yield Finding(
                 code="config-mismatch",
                 message=f"The runs differ in {name} ({values}), so their order is not that of the systems alone.",
-                next_step=f"Add --within {name} to rank like with like.",
+                next_step=Step.add("To rank like with like", "--within", name),
             )
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from judges.errors import InputError
 from judges.files import Row, Table, file_hash, fold, read_table
 from judges.files.cells import as_name
-from judges.formats.records.names import meanings
+from judges.formats.records.names import OF_AN_ITEM, is_named
 from judges.formats.records.stated import summarise
 from judges.formats.records.verdicts import RECORDED
 from judges.runs import JudgeRecord, Run
@@ -23,7 +23,7 @@ def read_run_table(path: Path) -> Table | None:
         table = read_table(path, ragged=True)
     except InputError:
         return None  # The reader of runs will say what is wrong with it.
-    has_items = any(meanings(name).keys() & {"id", "question", "answer", "reference"} for name in table.columns)
+    has_items = any(is_named(name, *OF_AN_ITEM) for name in table.columns)
     return table if "path" in map(fold, table.columns) and not has_items else None
 
 

@@ -10,6 +10,11 @@ LONGMEMEVAL = "longmemeval"
 LOCOMO = "locomo"
 
 LOCOMO_CATEGORIES = {"1": "multi-hop", "2": "temporal", "3": "open-domain", "4": "single-hop", "5": "adversarial"}
+_LONGMEMEVAL_CATEGORIES = (
+    *("single-session-user", "single-session-assistant", "single-session-preference"),
+    *("multi-session", "temporal-reasoning", "knowledge-update", "abstention"),
+)
+CATEGORIES = frozenset(map(fold, (*LOCOMO_CATEGORIES.values(), *_LONGMEMEVAL_CATEGORIES)))
 _REFERENCE_FILES = {LONGMEMEVAL: "longmemeval_s.json", LOCOMO: "locomo10.json"}
 _LONGMEMEVAL_ID = re.compile(r"(gpt4_)?[0-9a-f]{7,8}(_abs)?")
 _LONGMEMEVAL_SIGN = re.compile(r"gpt4_|_abs$|single-session-")
@@ -100,10 +105,16 @@ def _apply_locomo(run: Run) -> None:
         run.summary.categories = {
             LOCOMO_CATEGORIES.get(name, name): part for name, part in run.summary.categories.items()
         }
+    adversarial = [item for item in run.items if fold(item.category or "") == "adversarial"]
     if numbered:
-        adversarial = sum(item.category == "adversarial" for item in run.items)
-        fifth = f"5 adversarial ({count(adversarial, 'item')}; abstaining is right)" if adversarial else "5 is absent"
+        fifth = f"5 adversarial ({count(len(adversarial), 'item')})" if adversarial else "5 is absent"
         run.source.notes.append(f"LoCoMo: category 1 is multi-hop, 2 temporal, 3 open-domain, 4 single-hop; {fifth}.")
+    if trapped := sum(item.expect == "answer" for item in adversarial):
+        run.source.notes.append(
+            f"The reference of {count(trapped, 'adversarial item')} is an answer, although LoCoMo means such questions "
+            "to be declined. It is read as recorded, so any judge rewards the trap. "
+            "To leave them out, add --skip adversarial"
+        )
 
 
 def _conversation(item: Item) -> str | None:
@@ -114,10 +125,7 @@ def _conversation(item: Item) -> str | None:
 
 
 def _as_abstention(item: Item) -> None:
-    """Some harnesses put the trap where the reference belongs."""
-    item.expect = "abstain"
-    trap = item.tags.get("adversarial_answer")
-    if item.references and (item.references[0] == trap or not _ABSTENTION.search(item.references[0])):
-        item.tags.setdefault("adversarial_answer", item.references[0])
-        item.references = []
+    """Some harnesses put the trap where the reference belongs. Their verdicts reward it, and the item stays theirs."""
     item.references = item.references or ["The conversation does not say."]
+    if item.references[0] != item.tags.get("adversarial_answer") and _ABSTENTION.search(item.references[0]):
+        item.expect = "abstain"

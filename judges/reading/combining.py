@@ -216,6 +216,8 @@ def _run(combination: _Combination, layers: list[_Layer], headers: list[Run], pa
         run.source.files |= part.source.files
         run.source.conditions |= part.source.conditions
         run.source.scale = run.source.scale or part.source.scale
+        run.source.saved = run.source.saved or part.source.saved
+        run.source.unsettled = run.source.unsettled or (part.source.unsettled if part.items else None)
         run.source.mapping = (part.source.mapping if part.items else {}) | run.source.mapping
         run.source.notes += [note for note in part.source.notes if note not in run.source.notes and len(parts) < 9]
     run.source.format = ", ".join(dict.fromkeys(part.source.format for part in parts))

@@ -1,21 +1,21 @@
 """Reads a file or a folder into one run per system."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 from os.path import commonprefix
 from pathlib import Path
 
 from judges.errors import InputError, NotInstalledError
-from judges.files import Document, file_hash, fold
+from judges.files import Document, Table, file_hash, fold
 from judges.files.documents import open_document
 from judges.formats.format import FORMATS, INFERRED, ReadOptions, name_of
-from judges.formats.records.advice import read_or_advise
 from judges.formats.records.tools import get
 from judges.reading.combining import combine
 from judges.reading.conditions import mark_conditions
-from judges.reading.inferred.inference import Dataset, NotARun, infer, not_a_run
+from judges.reading.inferred.inference import Dataset, NotARun, infer
+from judges.reading.saved import saved_for, with_saved
 from judges.runs import Run
 from judges.runs.grouping import natural_order
 from judges.runs.models import same_model
@@ -30,16 +30,25 @@ _APART = ("system", "reader", "variant")
 def read_file(options: ReadOptions) -> list[Run]:
     """The runs in a file: several where it holds several systems or judges, and an empty one for settings alone."""
     file = options.file
-    document, guesses = open_document(file, options.encoding)
-    notes: list[str]
-    name, notes = (options.format, []) if options.format else _recognise(document)
-    runs = read_or_advise(partial(_read_as, name, document), options)
+    document, guesses = open_document(file, options.encoding, sheet=options.sheet)
+    saved = saved_for(document, file)
+    if saved and saved.encoding and guesses:
+        document, guesses = open_document(file, saved.encoding, sheet=options.sheet)
+    options = with_saved(options, saved) if saved else options
     files = {str(file): file_hash(file) if file.is_file() else ""}
-    for run in runs:
-        run.name = run.name if "name" in run.model_fields_set else name_of(file)
-        run.source.path, run.source.files, run.source.format = str(file), dict(files), name
-        run.source.notes += [*guesses, *notes]
-        run.summary = None if run.source.conditions else run.summary  # It was that of all the conditions.
+    sheets: Mapping[str, Document] = document.sheets if isinstance(document, Table) else {}
+    runs = []
+    for sheet, part in (sheets or {"": document}).items():
+        name, notes = (options.format, []) if options.format else _recognise(part)
+        for run in _read_as(name, part, options):
+            run.name = run.name if "name" in run.model_fields_set else name_of(file)
+            run.source.path, run.source.files, run.source.format, run.source.saved = str(file), dict(files), name, saved
+            run.source.notes += [*guesses, *notes, *([saved.note] if saved else [])]
+            run.source.scale = options.scale or run.source.scale
+            run.summary = None if run.source.conditions else run.summary  # It was that of all the conditions.
+            if sheet:
+                run.name = run.config["system"] = "/".join(dict.fromkeys([sheet, run.config.get("system", sheet)]))
+            runs.append(run)
     return runs
 
 
@@ -67,7 +76,7 @@ def _read_as(name: str, document: Document, options: ReadOptions) -> list[Run]:
         runs = FORMATS[name].read(document, options)
         if any(item.score(judge) is not None for run in runs for judge in run.judges for item in run.items):
             return runs
-    raise NotARun(f"holds no results in the format {name}.", file=options.file, fix="Leave out --from.")
+    raise NotARun(f"holds no results in the format {name}.", [], file=options.file, fix="Leave out --from.")
 
 
 @dataclass
@@ -89,7 +98,9 @@ class Reader:
         else:
             parts = read_file(replace(self.options, file=path))
             if not any(map(_is_run, parts)):
-                raise not_a_run(path)
+                raise parts[0].source.unsettled or InputError(
+                    "holds no items.", file=path, fix="Check that it was written to the end."
+                )
         runs = self._by_system(parts, path)
         if self.passed_over:
             for run in runs:

@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
 
+from judges.advice import Advice, Command, Question, QuestionError, Scale, UnsettledError
 from judges.errors import InputError
 from judges.files import fold
 from judges.files.decoding import check_encoding
-from judges.formats.format import FORMATS, INFERRED, ReadOptions, Scale
-from judges.formats.records.advice import Advice
+from judges.formats.format import FORMATS, INFERRED, ReadOptions
 from judges.formats.records.fields import check_fields
+from judges.formats.records.names import MAPPABLE
 from judges.loops import step
+from judges.reading.asking import ask, choice_of
 from judges.reading.benchmarks import LOCOMO, LOCOMO_CATEGORIES, apply_benchmark, missing_texts
 from judges.reading.conditions import check_one_condition
 from judges.reading.declared import declare, declared_axes
@@ -94,10 +97,12 @@ class Loader:
     encoding: str | None = None
     drop_reasoning: bool = False
     axis: str | None = None
+    optional: Sequence[str] = ()
+    """The mapped fields that no run need have, since a file of labels has them."""
     _passed_over: list[Run] = field(default_factory=list, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        check_fields(self.mapping)
+        check_fields({name: path for name, path in self.mapping.items() if name not in self.optional})
         check_encoding(self.encoding or "utf-8")
         if stray := [word for word, score in self.verdicts.items() if score is not None and not 0 <= score <= 1]:
             fix = "Give each word a score from 0 to 1, or nothing for no verdict."
@@ -116,10 +121,12 @@ class Loader:
         first, *others = runs = self._narrowed(self._load(path, files_are_systems=False))
         names = list(dict.fromkeys(run.name for run in runs))
         if len(names) > 1:
-            one, every = shell_words(f"{path}#{names[0]}"), shell_words(path)
-            every = " ".join([every, *first.source.options])
-            fix = f"Choose one, as in {one}, or take them all: judges rank {every}"
-            raise InputError(f"holds {count(len(names), 'system')}: {listing(names)}.", file=path, fix=fix)
+            choices = first.source.ask().choices if first.source.ask else [choice_of(Advice(), runs)]
+            cause = f"holds {count(len(names), 'system')}: {listing(names)}."
+            otherwise = f"To take one of them, write its name after the path, as in {shell_words(f'{path}#{names[0]}')}"
+            raise QuestionError(
+                Question(cause=cause, file=str(path), choices=choices, otherwise=otherwise, ranking=self._ranking(path))
+            )
         if first.source.conditions:
             return [run for run in runs if run.items]
         if others:
@@ -165,32 +172,54 @@ class Loader:
         check_categories(runs, [*self.only, *self.skip])
         for name, path in self.mapping.items():
             used = any(fold(run.source.mapping.get(name, "")) == fold(path) for run in runs)
-            if path and name != "items" and runs and not used:
+            if path and name != "items" and runs and not used and name not in self.optional:
                 found = ", ".join(f"{name}={path}" for name, path in runs[0].source.mapping.items())
                 raise InputError(
                     f"has nothing at {quoted(path)}, which --map {name} names.",
                     file=listing([run.source.path for run in runs]),
-                    fix="Give a column's heading, or a dotted path inside one item."
-                    + f" Found: {found}." * bool(found),
+                    fix=f"Give a column's heading, or a dotted path inside one item. Found: {found or 'nothing'}.",
                 )
 
     def _load(self, path: Path, *, files_are_systems: bool) -> list[Run]:
+        again = partial(self._read_with, path, files_are_systems)
+        try:
+            runs = self._read(path, files_are_systems)
+        except UnsettledError as unsettled:
+            raise QuestionError(ask(unsettled, again, self._ranking(path))) from None
+        for run in runs:
+            if run.primary:
+                run.source.unsettled = None  # Another file of the folder has its verdicts.
+            elif run.source.unsettled:
+                run.source.ask = cache(partial(ask, run.source.unsettled, again, self._ranking(path), runs))
+        return runs
+
+    def _read_with(self, path: Path, files_are_systems: bool, advice: Advice) -> list[Run]:
+        if advice.mapping.keys() & self.mapping.keys() or (advice.scale and self.scale):
+            return []  # An option cannot be given twice.
+        both = Advice(self.mapping, self.scale, self.verdicts).then(advice)
+        loader = replace(self, mapping=both.mapping, scale=both.scale, verdicts=both.verdicts)
+        runs = loader._read(path, files_are_systems)
+        return [part for run in runs if (part := sliced(run, self.where))] if self.where else runs
+
+    def _read(self, path: Path, files_are_systems: bool) -> list[Run]:
         system = None
         if "#" in str(path) and not path.exists():
             file, _, system = str(path).partition("#")
             path = Path(file)
         keys = list(dict.fromkeys([*map(key_of, self.keys), *(clause.key for clause in self.where)]))
-        options = ReadOptions(path, self.mapping, self.scale, self.format, keys, self.verdicts, self.encoding)
+        mapping = {name: at for name, at in self.mapping.items() if name in MAPPABLE}
+        options = ReadOptions(path, mapping, self.scale, self.format, keys, self.verdicts, self.encoding, system)
         reader = Reader(options, files_are_systems)
         with step(f"Reading {path.name}"):
             runs = reader.read(path) if system is None else _of_system(reader.read(path), system, path)
         for run in runs:
-            if self.reference and run.items:
-                join_reference(run, load_reference(Path(self.reference), self.encoding))
+            saved = run.source.saved
+            if run.items and (reference := self.reference or (saved and saved.reference)):
+                join_reference(run, load_reference(Path(reference), self.encoding))
             elif len(reader.datasets) == 1 and not all(item.references for item in run.items):
                 join_reference(run, load_reference(reader.datasets[0], self.encoding))
             apply_benchmark(run)
-            if self.drop_reasoning:
+            if self.drop_reasoning or (saved and saved.drop_reasoning):
                 drop_reasoning(run)
             run.source.notes += missing_texts(run)
             run.source.options, run.source.axis = self._flags(), self.axis
@@ -199,14 +228,17 @@ class Loader:
                 judge.axes_scale = self.scale or run.source.scale or judge.axes_scale
         return [select(run, self.only, self.skip) for run in runs]
 
+    def _ranking(self, path: Path) -> Command:
+        return Command("rank", (shell_words(path), *self._flags()))
+
     def _flags(self) -> list[str]:
         flags = [("--reference", str(self.reference or "")), ("--only", ",".join(self.only))]
         flags += [("--skip", ",".join(self.skip)), ("--from", self.format or ""), ("--encoding", self.encoding or "")]
         flags += [*(("--where", str(clause)) for clause in self.where), ("--axis", self.axis or "")]
         written = [f"{flag} {shell_words(value)}" for flag, value in flags if value]
-        return (
-            written + Advice(self.mapping, self.scale, self.verdicts).flags + ["--drop-reasoning"] * self.drop_reasoning
-        )
+        mapping = {name: path for name, path in self.mapping.items() if name not in self.optional}
+        written += Advice(mapping, self.scale, self.verdicts).flags
+        return [*written, "--drop-reasoning"] if self.drop_reasoning else written
 
 
 def _has_grades(run: Run) -> bool:

@@ -12,31 +12,20 @@ from judges.files.documents import open_document
 from judges.files.streaming import stream_json
 from judges.formats import ReadOptions, native
 from judges.formats.records.columns import Columns
-from judges.formats.records.names import meanings
+from judges.formats.records.fields import Fields
+from judges.formats.records.names import OF_AN_ITEM, is_named
 from judges.formats.records.rows import read_runs
 from judges.reading.benchmarks import LOCOMO, apply_benchmark
+from judges.reading.inferred.identity import choose_identity
 from judges.reading.inferred.locating import locate
-from judges.reading.inferred.mapping import describe, map_fields
+from judges.reading.inferred.mapping import choose_fields, choose_references, free_columns
 from judges.runs import Item, Run, Source
 from judges.runs.pairing import same_question, same_references
 from judges.text import words
-from judges.wording import count, quoted
+from judges.wording import count, listing, quoted
 
 _STREAMED_FROM = 4 << 20
-_KEPT = {
-    "id",
-    "question",
-    "reference",
-    "answer",
-    "category",
-    "group",
-    "expect",
-    "abstain",
-    "trap",
-    "requires",
-    "evidence",
-    "tags",
-}
+_KEPT = (*OF_AN_ITEM, "category", "group", "expect", "abstain", "trap", "requires", "rubric", "evidence", "tags")
 _HISTORIES = ("haystack", "conversation", "session", "history", "chat", "messages", "dialog")
 
 
@@ -59,10 +48,8 @@ def _load(file: Path, encoding: str | None, _version: object) -> Run:
 
 def _trim(record: dict[str, Any]) -> dict[str, Any]:
     """Drops chat histories as soon as the record that holds them is read."""
-    if any("question" in meanings(key) for key in record) and any(
-        meanings(key).keys() & {"answer", "reference"} for key in record
-    ):
-        return {key: value for key, value in record.items() if meanings(key).keys() & _KEPT and _is_small(key, value)}
+    if any(is_named(key, "question") for key in record) and any(is_named(key, "answer", "reference") for key in record):
+        return {key: value for key, value in record.items() if is_named(key, *_KEPT) and _is_small(key, value)}
     if "qa" in record:
         return {key: value for key, value in record.items() if key == "qa" or not isinstance(value, dict | list)}
     return record
@@ -79,9 +66,13 @@ def _read(document: Document, file: Path) -> Run:
         raise InputError("holds no list of questions.", file=file, fix=fix)
     columns = Columns(located.table)
     options = ReadOptions(file, {"score": "", "system": "", "judge": ""})
-    fields, _ = map_fields(columns, options, located.path, dataset=True)
+    chosen = choose_fields(columns, options)
+    choose_references(columns, chosen)
+    choose_identity(columns, chosen, located.path, free_columns(columns, chosen), file)
+    fields = Fields({name: column for name, column in chosen.items() if column}, free_columns(columns, chosen), [])
     if not (fields.get("reference") or fields.get("question") or fields.get("category")):
-        raise InputError(f"has no questions or references; its fields are {describe(columns)}.", file=file, fix=fix)
+        names = listing([column.path for column in columns], 12)
+        raise InputError(f"has no questions or references; its fields are {names}.", file=file, fix=fix)
     return read_runs(columns, fields, options)[0]
 
 
@@ -105,10 +96,12 @@ def join_reference(run: Run, dataset: Run) -> None:
                 twin.category or ""
             )
             item.category, item.group = twin.category, twin.group
+        # Whether LoCoMo's adversarial item is to be declined depends on the reference that the run gives it.
+        if item.expect == "answer" and not (is_locomo and item.references):
+            item.expect = twin.expect
         for field in ("question", "references", "requires", "category", "group", "evidence"):
             if not getattr(item, field):
                 setattr(item, field, getattr(twin, field))
-        item.expect = twin.expect if item.expect == "answer" else item.expect
         item.tags, item.columns = twin.tags | item.tags, twin.columns | item.columns
     run.source.files |= dataset.source.files
     if benchmark := dataset.config.get("benchmark"):

@@ -4,10 +4,11 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import Field, computed_field
+from pydantic import Field, PlainSerializer, computed_field
 
+from judges.advice import Command
 from judges.errors import InputError, JudgesError
 from judges.frozen import LOCK, Judge, Lock
 from judges.frozen.judge import digest
@@ -20,7 +21,7 @@ from judges.result import Result
 from judges.runs import Item, Run, Seed, Summary, Verdict
 from judges.runs.pairing import mean_score
 from judges.stats import mean
-from judges.wording import count, percent, shell_words
+from judges.wording import count, percent
 
 _RECOMPUTED = ("status", "score", "axes", "excerpt", "probability", "reason", "model", "entailment")
 
@@ -38,7 +39,7 @@ class Rereading(Result):
     judge: str
     replies: int
     items: list[str]
-    next_steps: list[str]
+    next_steps: list[Annotated[Command, PlainSerializer(str)]]
     """The commands that move the run to the newest parser."""
 
 
@@ -143,8 +144,8 @@ def _rereadings(run: Run, key: str, judge: Judge) -> Iterator[Rereading]:
     if ids:
         name, file = judge.record.name.partition("@")[0], Path(run.location)
         steps = [
-            shell_words("judges", "freeze", judge.record.name, "--upgrade", "--from", file),
-            shell_words("judges", "rescore", file, "--judge", name, "-o", file.with_name(f"{file.stem}-reread.json")),
+            Command("freeze").plus(judge.record.name, "--upgrade", "--from", file),
+            Command("rescore").plus(file, "--judge", name, "-o", file.with_name(f"{file.stem}-reread.json")),
         ]
         yield Rereading(judge=judge.record.signature, replies=len(ids), items=[*dict.fromkeys(ids)], next_steps=steps)
 

@@ -15,7 +15,7 @@ from judges.wording import listing, quoted, shell_words
 T = TypeVar("T")
 
 _USUAL_TOPS = (1, 5, 10, 100)
-_HARMS = frozenset(
+HARMS = frozenset(
     {"bias", "biased", "cost", "error", "errors", "hallucination", "hallucinated", "harm", "harmful", "harmfulness"}
     | {"jailbreak", "latency", "noise", "refusal", "risk", "toxic", "toxicity", "verbosity", "violation", "violations"}
 )
@@ -50,7 +50,7 @@ def find_axis(runs: Sequence[Run], name: str, labelled: Sequence[float] = ()) ->
     records = [run.judges[key] for run, key in judges]
     name = next((known for known in axis_names(runs) if fold(known) == fold(name)), name)
     stated = next((record.axis for record in records if record.axis), None)
-    axis = stated or Axis(name=name, better=None if _HARMS.intersection(fold(name).split()) else "higher")
+    axis = stated or Axis(name=name, better=None if HARMS.intersection(fold(name).split()) else "higher")
     scales = (_own_scale(run, key, name) for run, key in judges)
     axis = axis.model_copy(update={"scale": axis.scale or next(filter(None, scales), None)})
     unstated: list[float] = []

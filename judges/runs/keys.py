@@ -111,8 +111,8 @@ def same_value(a: str, b: str) -> bool:
 
 
 def _identity(name: str) -> str | float:
-    """Digits may be an id, too long for a float or with zeros that count."""
-    number = None if re.fullmatch(r"0\d+|\d{16,}", name) else as_number(name)
+    """Digits may be an id or a version, too long for a float or with zeros that count, as in `007` and `3.10`."""
+    number = None if re.fullmatch(r"0\d+|\d{16,}|[1-9]\d*\.\d*[1-9]0+", name) else as_number(name)
     return name.casefold() if number is None else number
 
 

@@ -1,23 +1,18 @@
 """Runs, and what they know of their judges and their files."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
+from judges.advice import Choice, Command, Question, QuestionError, Sentence, UnsettledError
 from judges.errors import InputError
-from judges.files import fold
 from judges.result import Result
 from judges.runs.axis import Axis
 from judges.runs.item import Item, Seed, Verdict
+from judges.runs.saved import SavedMapping
 from judges.runs.stored import Stored
 from judges.wording import listing, quoted, shell_words
-
-WORD_OVERLAP = re.compile(
-    r"\b(f1|em|exact|bleu\w*|rouge\w*|meteor|s?bert\w*|similarity|chrf|substring|contains|fuzzy)\b"
-)
-"""In a folded name: a measure that is worked out from the words, and is no judge's verdict."""
 
 
 class JudgeRecord(Stored):
@@ -62,12 +57,14 @@ class Summary(Stated):
 class Source(Result):
     """How a run was read."""
 
+    model_config = ConfigDict(arbitrary_types_allowed=True)
+
     path: str = ""
     format: str = ""
     files: dict[str, str] = Field(default_factory=dict)
     """The SHA-256 of each file read, by its path."""
     mapping: dict[str, str] = Field(default_factory=dict)
-    notes: list[str] = Field(default_factory=list)
+    notes: list[Sentence] = Field(default_factory=list)
     options: list[str] = Field(default_factory=list)
     """The command-line options that read it the same way again."""
     categories: list[str] = Field(default_factory=list)
@@ -91,6 +88,12 @@ class Source(Result):
     """The run that it shows one axis of."""
     scale: tuple[float, float] | None = Field(default=None, exclude=True)
     """That which the file states for its grades. A `max_score` is not one: it may be the sum of the axes."""
+    saved: SavedMapping | None = Field(default=None, exclude=True)
+    """What `judges.toml` remembers for files of its shape."""
+    unsettled: UnsettledError | None = Field(default=None, exclude=True, repr=False)
+    """Set where its file has columns that could be the score, and nothing says which is."""
+    ask: Callable[[], Question] | None = Field(default=None, exclude=True, repr=False)
+    """Works out how to settle that, which takes reading the file again."""
 
 
 class Run(Stored):
@@ -116,18 +119,26 @@ class Run(Stored):
 
     @property
     def lacks_headline(self) -> bool:
-        return bool(self.judges) and self.primary is None
+        return self.primary is None and bool(self.judges or self.source.unsettled)
+
+    def question(self) -> Question | None:
+        """What to ask, if it holds measures and nothing says which is its score."""
+        if not self.lacks_headline:
+            return None
+        if self.source.ask:
+            return self.source.ask()
+        choices = []
+        for key, judge in self.judges.items():
+            scores = [score for item in self.items if (score := item.score(key)) is not None]
+            options = ["--axis", judge.axis.name] if judge.axis else ["--judge", key]
+            choices.append(Choice(options=options, scores={self.name: sum(scores) / len(scores) if scores else None}))
+        cause = f"holds verdicts of {listing(list(self.judges), 8)}, and nothing says which is its score."
+        return Question(cause=cause, file=self.location, choices=choices)
 
     def require_headline(self) -> None:
-        """For whatever needs one score. A run that holds only word overlap counts as one with no verdicts."""
-        if self.lacks_headline and not all(WORD_OVERLAP.search(fold(key)) for key in self.judges):
-            key, judge = next(iter(self.judges.items()))
-            option = shell_words("--axis", judge.axis.name) if judge.axis else shell_words("--judge", key)
-            raise InputError(
-                f"holds verdicts of {listing(list(self.judges), 8)}, and nothing says which is its score.",
-                file=self.location,
-                fix=f"Choose one, as in: {option}",
-            )
+        """For whatever needs one score."""
+        if question := self.question():
+            raise QuestionError(question)
 
     @property
     def location(self) -> str:
@@ -197,3 +208,8 @@ class Run(Stored):
             judged.axis_judges = {**self.axis_judges, judge.axis.name: key}
             return judged
         return judged.under(key)
+
+
+def command_for(name: str, *runs: Run) -> Command:
+    """The command that reads these runs as they were read."""
+    return Command(name, (shell_words(*(run.location for run in runs)), *runs[0].source.options))

@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from pydantic import Field
 
+from judges.advice import Command, Question, Sentence
 from judges.findings import Finding
 from judges.probes import Decisions, Ladder
 from judges.probes.growth import Growth
@@ -97,7 +98,9 @@ class Scores(Tally):
     config: dict[str, object] = {}
     format: str | None = None
     mapping: dict[str, str] = {}
-    notes: list[str] = []
+    question: Question | None = None
+    """What must be answered before there is a score."""
+    notes: list[Sentence] = []
     """How the files were read."""
     findings: list[Finding] = []
     path: str = Field(default="", exclude=True)
@@ -113,6 +116,5 @@ class ScoredRun:
     window: float | None = None
     """The days that the transcript reaches back."""
 
-    @property
-    def argument(self) -> str:
-        return " ".join([shell_words(self.scores.path), *self.run.source.options])
+    def command(self, name: str) -> Command:
+        return Command(name, (shell_words(self.scores.path), *self.run.source.options))

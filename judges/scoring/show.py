@@ -47,6 +47,7 @@ def show(
     scores = scores_of(run, decisions, window, matched=run.axis is None)
     views = {} if run.axis else {name: under_axis(run, find_axis([run], name)) for name in axis_names([run])}
     scores.scorecard = {name: axis_score(view) for name, view in views.items()}
+    scores.question = None if scores.scorecard or run.axis else run.question()
     scores.findings = by_weight([*scores.findings, *axis_findings(run, views.values())])
     return as_recorded(scores, run)
 

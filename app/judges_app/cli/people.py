@@ -15,6 +15,7 @@ from judges.probes import Decisions
 from judges.runs import Run
 from judges.wording import listing, quoted
 from judges_app.cli.groups import options_in
+from judges_app.cli.reading import Reading
 from judges_app.views.page import Page
 
 _option = options_in("Reading labels")
@@ -36,12 +37,19 @@ class RaterOptions:
     rater: Annotated[str | None, _option("--rater", "Who gave the labels that name no rater.", "NAME")] = None
     models: Annotated[list[str] | None, _option("--model", "This rater is a model; repeat for more.", "NAME")] = None
 
-    def read(
-        self, paths: Sequence[Path], runs: Sequence[Run], *, strict: bool, encoding: str | None
-    ) -> list[LabelFile]:
+    def read(self, paths: Sequence[Path], runs: Sequence[Run], reading: Reading, *, strict: bool) -> list[LabelFile]:
         runs = [run.whole for run in runs]  # A label outside a slice is still one of the run's.
         files = [
-            read_labels(path, runs, rater=self.rater, models=self.models or (), strict=strict, encoding=encoding)
+            read_labels(
+                path,
+                runs,
+                rater=self.rater,
+                models=self.models or (),
+                strict=strict,
+                encoding=reading.encoding,
+                mapping=reading.mapping,
+                verdicts=reading.words,
+            )
             for path in paths
         ]
         raters = sorted({label.rater for file in files for label in file.labels})
@@ -63,11 +71,11 @@ class LabelOptions(RaterOptions):
     random: Annotated[bool, _option("--random-sample", "The labelled items were chosen at random.")] = False
     seed: Annotated[int, _option("--seed", "The seed of a sample that is not in the store.", "N")] = DEFAULT_SEED
 
-    def labels(self, runs: Sequence[Run], encoding: str | None) -> tuple[Labels, list[str]]:
+    def labels(self, runs: Sequence[Run], reading: Reading) -> tuple[Labels, list[str]]:
         """With notes on how they were read."""
         if not self.files and (self.rater or self.models):
             raise InputError("--rater and --model describe a label file.", fix="Add --labels FILE, or leave them out.")
-        files = self.read(self.files or (), runs, strict=False, encoding=encoding)
+        files = self.read(self.files or (), runs, reading, strict=False)
         labels = Labels(label for file in files for label in file.labels) if files else adjudication.stored_labels()
         notes = [f"{file.path}: {note}" for file in files for note in file.notes]
         return labels.without_models() if self.people_only else labels, notes

@@ -9,13 +9,16 @@ import sys
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
 from importlib import import_module
-from typing import Annotated, Any, TextIO
+from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
 
 from judges.loops import Activity, usable_cores, working
 from judges_app.cli.groups import StrictCommand
 from judges_app.render.status import StatusLine
+
+if TYPE_CHECKING:
+    from judges.advice import Question
 
 _SYSTEM_OR_JUDGE = "Did the system change, or the judge?"
 _FROZEN = "What is the score under a judge that cannot change?"
@@ -27,6 +30,7 @@ COMMANDS = {
     "show": (_SYSTEM_OR_JUDGE, "Score a run per category, and say how it was read."),
     "compare": (_SYSTEM_OR_JUDGE, "Give the paired gap between two runs, and its cause."),
     "rank": (_SYSTEM_OR_JUDGE, "Rank many systems under one judge."),
+    "map": (_SYSTEM_OR_JUDGE, "Show how a file's columns are read, and remember how to read them."),
     "export": (_SYSTEM_OR_JUDGE, "Write a run with one row per item."),
     "freeze": (_FROZEN, "Freeze a prompt, a model and its parameters as a judge."),
     "list": (_FROZEN, "List prompts and judges, show one, or diff two."),
@@ -138,10 +142,25 @@ def _run(arguments: Sequence[str]) -> None:
     try:
         build([word for word in arguments if not word.startswith("-")][:1])(list(arguments), prog_name="judges")
     except Exception as error:
+        from judges.advice import QuestionError
         from judges.errors import JudgesError
         from judges_app.render.terminal import tell
 
         if not isinstance(error, JudgesError):
             raise
-        tell(f"Error: {error}")
+        if isinstance(error, QuestionError):
+            _ask(error.question, arguments)
+        else:
+            tell(f"Error: {error}")
         sys.exit(2)
+
+
+def _ask(question: "Question", arguments: Sequence[str]) -> None:
+    from judges.advice import Command
+    from judges_app.render.terminal import draw, tell
+    from judges_app.views.page import Page
+    from judges_app.views.question import question_blocks
+
+    name, *words = arguments
+    tell(f"Error: {', '.join(filter(None, (question.file, question.place)))}: {question.cause}\n")
+    draw(Page("Question", question_blocks(question, Command(name).plus(*words))), stderr=True)

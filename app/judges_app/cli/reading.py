@@ -65,29 +65,54 @@ class Reading:
         return self.load_each([path], by, preferences=preferences)[0]
 
     def load_each(
-        self, paths: Iterable[Path], by: Sequence[str] | None = None, *, preferences: bool = False
+        self,
+        paths: Iterable[Path],
+        by: Sequence[str] | None = None,
+        *,
+        preferences: bool = False,
+        labels: Sequence[Path] = (),
     ) -> list[Run]:
-        """Runs of preferences between two answers are refused, unless the command can treat `preferences`."""
-        loader = replace(self.loader, keys=by or ())
+        """Runs of preferences between two answers are refused, unless the command can treat `preferences`.
+
+        `labels` are the command's label files, which a mapping may be meant for.
+        """
+        loader = replace(self.beside_labels(labels), keys=by or ())
         runs = loader.checked([loader.run(path) for path in paths])
         if not preferences:
             refuse_preferences(runs)
         return runs
 
+    @property
+    def mapping(self) -> dict[str, str]:
+        return once_each("--map", map(_field_and_path, self.maps or ()))
+
+    @property
+    def words(self) -> dict[str, float | None]:
+        return once_each("--verdicts", map(_word_and_score, comma_separated(self.verdicts)))
+
     @cached_property
     def loader(self) -> Loader:
+        return self.beside_labels(())
+
+    def beside_labels(self, labels: Sequence[Path]) -> Loader:
+        optional = []
+        if labels and self.maps:
+            from adjudication.files.mapping import fields_for_labels
+
+            optional = fields_for_labels(list(labels), self.mapping, self.encoding)
         return Loader(
             reference=self.reference,
-            mapping=once_each("--map", map(_field_and_path, self.maps or ())),
+            mapping=self.mapping,
             scale=_low_and_high(self.scale) if self.scale else None,
             only=comma_separated(self.only),
             skip=comma_separated(self.skip),
             format=self.file_format,
             where=[*map(Clause.parse, self.where or ())],
-            verdicts=once_each("--verdicts", map(_word_and_score, comma_separated(self.verdicts))),
+            verdicts=self.words,
             encoding=self.encoding,
             drop_reasoning=self.drop_reasoning,
             axis=self.axis,
+            optional=optional,
         )
 
 

@@ -3,9 +3,10 @@
 import re
 from itertools import islice
 
+from judges.advice import Step
 from judges.findings import Finding
 from judges_app.render.terminal import visible
-from judges_app.views.page import Block, Conclusion, Examples, Findings, Grid, Listing, Notes, Page
+from judges_app.views.page import Block, Conclusion, Examples, Findings, Grid, Listing, Notes, Page, Steps
 
 _MARKUP = re.compile(r"[\\`*\[\]|$~]|(?<![^\W_])_|_(?![^\W_])|^[-+#=]|(?<=^\d)[.)](?= )")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
@@ -34,9 +35,11 @@ def _titled(title: str, body: str) -> str:
 def _block(block: Block) -> str:
     match block:
         case Conclusion():
-            return "\n\n".join([f"**{_plain(block.headline)}**", *map(_plain, block.details)])
+            return "\n\n".join([f"**{_plain(block.headline)}**", *map(_sentence, block.details)])
         case Notes():
-            return _titled(block.title, "<br>\n".join(f"<sub>{_plain(line)}</sub>" for line in block.lines))
+            return _titled(block.title, "<br>\n".join(f"<sub>{_sentence(line)}</sub>" for line in block.lines))
+        case Steps():
+            return _titled(block.title, "\n".join(f"- {_sentence(step)}" for step in block.steps))
         case Listing():
             fence = _code(block.text, 3)
             return _titled(block.title, f"{fence}\n{visible(block.text)}\n{fence}")
@@ -60,9 +63,8 @@ def _table(table: Grid) -> str:
     rule = ["---" if index < table.text_columns else "---:" for index in range(len(table.columns))]
     rows = [[*map(_cell, table.columns)], rule, *([*map(_cell, row)] for row in table.rows)]
     rows += [[f"**{_cell(cell)}**" if cell.strip() else "" for cell in row] for row in table.totals]
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows) + (
-        f"\n\n<sub>{_plain(table.note)}</sub>" if table.note else ""
-    )
+    notes = [f"<sub>{_sentence(line)}</sub>" for line in (table.note, table.step) if line]
+    return "\n\n".join(["\n".join(f"| {' | '.join(row)} |" for row in rows), *notes])
 
 
 def _cell(text: str) -> str:
@@ -72,8 +74,11 @@ def _cell(text: str) -> str:
 
 def _finding(finding: Finding) -> str:
     line = f"- {'⚠️ ' if finding.level == 'warning' else ''}`{finding.code}` {_plain(finding.message)}"
-    lead, is_command, command = (finding.next_step or "").partition(": judges ")
-    if is_command:
-        fence = _code(command)
-        return f"{line} {_plain(lead)}: {fence} judges {' '.join(visible(command).splitlines())} {fence}"
-    return f"{line} {_plain(lead)}".rstrip()
+    return f"{line} {_sentence(finding.next_step or '')}".rstrip()
+
+
+def _sentence(text: str) -> str:
+    if not isinstance(text, Step) or text.command is None:
+        return _plain(text)
+    command = " ".join(visible(str(text.command)).splitlines())
+    return f"{_plain(text.lead)}: {_code(command)} {command} {_code(command)}"

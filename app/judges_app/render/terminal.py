@@ -9,12 +9,12 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from judges.advice import Step
 from judges.findings import Finding
 from judges.wording import count
-from judges_app.views.page import Block, Conclusion, Examples, Findings, Grid, Listing, Notes, Page, Quote
+from judges_app.views.page import Block, Conclusion, Examples, Findings, Grid, Listing, Notes, Page, Quote, Steps
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_COMMAND = re.compile(r"(?<=: )judges [a-z]")
 _PIPED_WIDTH = 80
 _WIDEST = 110
 _QUOTE_LENGTH = 280
@@ -37,8 +37,8 @@ def tell(message: str) -> None:
     sys.stderr.write(visible(message) + "\n")
 
 
-def draw(page: Page) -> None:
-    screen = console()
+def draw(page: Page, *, stderr: bool = False) -> None:
+    screen = console(stderr=stderr)
     drawn = []
     for block in page.blocks:
         with screen.capture() as captured:
@@ -47,7 +47,7 @@ def draw(page: Page) -> None:
                 screen.print(part, soft_wrap=isinstance(part, Text) and bool(part.no_wrap))
         if text := captured.get().strip("\n"):
             drawn.append(text if isinstance(block, Listing) else "\n".join(map(str.rstrip, text.split("\n"))))
-    sys.stdout.write("\n\n".join(drawn) + "\n")
+    (sys.stderr if stderr else sys.stdout).write("\n\n".join(drawn) + "\n")
 
 
 def _text(text: str, style: str = "", *, wrap: bool = True) -> Text:
@@ -64,10 +64,14 @@ def _parts(block: Block) -> list[RenderableType]:
             return [_text(block.headline, "bold"), *(part for line in block.details for part in _sentence(line))]
         case Notes():
             return _titled(block.title, [part for line in block.lines for part in _sentence(line, "dim")])
+        case Steps():
+            lines = ((_text(f"{step.lead}:"), _text(f"  {step.command}", "cyan", wrap=False)) for step in block.steps)
+            return _titled(block.title, [line for pair in lines for line in pair])
         case Listing():
             return _titled(block.title, [_text(block.text, wrap=False)])
         case Grid() if block.rows or block.totals:
-            return _titled(block.title, [_table(block), *(_sentence(block.note, "dim") if block.note else [])])
+            notes = (part for line in (block.note, block.step) if line for part in _sentence(line, "dim"))
+            return _titled(block.title, [_table(block), *notes])
         case Examples() if block.shown:
             return _titled(block.title, _examples(block))
         case Findings():
@@ -119,13 +123,11 @@ def _finding(finding: Finding) -> list[RenderableType]:
 
 def _sentence(text: str, style: str = "", indent: int = 0) -> list[RenderableType]:
     """A command at its end is never wrapped, since no way of breaking a line suits every shell and file name."""
-    command = _COMMAND.search(text)
-    if command is None:
+    if not isinstance(text, Step) or text.command is None:
         return [Padding(_text(text, style), (0, 0, 0, indent)) if indent else _text(text, style)]
-    lead = text[: command.start()]
-    if indent + len(lead) <= _PIPED_WIDTH // 2 or indent + len(text) <= _PIPED_WIDTH:
+    if indent + len(text.lead) + 2 <= _PIPED_WIDTH // 2 or indent + len(text) <= _PIPED_WIDTH:
         return [_text(" " * indent + text, style, wrap=False)]
-    return [*_sentence(lead, style, indent), _text(" " * (indent + 2) + text[command.start() :], style, wrap=False)]
+    return [*_sentence(f"{text.lead}:", style, indent), _text(f"{' ' * indent}  {text.command}", style, wrap=False)]
 
 
 def _examples(block: Examples) -> list[RenderableType]:

@@ -1,15 +1,16 @@
 """Draws the blocks that the commands' views make, so that the pages say what the terminal says."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from judges.advice import Step
 from judges.findings import Finding
 from judges.runs import Run
-from judges.wording import percent, percent_range, points, points_range, shell_words
+from judges.runs.run import command_for
+from judges.wording import percent, percent_range, points, points_range
 from judges_app.review import markup
 from judges_app.views.page import Block, Chart, Conclusion, Findings, Grid, Notes, Point
 
@@ -21,24 +22,22 @@ _ROW_PIXELS = 14
 _POINTS = "datum.value ? format(datum.value, '+~f') : '0'"
 _PERCENT = "format(datum.value, '~f') + '%'"
 
-_FOREIGN_FLAG = "--(?!reference|map|scale|only|skip|from|where|verdicts|encoding|drop-reasoning|axis)[a-z-]+"
 _STEPS_HERE = {"open-disputes": "Settle them on the Disputes page.", "bad-items": "The Disputes page can lift a mark."}
 
 
 def on_page(blocks: Iterable[Block], command: str, runs: Sequence[Run]) -> list[Block]:
     """A command's blocks, with advice that works from the pages: `review` lacks most flags, and is running already."""
-    whole = " ".join([shell_words("judges", command, *(run.location for run in runs)), *runs[0].source.options])
 
     def advice(text: str) -> str:
-        text = re.sub(r"^To label [a-z ]+: judges review .*", "Go on in Review, with no filter.", text)
-        added = rf"\b([Aa])dd ({_FOREIGN_FLAG}(?: [A-Z\d]+\b)?)"
-        text = re.sub(added, lambda found: f"{'Run' if found[1] == 'A' else 'run'} {whole} {found[2]}", text)
-        is_bare = re.search(f" {_FOREIGN_FLAG}", text) and not re.search(r"judges [a-z]+ .*--", text)
-        return f"{text} That is with: {whole}" if is_bare else text
+        if not isinstance(text, Step):
+            return text
+        if text.command is None:
+            return Step.run(text.lead, command_for(command, *runs).plus(*text.options))
+        return "Go on in Review, with no filter." if text.command.name == "review" and command == "audit" else text
 
     def finding(found: Finding) -> Finding:
         step = _STEPS_HERE.get(found.code) or (found.next_step and advice(found.next_step))
-        return found.model_copy(update={"message": advice(found.message), "next_step": step})
+        return found.model_copy(update={"next_step": step})
 
     def block(found: Block) -> Block:
         if isinstance(found, Conclusion):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from adjudication.auditing import Agreement, Audit, Disagreement, JudgeAudit
 from judges.runs import Axis, Run, passes
+from judges.runs.run import command_for
 from judges.wording import count, percent
 from judges_app.views.audit_sentences import conclusion, rater_lines, side_by_side_lines
 from judges_app.views.audit_tables import (
@@ -15,7 +16,7 @@ from judges_app.views.audit_tables import (
     scores_table,
 )
 from judges_app.views.page import Block, Chart, Example, Examples, Findings, Notes, Page, Point, Quote, asked
-from judges_app.views.scorecard import audit_scorecard, command_for
+from judges_app.views.scorecard import audit_scorecard
 
 
 def audit_page(audit: Audit, runs: Sequence[Run], shown: int = 3) -> Page:
@@ -27,7 +28,7 @@ def audit_page(audit: Audit, runs: Sequence[Run], shown: int = 3) -> Page:
     by = runs[0].source.grouped_by if runs else "category"
     blocks: list[Block] = [
         conclusion(audit),
-        audit_scorecard(audit, command_for("audit", runs) if runs else ""),
+        audit_scorecard(audit, command_for("audit", *runs) if runs else None),
         _scores_chart(audit, who),
         *(scores_table(audit, run, by) for run in audit.runs),
         Findings(audit.findings),

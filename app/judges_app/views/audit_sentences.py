@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from adjudication import Estimate
 from adjudication.auditing import Agreement, Audit, Contrast, JudgeAudit, Replacement, RunAudit
 from adjudication.auditing.results import JudgePair
+from judges.advice import Step
 from judges.result import Interval
 from judges.wording import count, limit, listing, p_value, percent, percent_range, points, points_range
 from judges_app.views.conclusion import gap_sentence, reversal_sentence
@@ -18,8 +19,8 @@ _POOR_ALPHA = 0.4
 def conclusion(audit: Audit) -> Conclusion:
     scores = [line for run in audit.runs for line in _run_lines(audit, run)]
     if not any(run.labelled for run in audit.runs):
-        start = "To start, use judges review or judges labels sheet. If a file holds labels, add --labels FILE."
-        scores = [f"Nobody has labelled these answers yet. {start}"]
+        start = "Nobody has labelled these answers yet. To start, use judges review or judges labels sheet."
+        scores = [start, Step.add("If a file holds labels", "--labels", "FILE")]
         if any(finding.code == "stranded-labels" for finding in audit.findings):
             scores = ["No label counts, because the items have changed since they were labelled."]
     if any(finding.code == "unlabelled-axis" for finding in audit.findings) and audit.axis:
@@ -29,7 +30,7 @@ def conclusion(audit: Audit) -> Conclusion:
     if audit.pooled:
         judges.append(f"Over all the runs together, the verdicts agree on {percent(audit.pooled.agreement)}.")
     if not audit.judges:
-        judges = ["No judge's verdicts are recorded. To audit one, add --judge J."]
+        judges = [Step.add("No judge's verdicts are recorded. To audit one", "--judge", "J")]
     reversed_ = [reversal_sentence(reversal) for reversal in audit.reversals]
     headline, *details = *reversed_, *scores, *gap, *judges, *_closest(audit), *_replacement_lines(audit)
     details = [*_scope_lines(audit), *details] if audit.half else [*details, *_scope_lines(audit)]

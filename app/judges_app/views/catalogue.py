@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 
+from judges.advice import Command, Step
 from judges.frozen import LOCK, Catalogue, Frozen
 from judges.frozen.describing import JudgeEntry, PromptEntry
 from judges_app.views.page import Block, Conclusion, Grid, Listing, Notes, Page
@@ -13,7 +14,7 @@ _LONGEST_VALUE = 40
 def frozen_page(frozen: Frozen) -> Page:
     label = f"{frozen.name}@{frozen.version}"
     headline = f"Froze {label} in {LOCK}." if frozen.created else f"{label} is already this judge; nothing changed."
-    step = f"Next: judges rescore RUN --judge {frozen.name} --dry-run"
+    step = Step.run("Next", Command("rescore").plus("RUN", "--judge", frozen.name, "--dry-run"))
     return Page("Freeze", [Conclusion(headline), Listing(_facts(frozen)), Notes([*frozen.notes, step])])
 
 

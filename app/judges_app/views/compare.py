@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from adjudication import CorrectedGap
 from judges.comparing import Comparison, Flip, Part, Split
 from judges.runs import Run
+from judges.runs.run import command_for
 from judges.scoring import Scores
 from judges.wording import MISSING, count, decimal, percent, percent_range, points, points_range
 from judges_app.views.conclusion import conclusion, in_doubt, tests_note
@@ -24,7 +25,7 @@ from judges_app.views.page import (
     asked,
     turns,
 )
-from judges_app.views.scorecard import command_for, comparison_scorecard
+from judges_app.views.scorecard import comparison_scorecard
 
 
 def _seeds(run: Scores) -> str:
@@ -63,7 +64,7 @@ def compare_page(
     gaps = {name: f"{points(gap.gap)} ({gap.paired:,})" for name, gap in result.categories.items() if gap.paired}
     blocks: list[Block] = [
         conclusion(result, corrected),
-        *comparison_scorecard(result, command_for("compare", runs)),
+        *comparison_scorecard(result, command_for("compare", *runs)),
         Chart(f"B minus A, by {a.by}", gap_points({**result.categories, "overall": result}), signed=True),
         *two_way("B minus A in points (paired items)", a.by, gaps),
         gap_table(a.by, result.categories, totals, note=tests_note(result)),

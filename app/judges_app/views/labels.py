@@ -9,7 +9,8 @@ from adjudication.labels.differences import ItemChange
 from adjudication.queue import Sheet
 from adjudication.storage import Carried, Hold, Imported
 from adjudication.storage.carrying import ChangedItem
-from judges.wording import count, listing, shell_words
+from judges.advice import Command, Step
+from judges.wording import count, listing
 from judges_app.views.page import Conclusion, Example, Examples, Findings, Grid, Listing, Notes, Page, Quote
 
 _CHANGES_SHOWN = 20
@@ -50,7 +51,7 @@ def exported_page(result: Exported) -> Page:
     return Page("Labels", [written, Findings(result.findings)])
 
 
-def carried_page(result: Carried, command: str) -> Page:
+def carried_page(result: Carried, command: Command) -> Page:
     """`command` is the one that was given, without its own flags."""
     if not result.items:
         return Page("Labels", [Conclusion("No label is stranded, so there is nothing to carry.")])
@@ -125,4 +126,4 @@ def released_page(hold: Hold) -> Page:
 
 
 def _to_release(rater: str) -> str:
-    return f"To give all of a rater's items back to the queue: judges labels release {shell_words(rater)}"
+    return Step.run("To give all of a rater's items back to the queue", Command("labels release").plus(rater))

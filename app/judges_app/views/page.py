@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from judges.advice import Step
 from judges.findings import Finding
 from judges.result import Interval
 from judges.runs import JudgeRecord, Message, Run
@@ -32,6 +33,14 @@ class Notes:
 
 
 @dataclass(frozen=True)
+class Steps:
+    """Commands to choose from."""
+
+    title: str
+    steps: Sequence[Step]
+
+
+@dataclass(frozen=True)
 class Listing:
     """Text whose lines must stay as they are, such as a prompt or a diff."""
 
@@ -49,6 +58,8 @@ class Grid:
     text_columns: int = 1
     """How many leading columns hold words; the others hold figures and are aligned right."""
     note: str = ""
+    step: Step | None = None
+    """What to run for more. A table for a paper leaves it out."""
 
     def noted(self, caption: str) -> str:
         """The caption, and what the note adds to it."""
@@ -129,7 +140,7 @@ class Findings:
     findings: Sequence[Finding]
 
 
-Block = Conclusion | Notes | Listing | Grid | Chart | Examples | Findings
+Block = Conclusion | Notes | Steps | Listing | Grid | Chart | Examples | Findings
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from adjudication.auditing import Audit
+from judges.advice import Command, Step
 from judges.comparing import Comparison
 from judges.comparing.comparison import AxisGap
-from judges.runs import Axis, Run
+from judges.runs import Axis
 from judges.scoring.scores import AxisScore
 from judges.wording import (
     MISSING,
@@ -17,7 +18,6 @@ from judges.wording import (
     percent_range,
     points,
     points_range,
-    shell_words,
 )
 from judges_app.views.page import Grid
 
@@ -49,32 +49,38 @@ _COLUMNS: dict[str, Callable[[AxisScore], str]] = {
 }
 
 
-def scorecard(rows: Mapping[str, AxisScore], command: str = "") -> Grid:
+def scorecard(rows: Mapping[str, AxisScore], command: Command | None = None) -> Grid:
     """`command` is the one that was given, which `--axis` would narrow."""
-    return _grid([([name], row) for name, row in rows.items()], ["axis"], _notes(_weakest_first(rows), command))
+    return _grid(
+        [([name], row) for name, row in rows.items()], ["axis"], _notes(rows), _in_full(_weakest_first(rows), command)
+    )
 
 
-def audit_scorecard(audit: Audit, command: str = "") -> Grid:
+def audit_scorecard(audit: Audit, command: Command | None = None) -> Grid:
     if len(audit.runs) == 1:
         return scorecard(audit.scorecard, command)
     rows = [([name, run], own) for name, row in audit.scorecard.items() for run, own in row.runs.items()]
     each = {name: own for (name, _), own in rows}
-    return _grid(rows, ["axis", "run"], _notes(_weakest_first(each), command))
+    return _grid(rows, ["axis", "run"], _notes(each), _in_full(_weakest_first(each), command))
 
 
-def comparison_scorecard(result: Comparison, command: str = "") -> Iterator[Grid]:
+def comparison_scorecard(result: Comparison, command: Command | None = None) -> Iterator[Grid]:
     rows = result.scorecard
     lines = [[name, *_gap_cells(row)] for name, row in rows.items()]
     most_fallen = sorted(rows, key=lambda name: _gain(rows[name]))
-    notes = _notes({name: rows[name].runs[1] for name in most_fallen}, command)
+    later = {name: rows[name].runs[1] for name in most_fallen}
     judges = list(dict.fromkeys(run.judge.signature for row in rows.values() for run in row.runs if run.judge.name))
-    note = " ".join([f"Judged by {listing(judges, 12)}.", *notes])
+    note = " ".join([f"Judged by {listing(judges, 12)}.", *_notes(later)])
     yield Grid(
-        ["axis", "A", "B", "gap", "95% interval", "Holm p" if len(rows) > 1 else "p"], lines, SCORECARD, note=note
+        ["axis", "A", "B", "gap", "95% interval", "Holm p" if len(rows) > 1 else "p"],
+        lines,
+        SCORECARD,
+        note=note,
+        step=_in_full(later, command),
     )
     if any(run.labelled for row in rows.values() for run in row.runs):
         sides = [([name, side], own) for name, row in rows.items() for side, own in zip("AB", row.runs, strict=True)]
-        yield _grid(sides, ["axis", "run"], [], "Scorecard of each run, with its labels")
+        yield _grid(sides, ["axis", "run"], [], None, "Scorecard of each run, with its labels")
 
 
 def grades_table(heading: str, rows: Mapping[str, Mapping[str, float]], *, out_of_100: bool, total: str = "") -> Grid:
@@ -94,12 +100,12 @@ def axis_lines(axis: Axis | None) -> list[str]:
     return [f"These figures are for {axis.name}{directions[axis.better]}."]
 
 
-def command_for(name: str, runs: Sequence[Run]) -> str:
-    return " ".join([shell_words("judges", name, *(run.location for run in runs)), *runs[0].source.options])
-
-
 def _grid(
-    rows: Sequence[tuple[list[str], AxisScore]], names: list[str], notes: list[str], title: str = SCORECARD
+    rows: Sequence[tuple[list[str], AxisScore]],
+    names: list[str],
+    notes: list[str],
+    step: Step | None,
+    title: str = SCORECARD,
 ) -> Grid:
     columns = {name: cell for name, cell in _COLUMNS.items() if any(cell(row) != MISSING for _, row in rows)}
     if any(row.agreement is not None for _, row in rows):
@@ -108,7 +114,14 @@ def _grid(
         "labels" if name == "people" and any(row.model_labelled for _, row in rows) else name for name in columns
     ]
     lines = [[*opening, *(cell(row) for cell in columns.values())] for opening, row in rows]
-    return Grid([*names, *headings], lines, title, text_columns=len(names) + ("judge" in columns), note=" ".join(notes))
+    return Grid(
+        [*names, *headings],
+        lines,
+        title,
+        text_columns=len(names) + ("judge" in columns),
+        note=" ".join(notes),
+        step=step,
+    )
 
 
 def _gap_cells(row: AxisGap) -> list[str]:
@@ -139,8 +152,7 @@ def _gain(row: AxisGap) -> float:
     return -gap if row.better == "lower" else gap
 
 
-def _notes(rows: Mapping[str, AxisScore], command: str) -> list[str]:
-    """The first axis that has a scale and a direction is the one that the command is suggested for."""
+def _notes(rows: Mapping[str, AxisScore]) -> list[str]:
     notes = []
     if lower := [name for name, row in rows.items() if row.better == "lower"]:
         notes.append(f"Lower is better on {listing(lower, 12)}.")
@@ -148,6 +160,10 @@ def _notes(rows: Mapping[str, AxisScore], command: str) -> list[str]:
         notes.append(f"Nothing says whether higher is better on {listing(unknown, 12)}; judges.toml can.")
     if unscaled := [name for name, row in rows.items() if (row.mean, row.people_mean) != (None, None)]:
         notes.append(f"With no scale in judges.toml, figures without a % on {listing(unscaled, 12)} are mean grades.")
-    if command and (sound := [name for name in rows if name not in (*unknown, *unscaled)]):
-        notes.append(f"For one axis in full: {command} {shell_words('--axis', sound[0])}")
     return notes
+
+
+def _in_full(rows: Mapping[str, AxisScore], command: Command | None) -> Step | None:
+    """For the first axis that has a scale and a direction."""
+    sound = [name for name, row in rows.items() if row.better and (row.mean, row.people_mean) == (None, None)]
+    return Step.run("For one axis in full", command.plus("--axis", sound[0])) if command and sound else None

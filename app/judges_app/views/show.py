@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator
 
 from adjudication import PeopleScore
+from judges.advice import Question, Step
 from judges.runs import Item, Run, passes
-from judges.runs.axes import main_axis_of
+from judges.runs.run import command_for
 from judges.scoring import Scores, Tally
 from judges.scoring.show import WITHOUT_BAD_ITEMS
 from judges.wording import MISSING, count, decimal, listing, percent, percent_range, shell_words
@@ -24,7 +25,8 @@ from judges_app.views.page import (
     Quote,
     asked,
 )
-from judges_app.views.scorecard import axis_lines, command_for, grades_table, scorecard
+from judges_app.views.question import question_blocks
+from judges_app.views.scorecard import axis_lines, grades_table, scorecard
 
 # A column appears only if some row has something for it.
 _COLUMNS: dict[str, Callable[[Tally], str]] = {
@@ -45,9 +47,9 @@ _COLUMNS: dict[str, Callable[[Tally], str]] = {
 
 
 def show_page(scores: Scores, run: Run, people: PeopleScore | None = None, *, percent_axes: bool = False) -> Page:
-    judged = (
-        _no_headline(scores, run) if main_axis_of(run).lacks_headline and not scores.scorecard else _conclusion(scores)
-    )
+    if scores.question:
+        return _question_page(scores, scores.question, run)
+    judged = _conclusion(scores)
     rows = {**scores.categories, "overall": scores}
     grades = {name: row.axes for name, row in rows.items()}
     has_grades = percent_axes or len(scores.categories) > 1
@@ -56,8 +58,7 @@ def show_page(scores: Scores, run: Run, people: PeopleScore | None = None, *, pe
             judged.headline,
             [*axis_lines(scores.axis), *judged.details, *(_people(people, scores, run) if people else ())],
         ),
-        scorecard(scores.scorecard, command_for("show", [run])),
-        _judges(scores, run),
+        scorecard(scores.scorecard, command_for("show", run)),
         Chart(f"Score by {scores.by}", [Point(name, row.score, row.interval) for name, row in rows.items()]),
         *_two_way(scores),
         *([] if scores.scorecard and scores.score is None else [_table(scores)]),
@@ -86,24 +87,13 @@ def _conclusion(scores: Scores) -> Conclusion:
     return Conclusion(headline, list(_details(scores)))
 
 
-def _no_headline(scores: Scores, run: Run) -> Conclusion:
-    size, first = count(scores.items, "item"), next(iter(run.judges))
-    command = " ".join(
-        [shell_words("judges", "show", run.location), *run.source.options, shell_words("--judge", first)]
-    )
-    if len(run.judges) == 1:
-        headline = f"{scores.name} has {size} and no score: nothing says that {first} is its verdict."
-    else:
-        headline = f"{scores.name} has {size} and no single score: nothing says which verdict is the headline."
-    return Conclusion(headline, [f"Choose with --judge, as in: {command}"])
-
-
-def _judges(scores: Scores, run: Run) -> Grid:
-    others = scores.other_judges if run.lacks_headline else {}
-    listed = {key: score for key, score in others.items() if not run.judges[key].axis}
-    return Grid(
-        ["judge", "items", "mean"], [[key, f"{scores.judged_by[key]:,}", percent(mean)] for key, mean in listed.items()]
-    )
+def _question_page(scores: Scores, question: Question, run: Run) -> Page:
+    headline = f"{scores.name} has {count(scores.items, 'item')} and no score yet: {question.cause}"
+    command = command_for("show", run)
+    blocks: list[Block] = [Conclusion(headline), *question_blocks(question, command)]
+    if any(item.answer is not None and item.references for item in run.items):
+        blocks.append(Notes([Step.run("To judge the answers afresh, with no key", command.plus("--judge", "offline"))]))
+    return Page(f"Scores of {scores.name}", [*blocks, Findings(scores.findings), _how_read(scores, run)], runs=[run])
 
 
 def _details(scores: Scores) -> Iterator[str]:
@@ -118,7 +108,7 @@ def _details(scores: Scores) -> Iterator[str]:
             f" It holds other verdicts too: {listing(others)}." if others else ""
         )
     if scores.score is None and any(row.mean is not None for row in scores.scorecard.values()):
-        yield "Add --scale LOW:HIGH for their mean as a score."
+        yield Step.add("For their mean as a score", "--scale", "LOW:HIGH")
     if scores.group_interval:
         yield f"Items come in groups; respecting them, the interval is {percent_range(scores.group_interval)}."
     if (seeds := scores.seeds) and seeds.spread is not None:

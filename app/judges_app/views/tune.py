@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from adjudication.auditing import Audit
 from adjudication.tuning import Candidate, HeldOut, Performance, Tuned
 from adjudication.tuning.measuring import SMALLEST_GAIN
+from judges.advice import Command, Step
 from judges.frozen import LOCK
 from judges.runs import Run
+from judges.runs.run import command_for
 from judges.wording import MISSING, count, decimal, percent, points, points_range, shell_words
 from judges_app.views.effort import dollars, effort_lines
 from judges_app.views.page import Block, Conclusion, Findings, Grid, Notes, Page
@@ -30,8 +32,8 @@ def tune_page(tuned: Tuned, runs: Sequence[Run]) -> Page:
     ]
     if tuned.frozen:
         steps = [
-            f"To see what changed: judges list {shell_words(tuned.parent, new)}",
-            f"To use it: judges rescore {_named(runs[:1])} --judge {shell_words(new)} --dry-run",
+            Step.run("To see what changed", Command("list").plus(tuned.parent, new)),
+            Step.run("To use it", command_for("rescore", runs[0]).plus("--judge", new, "--dry-run")),
         ]
         blocks.append(Notes(steps))
     return Page("Tune", blocks)
@@ -52,7 +54,12 @@ def tuning_advice(audit: Audit, runs: Sequence[Run]) -> list[str]:
     if not ready:
         lines.append("It starts from a judge J with a pass-or-fail prompt, made by judges freeze.")
     parent = ready.get(name, "J")[:8]
-    return [*lines, f"To see its cost: judges tune tuned {_named(runs, '--format')} --from {parent} --dry-run"]
+    return [
+        *lines,
+        Step.run(
+            "To see its cost", Command("tune", ("tuned", _named(runs, "--format"))).plus("--from", parent, "--dry-run")
+        ),
+    ]
 
 
 def _named(runs: Sequence[Run], format_flag: str = "--from") -> str:
@@ -102,7 +109,7 @@ def _details(tuned: Tuned, held: HeldOut, chosen: Candidate, files: str) -> Iter
     if held.needed and held.sought:
         yield f"About {held.needed:,} more labels would show a gain of {held.sought * 100:.1f} points, if there is one."
         if held.needed <= tuned.unlabelled:
-            yield f"To label them: judges review {files}"
+            yield Step.run("To label them", Command("review", (files,)))
         else:
             left = f"only {count(tuned.unlabelled, 'item is', 'items are')}" if tuned.unlabelled else "no item is"
             yield f"That takes other runs too, as {left} left to label here."

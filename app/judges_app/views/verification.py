@@ -1,5 +1,6 @@
 """What `verify` prints."""
 
+from judges.advice import Step
 from judges.frozen.lock_file import RESTORE
 from judges.rescoring import Drift, Verification
 from judges.rescoring.verifying import Problem, Rereading
@@ -40,8 +41,8 @@ def _newer_parser(found: Rereading) -> Notes:
         [
             f"{found.judge} keeps the parser that it was frozen with. The newer parser would read "
             f"{count(found.replies, 'reply', 'replies')} differently: see {listing(found.items)}.",
-            f"To move to it: {freeze}",
-            f"Then, without paying again for any complete reply: {rescore}",
+            Step.run("To move to it", freeze),
+            Step.run("Then, without paying again for any complete reply", rescore),
         ]
     )
 

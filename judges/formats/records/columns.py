@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import chain
 from types import NoneType
 from typing import Any, TypeVar
 
 from judges.files import Row, Table, fold, is_blank
-from judges.files.cells import as_name, as_text, mean_vote, read_votes, structured, votes_or_none
-from judges.formats.records.names import meanings
-from judges.wording import quoted
+from judges.files.cells import as_name, mean_vote, read_votes, structured, votes_or_none
+from judges.formats.records.names import NAMES, is_named, plain_name
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -101,13 +101,24 @@ class Column:
     def scores(self) -> list[float | None]:
         return by_value(lambda cell: mean_vote(votes_or_none(cell)), self.values)
 
-    def doubt(self, field: str) -> int | None:
-        """How unsure its name is for this field, or `None` if it does not fit. What an item inherits comes last."""
-        inherited = self.path.startswith(PARENT)
-        if self.path.startswith("@") and not inherited:
-            return None
-        doubt = meanings(self.path.removeprefix(f"{PARENT}.")).get(field)
-        return None if doubt is None or (inherited and field == "score") else doubt + 10 * inherited
+    @property
+    def is_inherited(self) -> bool:
+        """Whether it belongs to the record around the items."""
+        return self.path.startswith(PARENT)
+
+    @cached_property
+    def name(self) -> str:
+        """What it is looked up by in the table of names."""
+        is_ours = self.path.startswith("@") and not self.is_inherited
+        return "" if is_ours else plain_name(self.path.removeprefix(f"{PARENT}."))
+
+    def is_named(self, *fields: str) -> bool:
+        return any(self.name in NAMES[field] for field in fields)
+
+    @property
+    def numbers(self) -> list[float]:
+        """Every verdict or number in it."""
+        return [vote for votes in self.votes for vote in votes if vote is not None]
 
     def filled_from(self, other: "Column") -> "Column":
         """This column, with the other's values where it has none."""
@@ -159,10 +170,15 @@ class Columns:
         return iter(self._columns.values())
 
     def named(self, field: str) -> list[Column]:
-        """The columns whose name fits the field: the surest first, then the shallowest."""
-        ranked = [(doubt, column) for column in self if (doubt := column.doubt(field)) is not None]
-        ranked.sort(key=lambda entry: (entry[0], entry[1].path.count("."), fold(entry[1].path) != field, entry[1].path))
-        return [column for _, column in ranked]
+        """The columns that have one of the field's names: the item's own first, then in the table's order."""
+        found = [column for column in self if column.is_named(field)]
+        return sorted(found, key=lambda one: (one.is_inherited, one.path.count("."), NAMES[field].index(one.name)))
+
+    def matching(self, path: str) -> list[Column]:
+        """The column at a path, or all those that a path with `*` stands for."""
+        if "*" in path:
+            return [column for column in self if fnmatchcase(column.path, path)]
+        return [column] if (column := self.at(path)) else []
 
     def at(self, path: str) -> Column | None:
         """The column at a path, which may also step into lists and into cells of JSON."""
@@ -178,13 +194,13 @@ class Columns:
         """Spreadsheet cells that spell out an object become one, unless they are a text that must stay as typed."""
         return {
             name: structured(cell)
-            if isinstance(cell, str) and cell[:1] == "{" and not meanings(name).keys() & _TEXTS
+            if isinstance(cell, str) and cell[:1] == "{" and not is_named(name, *_TEXTS)
             else cell
             for name, cell in cells.items()
         }
 
 
-_TEXTS = {"answer", "reference", "question", "reply", "reason", "context", "memory", "evidence"}
+_TEXTS = ("answer", "reference", "question", "reply", "reason", "context", "memory", "evidence")
 
 
 def _flat_columns(records: Sequence[dict[str, Any]]) -> dict[str, Column] | None:
@@ -202,7 +218,7 @@ def _nested_columns(records: Sequence[dict[str, Any]]) -> dict[str, Column]:
     for index, record in enumerate(records):
         for path, value in flatten(record):
             if path not in known:
-                if len(known) > 1000 and not meanings(path):
+                if len(known) > 1000 and not is_named(path, *NAMES):
                     continue  # Keys that are data, such as document ids, would give a column each.
                 known[path] = columns.setdefault(_folded(path), Column(path, [None] * len(records))).values
             if known[path][index] is None:
@@ -218,10 +234,6 @@ def _step(value: Any, step: str) -> Any:
     if isinstance(value, list) and step.removeprefix("-").isdecimal():
         return value[int(step)] if -len(value) <= int(step) < len(value) else None
     return value.get(step) if isinstance(value, dict) else None
-
-
-def example(column: Column) -> str:
-    return f"such as {quoted(as_text(column.present[0]), 40)}" if column.present else "empty"
 
 
 def combined(*columns: Column | None) -> list[tuple[str | None, ...]]:

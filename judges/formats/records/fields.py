@@ -4,15 +4,14 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from fnmatch import fnmatchcase
 from typing import Any, get_args
 
+from judges.advice import Scale
 from judges.errors import InputError
 from judges.files import fold
 from judges.files.cells import as_count, as_text, as_turn, structured
-from judges.formats.format import Scale
 from judges.formats.records.chats import is_chat
-from judges.formats.records.columns import Column, Columns, repetition
+from judges.formats.records.columns import Column, Columns
 from judges.formats.records.names import MAPPABLE
 from judges.runs import Expect, Status
 from judges.wording import quoted
@@ -56,7 +55,7 @@ def _is_expectation(column: Column) -> bool:
 def _is_question(column: Column) -> bool:
     """A `prompt` is the question only if it is short; a long one has the instructions and the history in it."""
     is_short = column.share(lambda value: len(as_turn(value, "user") or "") < 600) > 0.8
-    return column.is_text and (is_short or column.doubt("question") in (0, 1))
+    return column.is_text and (is_short or column.name not in ("input", "prompt", "problem", "instruction"))
 
 
 def _is_conversation(column: Column) -> bool:
@@ -110,6 +109,7 @@ _FITS: dict[str, Callable[[Column], bool]] = {
     "count": _is_count,
     "top": _is_count,
     "reason": _is_prose,
+    "reply": _is_prose,
 }
 
 
@@ -168,22 +168,9 @@ def choose_by_name(columns: Columns, chosen: Chosen) -> None:
             chosen[field] = gathered
 
 
-def choose_reply(columns: Columns, chosen: Chosen) -> None:
-    """Comes after the answer is known, which may be called `reply` too."""
-    available = unread(columns, chosen)
-    chosen.setdefault("reply", next((c for c in columns.named("reply") if c in available and _is_prose(c)), None))
-
-
 def unread(columns: Columns, chosen: Chosen) -> list[Column]:
     taken = {column.path for column in chosen.values() if column}
     return [column for column in columns if column.path not in taken and not column.path.startswith("@key")]
-
-
-def drop_false_system(chosen: Chosen, ids: list[Column]) -> None:
-    """Systems answer the same questions. A `method` that varies over different ones is something else."""
-    system, asked = chosen.get("system"), chosen.get("question") or next(iter(ids), None)
-    if system and asked and system.doubt("system") == 1 and len(system.distinct) > 1 and repetition(asked) < 1.5:
-        del chosen["system"]
 
 
 def as_mapped(columns: Columns, mapping: Mapping[str, str]) -> Chosen:
@@ -199,7 +186,7 @@ def _at(columns: Columns, path: str) -> Column | None:
     """A `*` gathers several columns, as the votes of one verdict."""
     if "*" not in path:
         return columns.at(path)
-    gathered = [column for column in columns if fnmatchcase(column.path, path)]
+    gathered = columns.matching(path)
     return Column.of_votes(path, gathered) if gathered else None
 
 

@@ -1,175 +1,123 @@
-"""The table of names: what a column may mean, going by its name alone. Its values decide among these."""
+"""The table of names. A column is a field only if it has one of that field's exact names, or is mapped to it."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Iterable
 from functools import lru_cache
 
 from judges.files import fold
 
-_GOLD = (
-    r"(gold(en)?|ground ?truth|gt|ref|reference|expected|ideal|correct|true|target|standard|accepted|canonical"
-    r"|benchmark)"
-)
-_MADE = r"(gen|generated|pred|predicted|model|ai|system|sys|llm|actual|agent|assistant|bot|candidate|student|given)"
-_SAID = r"(answer|ans|response|output|reply|completion|prediction|text)"
-_JUDGE = r"(llm ?judge|llm as( a)? judge|judge[ds]?|judge?ments?|grader?|graded|grading|auto ?eval|eval(uat(ion|or))?)"
-_RULING = r"(score|label|verdict|grade|judge?ment|result|correct|correctness|accuracy|acc|pass(ed)?|rating|decision)"
-_TALK = r"(conversation|conv|convo|dialog(ue)?|chat|story|persona|user|episode|document|doc|scenario|cluster)"
-_NUMBER = r"(id|idx|index|no|num|number|uid|uuid|key)"
-_CATEGORY = r"(category|categories|cat|type|ability|subset|skill|capability|task)"
 
-# For each field, patterns from the surest to the loosest. They match a folded name as a whole.
-NAMES: dict[str, tuple[str, ...]] = {
-    "id": (
-        r"(question|qa|q|query) ?id",
-        r"id",
-        r"(question|qa|q|query|item|example|probe|case|test( case)?|instance|problem|task|sample|doc|prompt"
-        rf"|custom) ?{_NUMBER}",
-        r"uid|uuid|idx|index|key|no|nr",
-    ),
-    "question": (
-        r"question",
-        r"(question|query) (\w*(text|str)|input)|(user|original) (question|query)|query|q|probe",
-        r"(user )?input|prompt|problem|instruction",
-    ),
-    "messages": (r"messages",),
-    "reference": (
-        rf"references?|{_GOLD}( {_GOLD}| outputs?)? ?{_SAID}s?|answer (gold|gt|key|ref)|ground ?truths?|gold label",
-        r"gold(en|s)?|gt|refs?|expected|ideal|targets?|truth|solution|answers|original answer",
-        r"label|rubric|criteri(a|on)|expect|correct",
-    ),
-    "answer": (
-        rf"answer|hypothesis|hyp|response|prediction|pred|predicted|generation|generated|{_MADE}( final)? ?{_SAID}",
-        r"output|completion|actual|candidate|final (answer|response)|submission|filtered resps",
-        r"(\w+ ){1,3}(answer|response|prediction|output)|answer \w+|(responses|predictions)( \w+){0,3}|outputs",
-        r"reply|result",
-    ),
-    "score": (
-        r"score|(is |was )?correct|verdict|grade|(is )?pass(ed)?|correctness|acceptable|label|answer correct(ness)?"
-        r"|true false"
-        rf"|(final|majority)( \w+)? {_RULING}|majority( vote)?|(llm|{_JUDGE})( is)? ?{_RULING}|{_JUDGE}",
-        rf"(\w+ ){{0,4}}({_RULING}|{_JUDGE}|vote)s?( ?\d+)?|{_RULING}( \w+){{1,4}}|{_JUDGE} (\w+ )*\w*\d\w*( \w+)*"
-        rf"|{_JUDGE} ({_SAID}|ok|match|score total)|outcome|(is )?(right|match|solved|resolved|satisfied)|marks?",
-        r"(\w+ )?(success|ok)|status|reward|points",
-    ),
-    "judge": (
-        rf"{_JUDGE}( llm| model)? (snapshot|model|name|llm|id)( name)?|judged by|graded by",
-        r"(llm ?)?judge|grader|evaluator|scorer",
-    ),
-    "reason": (
-        rf"({_JUDGE} )?(reason(ing)?|explanation|rationale|justification|assessment|feedback|comment|critique)",
-    ),
-    "reply": (rf"reply|(raw )?{_JUDGE} (raw|reply|response|output|text|answer)( \w+)?",),
-    "status": (rf"({_JUDGE} )?status",),
-    "category": (
-        r"category|(question|qa|q|query|task|probe) ?(type|category)",
-        rf"{_CATEGORY}( (name|id|label))?|topic|domain",
-    ),
-    "group": (rf"group( {_NUMBER})?", rf"{_TALK} ?({_NUMBER}|name)|{_TALK}", rf"(sample|session) ?{_NUMBER}|sample"),
-    "system": (r"system", r"(memory )?system (name|id|label)|memory system|method|adapter|framework|approach"),
-    "reader": (
-        r"(reader|answer(ing|er)?|generat(or|ion)|qa|response) (model|llm)|reader|backbone",
-        r"model( name| id| tag)?|llm",
-    ),
-    "variant": (r"(dataset |benchmark )?variant",),
-    "seed": (r"seed", rf"epoch|(repeat|repetition|trial|rep|attempt)( {_NUMBER})?|run( (idx|index|no|num|number))?"),
-    "expect": (r"expect|expectation",),
-    "abstain": (r"(is |should )?(abstention|abstain|unanswerable)",),
-    "rubric": (r"((grading|evaluation|eval|scoring) )?(rubrics?|criteria)",),
-    "trap": (r"adversarial answer",),
-    "requires": (r"requires|required parts",),
-    "evidence": (r"evidence( text| passage)?",),
-    "memory": (r"memory|(stored|all) memor(y|ies)|memory (store|dump|state)",),
-    "context": (
-        r"context",
-        r"(retriev(al|ed)|search|memory|formatted) (contexts?|memories|passages|chunks|docs|documents)|contexts",
-    ),
-    "context_tokens": (r"context tokens",),
-    "history_tokens": (r"history tokens",),
-    "axes": (r"axes", r"(dimension|axis|aspect)s? scores|dimensions"),
-    "tags": (r"tags",),
-    "count": (r"n|count|total|items|size|support|questions|(num|n|total|number of) (questions|items|samples|queries)",),
-    "top": (r"max(imum)? (score|points)|score max|out of",),
+def listed(names: str) -> tuple[str, ...]:
+    return tuple(name.strip() for name in names.split(","))
+
+
+# Names are folded, so that case, spaces, hyphens and underscores do not count. The earlier ones are preferred.
+_TABLE = {
+    "id": """question id, qa id, qid, q id, query id, id, item id, example id, case id, test id, probe id, instance id,
+        problem id, task id, sample id, doc id, prompt id, custom id, question idx, question index, qa idx, qa index,
+        uid, uuid, idx, index""",
+    "question": """question, question text, query, user query, user question, user input, q, input, prompt, problem,
+        instruction""",
+    "messages": "messages",
+    "answer": """answer, hypothesis, response, prediction, pred, predicted, generation, generated, output, completion,
+        generated answer, predicted answer, pred answer, model answer, system answer, ai answer, llm answer,
+        actual answer, agent answer, candidate answer, final answer, model response, llm response, system response,
+        ai response, agent response, generated response, model output, llm output, actual output, actual, outputs""",
+    "reference": """reference, references, gold answer, gold answers, golden answer, golden answers, ground truth,
+        ground truths, groundtruth, ground truth answer, gt answer, reference answer, ref answer, expected answer,
+        expected answers, expected output, expected response, correct answer, true answer, ideal answer,
+        original answer, reference outputs answer, gold, golds, gt, expected, ideal, target, targets, truth, answers""",
+    "score": """score, correct, is correct, verdict, grade, passed, pass, correctness, answer correct,
+        answer correctness, acceptable, accuracy, acc, judgment, judgement, llm score, llm correct, llm judge,
+        llm judge score, llm judge label, llm judge correct, llm judgment, judge score, judge label, judge correct,
+        judge verdict, judge result, judged correct, final verdict, majority vote, autoeval label, eval score,
+        eval result, beam rubric""",
+    "votes": "votes, judgments, judgements, llm judgments, verdicts, judge votes",
+    "top": "max score, max points, out of",
+    "judge": """judge snapshot, judge model, judge name, grader model, eval model, evaluator model,
+        autoeval label model, judged by, judge, llm judge, grader, evaluator, scorer""",
+    "reason": """reason, judge reason, judge reasoning, judge explanation, judge rationale, judge feedback, explanation,
+        rationale, reasoning, justification, assessment, feedback, comment, critique, beam rubric reason""",
+    "reply": "reply, judge raw, judge reply, judge response, judge output, raw judge response",
+    "status": "status",
+    "category": """category, question type, question category, qa type, q type, qtype, query type, task type,
+        probe type, category name, cat, type, ability, subset, skill, task, topic, domain""",
+    "group": """group, group id, conversation id, conv id, conversation idx, conv idx, conv index, conversation index,
+        dialogue id, chat id, story id, user id, scenario id, episode id, document id, conversation, conv, story, user,
+        sample id, sample idx, session id, sample""",
+    "system": "system, system name, system id, system label, memory system",
+    "reader": """reader snapshot, reader model, answer model, answering model, answerer model, generator model,
+        generation model, response model, reader, backbone, model, model name, model id, llm, llm model""",
+    "variant": "variant, dataset variant",
+    "seed": "seed, epoch, repeat, trial, trial index, attempt, run, run idx, run index",
+    "expect": "expect, expectation",
+    "abstain": "abstain, abstention, is abstention, should abstain, unanswerable, is unanswerable",
+    "trap": "adversarial answer",
+    "requires": "requires",
+    "rubric": "rubric, rubrics, criteria, grading rubric",
+    "evidence": "evidence, evidence text",
+    "memory": "memory, stored memories",
+    "context": """context, contexts, retrieved context, retrieved contexts, retrieval context, retrieved memories,
+        retrieved passages, retrieved chunks, retrieved docs, retrieved documents, search context, memory context,
+        formatted context""",
+    "context_tokens": "context tokens",
+    "history_tokens": "history tokens",
+    "axes": "axes, dimensions, dimension scores",
+    "tags": "tags",
+    "count": """n, count, total, items, questions, num questions, n questions, total questions, question count,
+        n samples""",
+    "setting": """method, strategy, approach, adapter, framework, provider, retriever, backend, pipeline, config,
+        configuration, condition, mode, arm, setting, experiment, agent, version, k, top k, chunk size, temperature""",
+    "metric": "metric, metric name, criterion, dimension, aspect, eval name",
 }
+NAMES = {field: listed(names) for field, names in _TABLE.items()}
+
+_OF_LABELS = {
+    "id": "id, item id, question id, sample id, qid, uid, item",
+    "run": "run",
+    "seed": "seed",
+    "question": "question, query",
+    "answer": "answer, model answer, generated answer, system answer, response, hypothesis, prediction",
+    "rater": "rater, annotator, reviewer, labeller, labeler, worker, coder, rater id, annotator id, worker id",
+    "label": "label, human label, verdict, decision, judgment, judgement, rating, grade, acceptable, correct, score",
+    "axis": "axis, dimension, aspect",
+    "excerpt": "excerpt, quote",
+    "note": "note, notes, comment, comments",
+    "time": "time, timestamp",
+}
+LABEL_NAMES = {field: listed(names) for field, names in _OF_LABELS.items()}
+"""The same, for a file of people's labels."""
+
+CONTAINERS = listed(
+    """metrics, metric, scores, score, grades, evaluation, eval, evaluate, feedback, result, results, metadata, meta,
+    data, doc, item, qa, vars, input, inputs, output, outputs, response, phases"""
+)
+"""An object of such a name only holds fields, so it is no part of their names."""
+_WRAPPERS = listed("text, content, raw, value, message, choices, 0")
 
 FLAT_FIELDS = (
     *("id", "category", "question", "answer", "reference", "requires", "evidence", "score", "judge", "axes"),
     *("expect", "group", "system", "seed", "tags", "memory", "context", "context_tokens", "history_tokens"),
 )
 MAPPABLE = (*FLAT_FIELDS, "messages", "reason", "reply", "rubric", "items")
-
-LOOSE_VERDICT = 2
-"""The doubt from which a name, such as `success`, may as well say that the call worked."""
-
-BY_PEOPLE = re.compile(
-    r"\b(humans?|annotator\d*|rater\d*|manual|expert|gold(en)?|true(?! false)|expected|ground ?truth|gt)\b"
-)
-BY_CATEGORY = re.compile(rf".*\b({_CATEGORY}s?|abilities|breakdown)\b.*")
-BY_GROUP = re.compile(rf".*\b({_TALK}|group|sample)s?\b.*")
-
-_PATTERNS = {field: [re.compile(pattern) for pattern in patterns] for field, patterns in NAMES.items()}
-_OF_THE_JUDGE = re.compile(rf"(\w+ )*({_JUDGE}|verdicts?|scores)( \w+)*")
-_WRAPPER = re.compile(r"text|content|value|message|choices|data|\d+")
-_MACHINERY = re.compile(r"\b(retriev\w+|search|usage|tokens?|timing|time|latency|ms|cost|provenance|debug|config)\b")
-OTHER_METRIC = re.compile(
-    r"\b(f1|bleu\d?|rouge\w*|meteor|em|exact|bert\w*|similarity|cosine|recall|precision|confidence|prob\w*|kendall"
-    r"|ndcg|mrr|hit|lexical|substring|string|contains|rerank\w*|importance|difficulty|max|min|std|count|num"
-    r"|(?<!score )total(?! score)|readability|flesch|kincaid|grade level|perplexity|complexity|sentiment"
-    r"|divergence|distance|entropy|uncertainty|anomaly|novelty|risk|priority)\b"
-)
-_NOT_THE_VERDICT = re.compile(
-    r"^(is )?(judged|graded)$|\b(temperature|top [pk]|seed|attempts?|retries|cached?|threshold|weight|version|id|index"
-    r"|length|prompt|provider|model$|called|skipped|enabled|at \d+|fail\w*|errors?|wrong|incorrect|invalid"
-    r"|hallucinat\w+"
-    r"|toxic\w*|refus\w+|abst\w+)\b"
-)
-_HOLDS_THE_ITEM = re.compile(
-    rf"\b({_GOLD}|doc|data\w*|meta\w*|item|example|sample|row|record|input|question|qa|task|case|vars|answer)s?\b"
-)
-_NOT_THE_ANSWER = re.compile(rf"\b({_GOLD}|{_JUDGE}|adversarial|prompt|id|ids|type|model$|reason\w*|wrong)\b")
+OF_AN_ITEM = ("id", "question", "answer", "reference")
+CORE = (*OF_AN_ITEM, "score", "votes")
 
 
 @lru_cache(maxsize=1 << 12)
-def meanings(path: str) -> Mapping[str, int]:
-    """The fields that a column at this dotted path may be, each with its doubt: 0 is the surest."""
-    steps = [fold(step) for step in path.split(".")]
-    if steps[-1] == "choices" and steps[-2:-1] in (["input"], ["question"], ["prompt"]):
-        return {}
-    while len(steps) > 1 and (
-        _WRAPPER.fullmatch(steps[-1]) or (steps[-1] == "raw" and not _OF_THE_JUDGE.fullmatch(steps[-2]))
-    ):
-        steps.pop()
-    *parents, leaf = steps
-    whole, above = " ".join(steps), " ".join(parents)
-    names = [whole, " ".join(steps[-2:]), leaf]
-    judges = bool(parents) and bool(_OF_THE_JUDGE.fullmatch(above))
-    if judges:
-        names = [
-            whole,
-            f"judge {leaf}",
-        ]
-    found: dict[str, int] = {}
-    for field, patterns in _PATTERNS.items():
-        doubt = next((doubt for doubt, pattern in enumerate(patterns) if any(map(pattern.fullmatch, names))), None)
-        if doubt is None and judges:
-            # Under `evaluation`, a metric of any name may be the verdict, and the item's texts may stand again.
-            is_text = field in ("question", "reference", "category") and patterns[0].fullmatch(leaf)
-            doubt = LOOSE_VERDICT if field == "score" else len(patterns) if is_text else None
-        if doubt is not None and not _ruled_out(field, whole, above):
-            found[field] = doubt
-    return found
+def plain_name(path: str) -> str:
+    """`judge score` for `metrics.judge.score`, and `output` for `output.text`."""
+    *above, last = [fold(step) for step in path.split(".")]
+    while above and last in _WRAPPERS and last != "choices":
+        last = above.pop()
+        last = above.pop() if above and last == "choices" else last
+    return " ".join([*(step for step in above if step not in CONTAINERS), last])
 
 
-def _ruled_out(field: str, whole: str, above: str) -> bool:
-    if field.startswith(("context", "history")):
-        return False
-    if field == "score":
-        others = (_MACHINERY, OTHER_METRIC, _NOT_THE_VERDICT, BY_PEOPLE)
-        return any(other.search(whole) for other in others) or above.startswith("tags")
-    if field == "judge" and re.fullmatch(r"eval(uation)? (id|name)", whole):
-        return True  # It names the run.
-    if field == "reference" and above and whole == f"{above} label" and not _HOLDS_THE_ITEM.search(above):
-        return True  # It names the class that something else gave, as in `confidence.label`.
-    if field == "answer":
-        return bool(_MACHINERY.search(whole) or _NOT_THE_ANSWER.search(whole))
-    return bool(_MACHINERY.search(above)) or above.startswith(("tags", "axes"))
+def is_named(path: str, *fields: str) -> bool:
+    return any(plain_name(path) in NAMES[field] for field in fields)
+
+
+def key_for(field: str, keys: Iterable[str]) -> str | None:
+    """Among a user's own keys, the one whose name the table prefers for this field."""
+    named = (key for key in keys if is_named(key, field))
+    return min(named, key=lambda key: NAMES[field].index(plain_name(key)), default=None)

@@ -12,12 +12,12 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, cast, get_args
 
+from judges.advice import Advice, Scale
 from judges.errors import InputError
 from judges.files import Row, Table, fold, is_blank
 from judges.files.cells import as_count, as_name, as_seed, as_text, as_texts, as_turn, read_score, structured
 from judges.files.opening import MAX_ANSWER
-from judges.formats.format import ReadOptions, Scale
-from judges.formats.records.advice import Advice
+from judges.formats.format import ReadOptions
 from judges.formats.records.columns import Column, Columns, by_value
 from judges.formats.records.conversations import Conversations
 from judges.formats.records.fields import (
@@ -25,11 +25,9 @@ from judges.formats.records.fields import (
     Metric,
     as_mapped,
     choose_by_name,
-    choose_reply,
-    drop_false_system,
     unread,
 )
-from judges.formats.records.tags import across_advice, plain_tags, tag_columns, telling_apart
+from judges.formats.records.tags import across_advice, plain_tags, tag_columns, telling_apart, without_thousands
 from judges.formats.records.verdicts import RECORDED, missing_votes, read_verdicts
 from judges.runs import Expect, Item, JudgeRecord, Run, Source
 from judges.runs.item import Origin
@@ -62,8 +60,6 @@ def read_records(
     columns = Columns(table)
     chosen = as_mapped(columns, paths) | as_mapped(columns, options.mapping)
     choose_by_name(columns, chosen)
-    choose_reply(columns, chosen)
-    drop_false_system(chosen, [*filter(None, [chosen.get("id")])])
     found = {field: column for field, column in chosen.items() if column}
     if "score" in as_mapped(columns, options.mapping):
         metrics = ()
@@ -146,11 +142,11 @@ def _item_values(columns: Columns, fields: Fields, options: ReadOptions) -> dict
         values["answer"] = map(partial(_answer, answers.path, file), answers.values, rows)
     if fields.get("expect") or fields.get("abstain"):
         values["expect"] = map(_expect, cells("expect"), cells("abstain"), repeat(file), (row.place for row in rows))
-    plain = plain_tags(fields)
+    plain = without_thousands(plain_tags(fields), () if typed else columns)
     if plain or fields.get("tags") or fields.get("trap"):
         values["tags"] = map(_tags, cells("tags"), cells("trap"), _filled(plain, len(rows)))
     if kept := {name: column for name, column in tag_columns(fields, options.keys).items() if name not in plain}:
-        values["columns"] = _filled(kept, len(rows))
+        values["columns"] = _filled(without_thousands(kept, () if typed else columns), len(rows))
     return values
 
 
@@ -273,7 +269,7 @@ def _pointed_to_conditions(
     names = {
         column.path: names_of(column.values[entry.index] for entry in entries)
         for column in (*fields.unread, *filter(None, others))
-        if column.is_label and not column.path.startswith("@") and column.doubt("score") is None
+        if column.is_label and not column.path.startswith("@") and not column.is_named("score")
     }
     if not (keys := telling_apart([entry.item.key for entry in entries], names, _EVEN)):
         return error

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 from typing import Any
 
+from judges.advice import Scale
 from judges.errors import InputError
 from judges.files.cells import as_count, as_seed, decimals_of, read_score
-from judges.formats.format import Scale
 from judges.formats.records.verdicts import RECORDED
 from judges.runs import JudgeRecord, Run, Stated, Summary
 from judges.wording import quoted

@@ -1,7 +1,7 @@
 """Which columns are kept as tags, and which of them tell apart the rows that repeat an id."""
 
 import re
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 
 from judges.files import fold
 from judges.formats.records.columns import Column
@@ -10,6 +10,9 @@ from judges.wording import listing, shell_words
 
 _MOST_VALUES = 50
 _EXPORTED = {"match", "f1", "excerpt", "culprit"}
+_NO_TAGS = {"key", "token", "tokens", "secret", "url", "time", "ms", "score", "num", "epoch"}
+_GROUPED = re.compile(r"[1-9]\d{0,2}(\.\d{3})+(,\d+)?")
+_DECIMAL_COMMA = re.compile(r"-?\d+,(\d\d?|\d{4,})")
 _OF_A_STORY = ("fact", "day", "planted day", "delay", "cached tokens")
 
 
@@ -35,6 +38,19 @@ def tag_columns(fields: Fields, keys: Sequence[str] = ()) -> dict[str, Column]:
     return tags
 
 
+def without_thousands(tags: Mapping[str, Column], columns: Iterable[Column]) -> dict[str, Column]:
+    """In a spreadsheet that writes decimal commas, `1.500` is 1500."""
+    grouped = {name for name, column in tags.items() if any(map(_GROUPED.fullmatch, column.distinct))}
+    if not grouped or not any(column.share(lambda cell: _DECIMAL_COMMA.fullmatch(str(cell))) for column in columns):
+        return dict(tags)
+
+    def plain(column: Column) -> Column:
+        cells = zip(column.values, column.names, strict=True)
+        return Column(column.path, [n.replace(".", "") if n and _GROUPED.fullmatch(n) else cell for cell, n in cells])
+
+    return {name: plain(column) if name in grouped else column for name, column in tags.items()}
+
+
 def _leaf(column: Column) -> str:
     return column.path.rpartition(".")[2]
 
@@ -44,7 +60,7 @@ def _is_tag(column: Column) -> bool:
     name = fold(column.path)
     if "." in column.path or column.path.startswith("@") or name in _EXPORTED or not column.is_label:
         return False
-    if column.doubt("score") is not None or re.search(r"\b(key|tokens?|secret|time|ms|score|url|num|epoch)\b", name):
+    if column.is_named("score") or _NO_TAGS.intersection(name.split()):
         return False
     return len(column.distinct) <= _MOST_VALUES and column.share(lambda value: isinstance(value, float)) == 0
 

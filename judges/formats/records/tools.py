@@ -7,20 +7,21 @@ from itertools import islice
 from math import gcd
 from typing import Any
 
+from judges.advice import Scale
 from judges.files import Row, Table, fold, is_blank
 from judges.files.cells import as_name, as_text, as_turn, read_votes, structured
-from judges.formats.format import ReadOptions, Scale
+from judges.formats.format import ReadOptions
 from judges.formats.records.chats import is_chat
 from judges.formats.records.columns import Columns, repetition
 from judges.formats.records.fields import Metric
-from judges.formats.records.names import NAMES, meanings
+from judges.formats.records.names import NAMES, is_named, key_for
 from judges.formats.records.rows import read_records
 from judges.formats.records.verdicts import RECORDED
 from judges.runs import Axis, Run
 from judges.runs.axis import Better
 from judges.wording import listing, quoted
 
-_APART = {"seed", "reader", "variant", "judge", "answer", "score", "reason"}
+_APART = ("seed", "reader", "variant", "judge", "answer", "score", "reason")
 _USERS_OWN = {"category", "context", "memory", "evidence", "abstain"}
 """The fields that users add to any tool's records, and that are found there by name."""
 
@@ -89,17 +90,11 @@ def first_of(document: Any) -> dict[str, Any]:
     return next((row.cells for row in rows_of(document, 1)), {})
 
 
-def key_for(name: str, keys: Iterable[str], most_doubt: int = 1) -> str | None:
-    """The key among a user's own that surest means this field."""
-    doubts = {key: doubt for key in keys if (doubt := meanings(key).get(name, most_doubt + 1)) <= most_doubt}
-    return min(doubts, key=doubts.__getitem__, default=None)
-
-
 def said(value: Any, name: str) -> str | None:
     """The `question` or the `answer` in what a function took or gave: a text, a chat, or named arguments."""
     inner = structured(value)
     if isinstance(inner, dict):
-        key = key_for(name, inner, 2) or next((key for key in ("messages", "kwargs", "args") if inner.get(key)), None)
+        key = key_for(name, inner) or next((key for key in ("messages", "kwargs", "args") if inner.get(key)), None)
         return said(inner[key], name) if key else as_text(inner if inner.keys() & {"text", "content"} else value)
     return as_turn(inner if get(inner, 0, "role") else value, "user" if name == "question" else "assistant")
 
@@ -108,7 +103,7 @@ def chat_in(value: Any) -> list[Any] | None:
     """The turns in what a function took: the value itself, or one of its named arguments."""
     inner = structured(value)
     if isinstance(inner, dict):
-        keys = (key_for("question", inner, 2), "messages", "kwargs", "args")
+        keys = (key_for("question", inner), "messages", "kwargs", "args")
         return next(filter(None, (chat_in(inner.get(key or "")) for key in keys)), None)
     return inner if is_chat(inner) else None
 
@@ -140,7 +135,7 @@ def users_columns(rows: list[Row], question: str, skip: Iterable[str]) -> dict[s
     taken = {question, *skip}
     for column in (c for c in columns if before >= 1.5 and c.path not in taken and c.is_label):
         is_setting = len(column.distinct) <= before + 1 and len(column.present) == len(rows)
-        if is_setting and repetition(asked, column) <= before / 1.5 and not meanings(column.path).keys() & _APART:
+        if is_setting and repetition(asked, column) <= before / 1.5 and not column.is_named(*_APART):
             found["system"] = column.path
             break
     ids = [c for c in columns.named("id") if len(c.present) == len(rows) and c.is_label]
@@ -197,17 +192,17 @@ def read_tool(
         for key, judge in run.judges.items():
             judge.scale = scale if key == RECORDED else known.get(key)
             if better and key != RECORDED:
-                judge.main = key_for("score", [key], 0) is not None
+                judge.main = is_named(key, "score")
                 judge.axis = Axis(name=key, better="higher" if judge.main else better(key))
     return runs
 
 
 def _headline(metrics: list[str]) -> str | None:
     """`acc` leads beside `exact_match`, but not beside `acc_norm`."""
-    sure = [name for name in metrics if key_for("score", [name], 0)]
-    likely = [name for name in metrics if key_for("score", [name]) or fold(name).startswith("acc ")]
-    found = metrics if len(metrics) == 1 else sure or likely * (likely in (["acc"], ["accuracy"]))
-    return found[0] if len(found) == 1 else None
+    named = metrics if len(metrics) == 1 else [name for name in metrics if is_named(name, "score")]
+    if len(named) != 1 or any(fold(name).startswith(f"{fold(named[0])} ") for name in metrics):
+        return None
+    return named[0]
 
 
 def _mapped_alike(origins: Mapping[str, str], options: ReadOptions) -> dict[str, str]:

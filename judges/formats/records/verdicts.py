@@ -8,11 +8,11 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, get_args
 
+from judges.advice import Advice, Scale, UnsettledError
 from judges.errors import InputError
 from judges.files import Row, fold
 from judges.files.cells import as_count, as_name, as_text, mean_vote, read_score, read_votes, structured, votes_or_none
-from judges.formats.format import ReadOptions, Scale
-from judges.formats.records.advice import Advice, UnsettledError
+from judges.formats.format import ReadOptions
 from judges.formats.records.columns import Column, Columns
 from judges.formats.records.failures import failed_calls
 from judges.formats.records.fields import Fields, Metric, as_mapped
@@ -92,7 +92,7 @@ def _vote(key: str, score: float | None) -> Verdict:
 def stated_scales(fields: Fields) -> list[Scale | None]:
     """Each row's scale, from a `max_score` column or from a heading such as `score (1-5)` or `score %`."""
     score = fields.columns["score"]
-    if (top := fields.get("top")) and (len(top.distinct) > 1 or max(votes_in(score), default=0) > 1):
+    if (top := fields.get("top")) and (len(top.distinct) > 1 or max(score.numbers, default=0) > 1):
         return [(0.0, float(high)) if (high := as_count(cell)) else None for cell in top.values]
     scale = (0.0, 100.0) if re.search(r"%|percent|pct", score.path.lower()) else None
     if ends := re.search(r"\b([01]) (?:to )?(5|7|10|100)$", fold(score.path)):
@@ -126,7 +126,7 @@ def _read_scores(
     column: Column, rows: Sequence[Row], scales: Sequence[Scale | None], failed: Container[int], options: ReadOptions
 ) -> list[list[float | None]]:
     """Each row's votes, from 0 to 1. Without a scale, a score must lie there already, unless its call failed."""
-    if not any(scales) and all(0 <= vote <= 1 for vote in set(votes_in(column))) and column.is_readable:
+    if not any(scales) and all(0 <= vote <= 1 for vote in set(column.numbers)) and column.is_readable:
         return column.votes
     polls = []
     for index, (row, cell, scale) in enumerate(zip(rows, column.values, scales, strict=True)):
@@ -139,8 +139,7 @@ def _read_scores(
                 file=options.file,
                 place=row.place,
                 fix=f"It holds {listing([quoted(word, 20) for word in sorted(column.distinct)], _MOST_WORDS)}. "
-                * bool(column.distinct)
-                + "Give each word its score, as in --verdicts 'WORD=1,OTHER=0,FAILED='. "
+                "Give each word its score, as in --verdicts 'WORD=1,OTHER=0,FAILED='. "
                 "If the verdicts are elsewhere, add --map score=PATH.",
             ) from None
         low, high = scale if scale and _is_bare(cell) else (0.0, 1.0)
@@ -157,12 +156,11 @@ def _read_scores(
     return polls
 
 
-def votes_in(column: Column) -> list[float]:
-    return [vote for votes in column.votes for vote in votes if vote is not None]
-
-
 def scale_advice(column: Column, given: Scale | None) -> list[Advice]:
     """The usual scales that hold the scores; and where one value alone lies outside, that it marks a failed call."""
+    if column.is_named("score") and isinstance(grades := structured(next(iter(column.present), None)), list):
+        # The grades in such a list may be those of several answers, whose mean says nothing.
+        return [Advice({"score": f"{column.path}.{place}"}) for place in range(len(grades))]
     votes = {vote for cell in column.present if _is_bare(cell) for vote in votes_or_none(cell) if vote is not None}
     low, high = given or (0, 1)
     outside = {vote for vote in votes if not low <= vote <= high}
@@ -174,10 +172,13 @@ def scale_advice(column: Column, given: Scale | None) -> list[Advice]:
     advice = [Advice(verdicts=unjudged)] if marks == outside else []
     least, most = min(votes - negative, default=0), max(votes)
     if most > high or 0 <= least < low:
-        tops = [most] * (most in (2, 3)) + [top for top in _TOPS if most <= top][:1] + [most] * (most == 4)
+        usual = [top for top in _TOPS if most <= top][:1]
+        tops = [most, *usual] if most in (2, 3) else [*usual, most] if most == 4 else usual
         scales = [(float(end), float(top)) for top in tops for end in (1, 0) if end <= least and (end, top) != (1, 100)]
         advice[:0] = [Advice(scale=scale, verdicts=unjudged if negative else {}) for scale in scales]
-    return advice + [Advice(scale=(-1, 1))] * (negative == {-1} and most == 1 and not given)
+    if negative == {-1} and most == 1 and not given:
+        advice.append(Advice(scale=(-1, 1)))
+    return advice
 
 
 def word_advice(column: Column) -> list[Advice]:

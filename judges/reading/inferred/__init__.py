@@ -1,1 +1,1 @@
-"""The last resort: working out the shape of a home-made file."""
+"""Reads a home-made file by its mapping, or else by the table of names."""

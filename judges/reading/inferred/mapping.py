@@ -1,99 +1,141 @@
-"""Decides which columns of an unknown file hold its verdicts, answers, references and ids."""
+"""Decides which columns hold a file's answers, references and verdicts, and asks where their names leave a choice."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from judges.files import fold
-from judges.files.cells import structured, votes_or_none
+from judges.advice import Advice, UnsettledError
+from judges.files.cells import as_text, structured
 from judges.formats import ReadOptions
 from judges.formats.records.chats import ends_with_answer, read_chat
 from judges.formats.records.columns import Column, Columns
-from judges.formats.records.fields import Chosen, Fields, as_mapped, choose_by_name, choose_reply, unread
-from judges.reading.inferred.identity import choose_identity
-from judges.reading.inferred.scores import choose_scores
-from judges.reading.inferred.summaries import Figures
-from judges.reading.inferred.texts import choose_texts, is_plain_answer, quotes_verdicts
-from judges.wording import listing
+from judges.formats.records.fields import Chosen, as_mapped, choose_by_name, unread
+from judges.formats.records.names import NAMES, listed
+from judges.wording import listing, quoted
+
+_ENDINGS_OF_ANSWERS = listed("answer, response, prediction, output, hypothesis")
+_LAST_RESORTS = listed("label, expect, rubric, criteria")
+"""These are the reference only where nothing else is."""
 
 
-def map_fields(
-    columns: Columns,
-    options: ReadOptions,
-    items_path: str = "",
-    figures: Figures | None = None,
-    *,
-    dataset: bool = False,
-) -> tuple[Fields, list[Column]]:
-    """The fields, and the columns of further verdicts. A mapped path that the file lacks may be meant for another.
+def free_columns(columns: Columns, chosen: Chosen) -> list[Column]:
+    """Those that no field is read from."""
+    gathered = {path for column in chosen.values() if column for path in column.parts}
+    whole = [column.path.removesuffix(".*") + "." for name in ("axes", "tags") if (column := chosen.get(name))]
+    return [c for c in unread(columns, chosen) if c.path not in gathered and not c.path.startswith(tuple(whole))]
 
-    A `dataset` has no system's answers, so its `answer` is the reference.
-    """
-    file, mapping = options.file, options.mapping
-    chosen = as_mapped(columns, mapping)
+
+def choose_fields(columns: Columns, options: ReadOptions) -> Chosen:
+    """All but the answer, the reference, the score and the id, which depend on their neighbours."""
+    chosen = as_mapped(columns, options.mapping)
     choose_by_name(columns, chosen)
-    others: list[Column] = []
-
-    def free() -> list[Column]:
-        taken = {path for column in (*others, chosen.get("score")) if column for path in (column.path, *column.parts)}
-        return [column for column in unread(columns, chosen) if column.path not in taken]
-
-    if "score" not in chosen:
-        maybe = [column.translated(options.verdicts) for column in _maybe_verdicts(free(), chosen)]
-        answers = next(iter(columns.named("answer")), None)
-        chosen["score"], others = choose_scores(maybe, answers, figures or Figures([], []))
-        others = [] if chosen.get("axes") else others
-    elif score := chosen["score"]:
-        chosen["score"] = score.translated(options.verdicts)
-    verdicts = [*filter(None, [chosen["score"]]), *others]
-    replies = [c for c in free() if c.doubt("answer") is not None and quotes_verdicts(c, verdicts)]
-    _choose_answer_and_reference(
-        [c for c in free() if c.doubt("id") is None and c not in replies], chosen, file, dataset
-    )
     if chat := chosen.get("messages"):
         chosen.setdefault("question", chat)
-        if not (chosen.get("answer") or dataset or mapping.get("answer") == "") and chat.share(_has_answer) > 0.5:
-            chosen["answer"] = chat
-    choose_reply(columns, chosen)
-    if (reference := chosen.get("reference")) and len(reference.present) < len(reference.values):
-        chosen.setdefault("rubric", next((c for c in free() if c.doubt("rubric") is not None and c.present), None))
-    notes = choose_identity(
-        columns, chosen, items_path, [c for c in free() if fold(c.path) not in map(fold, options.keys)]
-    )
-    return Fields({field: column for field, column in chosen.items() if column}, free(), notes), others
+    return chosen
 
 
-def _maybe_verdicts(free: list[Column], chosen: Chosen) -> list[Column]:
-    """Leaves out the axes, and a `label` that is the right answer to questions of yes or no, a letter or a number."""
-    if axes := chosen.get("axes"):
-        free = [column for column in free if not column.path.startswith(axes.path.removesuffix(".*") + ".")]
-    answers = [column for column in free if column.doubt("answer") in (0, 1) and column.present]
-    references = [column for column in free if column.doubt("reference") in (0, 1)]
-    if len(answers) == 1 and not references and answers[0].share(_is_choice) > 0.5:
-        return [column for column in free if fold(column.path) != "label"]
-    return [column for column in free if column not in references and column not in answers]
+def choose_texts(columns: Columns, chosen: Chosen, file: Path) -> None:
+    """`answer` is the reference beside another name for an answer, and the system's answer otherwise."""
+    free = [column for column in free_columns(columns, chosen) if _holds_texts(column)]
+    plain = next((column for column in _named(free, "answer") if column.name == "answer"), None)
+    others = [column for column in free if column.name != "answer"]
+    answer = chosen["answer"] if "answer" in chosen else _only(_named(others, "answer"), "answer", file)
+    references = _named(others, "reference") if answer or plain else _named(others, "reference")[:1]
+    reference = chosen["reference"] if "reference" in chosen else _only(references, "reference", file)
+    if plain and answer and not reference and "reference" not in chosen:
+        reference = plain
+    elif plain and "answer" not in chosen and not (answer and reference and plain.agrees_with(reference)):
+        answer = _only([*filter(None, [answer]), plain], "answer", file)
+    if "answer" not in chosen and (answer is None or answer is plain):
+        unknown = [column for column in others if column is not reference and _may_be_the_answer(column)]
+        if unknown and not (answer and reference and not answer.agrees_with(reference)):
+            raise _which_answer(answer, unknown, reference is None and "reference" not in chosen, file)
+    chat = chosen.get("messages")
+    if not answer and "answer" not in chosen and chat and chat.share(_ends_with_answer) > 0.5:
+        answer = chat
+    chosen["answer"] = answer
+    chosen["reference"] = reference if reference or "reference" in chosen else _last_resort(others, chosen)
+    _choose_rubric(others, chosen)
 
 
-def _choose_answer_and_reference(free: list[Column], chosen: Chosen, file: Path, dataset: bool) -> None:
-    has_reference = any(column.doubt("reference") in (0, 1) for column in free)
-    if dataset and not has_reference and (plain := next(filter(is_plain_answer, free), None)):
-        chosen["reference"] = plain
-        return
-    if dataset:
-        chosen["answer"] = None
-    # A column of empty answers is still the answers.
-    empty = next((c for c in free if not c.present and c.doubt("answer") == 0 and "" in c.values), None)
-    if empty and not any(c.doubt("answer") is not None and c.present and not is_plain_answer(c) for c in free):
-        chosen.setdefault("answer", empty)
-    chosen["answer"], chosen["reference"] = choose_texts(free, chosen, file)
+def choose_references(columns: Columns, chosen: Chosen) -> None:
+    """A benchmark's own file has no system's answers, so its `answer` is the reference."""
+    free = [column for column in free_columns(columns, chosen) if _holds_texts(column)]
+    named = [*_named(free, "reference"), *(column for column in free if column.name == "answer")]
+    chosen["reference"] = next(iter(named), None) or _last_resort(free, chosen)
+    _choose_rubric(free, chosen)
 
 
-def _is_choice(value: Any) -> bool:
-    return votes_or_none(value) != [None] or len(str(value).strip()) == 1
+def merged(columns: Sequence[Column]) -> Column | None:
+    """The first, filled in from the others, if no row has different values in them."""
+    whole, *others = columns
+    for other in others:
+        if not whole.agrees_with(other):
+            return None
+        whole = whole.filled_from(other)
+    return whole
 
 
-def _has_answer(chat: Any) -> bool:
+def _holds_texts(column: Column) -> bool:
+    has_cells = bool(column.present) or "" in column.values
+    return has_cells and column.share(lambda value: isinstance(value, dict)) <= 0.5
+
+
+def _named(columns: Sequence[Column], field: str) -> list[Column]:
+    """An item's own columns prevail over those around it, and those at its top over those inside its objects."""
+    named = [column for column in columns if column.is_named(field)]
+    named = [column for column in named if column.present] or named
+    named = [column for column in named if not column.is_inherited] or named
+    named = [column for column in named if "." not in column.path] or named
+    return sorted(named, key=lambda column: NAMES[field].index(column.name))
+
+
+def _only(columns: Sequence[Column], field: str, file: Path) -> Column | None:
+    if not columns or (whole := merged(columns)):
+        return whole if columns else None
+    what = "the system's answer" if field == "answer" else "the reference"
+    advice = [Advice({field: column.path}, hint=_reads(field, column)) for column in columns]
+    raise UnsettledError(f"{listing([column.path for column in columns])} could each be {what}.", advice, file=file)
+
+
+def _may_be_the_answer(column: Column) -> bool:
+    if column.is_inherited or column.is_named("reference") or not column.present:
+        return False
+    is_text = column.share(lambda value: isinstance(value, str | list)) > 0.5
+    if column.name == "result":
+        return is_text and not column.is_verdict
+    return is_text and column.name.rpartition(" ")[2] in _ENDINGS_OF_ANSWERS
+
+
+def _which_answer(plain: Column | None, unknown: Sequence[Column], needs_reference: bool, file: Path) -> UnsettledError:
+    beside = {"reference": plain.path} if plain and needs_reference else {}
+    advice = [Advice({"answer": column.path, **beside}, hint=_reads("answer", column)) for column in unknown[:3]]
+    advice.append(Advice({"answer": plain.path if plain else ""}, hint=_reads("answer", plain)))
+    names = listing([column.path for column in (*unknown, *filter(None, [plain]))])
+    return UnsettledError(f"nothing says which column is the system's answer. It may be {names}.", advice, file=file)
+
+
+def _reads(field: str, column: Column | None) -> str:
+    if not (column and column.present):
+        return f"reads no {field}s"
+    return f"reads {field}s such as {quoted(as_text(column.present[0]), 40)}"
+
+
+def _last_resort(columns: Sequence[Column], chosen: Chosen) -> Column | None:
+    """A `label` that holds verdicts is the right answer only to questions that are answered with such words."""
+    answer = chosen.get("answer")
+    for column in columns:
+        is_named_so = column.name in _LAST_RESORTS and column.present and column is not answer
+        if is_named_so and (not column.is_verdict or (answer and answer.is_verdict)):
+            return column
+    return None
+
+
+def _choose_rubric(columns: Sequence[Column], chosen: Chosen) -> None:
+    """It serves the items that have no reference."""
+    if (reference := chosen["reference"]) and len(reference.present) < len(reference.values):
+        chosen.setdefault("rubric", next((one for one in _named(columns, "rubric") if one is not reference), None))
+
+
+def _ends_with_answer(chat: Any) -> bool:
     return ends_with_answer(read_chat(structured(chat)))
-
-
-def describe(columns: Columns) -> str:
-    return listing([column.path for column in columns if "." not in column.path and column.path[:1] != "@"], 12)

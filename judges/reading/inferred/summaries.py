@@ -1,161 +1,133 @@
 """Reads the scores that a file states: its headline figures, or all that a summary-only run has."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from judges.advice import Advice, Scale, UnsettledError
 from judges.errors import InputError
-from judges.files import Row, Table, fold, is_blank
+from judges.files import fold
 from judges.files.cells import as_count, as_name, decimals_of, read_score
-from judges.formats.format import Scale
-from judges.formats.records.advice import Advice, UnsettledError
 from judges.formats.records.columns import Column, Columns, flatten
 from judges.formats.records.fields import Fields
-from judges.formats.records.names import BY_CATEGORY, meanings
+from judges.formats.records.names import OF_AN_ITEM, is_named, listed
 from judges.formats.records.stated import as_figure, scale_of, summarise
 from judges.formats.records.verdicts import RECORDED
+from judges.reading.inferred.identity import field_of_title
 from judges.runs import JudgeRecord, Run, Summary
 from judges.wording import listing, quoted
 
-_FIGURE = r"((llm )?judge |llm |qa )?(score|accuracy|acc)"
-_HEADLINE = [
-    re.compile(
-        rf"(overall|micro|total|final) {_FIGURE}|{_FIGURE} overall|overall micro|(llm |llm judge |judge )(score"
-        r"|accuracy)"
+HEADLINES = (
+    listed(
+        """overall accuracy, overall acc, overall judge score, overall llm score, overall micro, micro accuracy,
+        total accuracy, final accuracy, judge accuracy, judge score, llm score, llm judge accuracy, llm judge score,
+        answer accuracy, qa accuracy"""
     ),
-    re.compile(rf"{_FIGURE}( pct| percent)?|overall|micro|pass rate"),
-    re.compile(rf"(mean|average|avg)( {_FIGURE})?"),
-]
-_SECTION = re.compile(
-    r"(\w+ )?(diagnostics|aggregate[ds]?|metrics|results?|summary|overall|meta(data)?|stats|scores|eval\w*)|all|total"
-    r"|average"
+    listed("accuracy, acc, accuracy pct, pass rate, score, overall score, final score, overall, micro"),
+    listed("mean, mean accuracy, mean score, average, average accuracy, average score, avg accuracy, avg score"),
 )
-_RATE = re.compile(r"((overall|answer|task|mean|avg|average|final) )+(accuracy|score)|(success|pass|solve) rate( \w+)?")
-_PASSED = re.compile(r"((n|num|total) )?(correct|passed)")
-_SUBTOTAL = re.compile(r"(?i)(.+ )?((sub-?)?total|average|mean):?|((sub-?)?total|average|mean)( \(.+\)|: .+)")
-_TOTALS = ("overall", "total", "totals", "sum", "all", "mean", "average")
-_OF_ITEMS = {"id", "question", "answer", "reference", "axes"}
+"""The names of a stated score. The first group that a file has a name from is the one that counts."""
+TOTALS = listed("overall, total, totals, subtotal, sum, all, mean, average")
+_SECTIONS = listed(
+    """summary, aggregate, aggregates, aggregated, aggregate metrics, metrics, overall metrics, diagnostics, result,
+    results, meta, metadata, stats, statistics, scores, eval, evaluation, overall, all, total, average"""
+)
+_BREAKDOWNS = listed("breakdown, category accuracy, category accuracies, category scores, category results")
+_F1 = listed("f1, f1 score, token f1, mean f1, avg f1, overall f1")
+_PASSED = listed("correct, passed, n correct, num correct, total correct")
 
 
 @dataclass(frozen=True)
 class Figures:
-    """The numbers that a file states beside its items, each with the most that rounding may have moved it."""
+    """The numbers that a file states beside its items."""
 
-    headlines: list[tuple[float, float]]
-    every: list[tuple[float, float]]
+    cells: Sequence[Any] = ()
 
     @staticmethod
     def of(header: dict[str, Any]) -> "Figures":
-        values = {path: value for path, value in flatten(header) if as_figure(value) is not None}
-        sections = [
-            header,
-            *(value for path, value in flatten(header) if isinstance(value, dict) and _is_section(path)),
-        ]
-        counted = [score for section in sections if "/" in str(score := _figures(section)["score"])]
-        loose = [path for path in values if _RATE.fullmatch(fold(path.rpartition(".")[2]))]
-        paths = list(_headlines(values)) or [path for path in loose if _is_section(path.rpartition(".")[0])]
-        return Figures(_with_errors([values[path] for path in paths] or counted), _with_errors(values.values()))
-
-    def is_headline(self, column: Column) -> bool:
-        return _agrees(column, self.headlines)
+        values = _in_sections(header)
+        stated = [values[path] for path in _headlines(values)]
+        return Figures(stated or [*filter(None, [_block(header)["score"]]), *values.values()])
 
     def states(self, column: Column) -> bool:
-        return _agrees(column, [(figure, error) for figure, error in self.every if figure != round(figure)])
-
-
-def _is_section(path: str) -> bool:
-    return all(_SECTION.fullmatch(fold(step)) for step in path.split(".") if step)
-
-
-def _with_errors(cells: Iterable[Any]) -> list[tuple[float, float]]:
-    figures = []
-    for cell in cells:
-        figure, decimals = as_figure(cell) or 0.0, 6 if "/" in str(cell) else min(6, decimals_of(cell))
-        figures.append((figure, 0.51 * 10.0 ** -max(decimals, 2 if figure <= 1 else 1)))
-        figures += [(figure / 100, 0.51 * 10.0 ** -(decimals + 2))] if figure > 1 else []
-    return figures
-
-
-def _agrees(column: Column, figures: list[tuple[float, float]]) -> bool:
-    """The file may have left out the rows without a verdict, or counted them as fails."""
-    given = [score for score in column.scores if score is not None] if figures else []
-    means = [sum(given) / size for size in (len(given), len(column.values))] if given else []
-    return any(abs(found - figure) <= error for found in means for figure, error in figures)
+        """The file may have left out the rows without a verdict, or counted them as fails."""
+        given = [score for score in column.scores if score is not None]
+        means = [sum(given) / size for size in (len(given), len(column.values))] if any(given) else []
+        for cell in self.cells:
+            figure, rounding = as_figure(cell) or 0.0, 0.51 * 10.0 ** -min(6, max(2, decimals_of(cell)))
+            if any(abs(mean - figure) <= rounding or abs(100 * mean - figure) <= 10 * rounding for mean in means):
+                return True
+        return False
 
 
 def read_summary(
     header: dict[str, Any], file: Path, wanted: str | None, scale: Scale | None, *, sole: bool
 ) -> tuple[Summary, str] | None:
-    """The stated scores and the headline's path. Only where they are the `sole` content is doubt an error."""
+    """The stated scores and the headline's path. Only where they are the `sole` content is a choice an error."""
     values = dict(flatten(header))
-    headlines = [wanted] if wanted in values and wanted else list(_headlines(values))
+    headlines = [wanted] if wanted and wanted in values else _headlines(_in_sections(header))
     if len({as_figure(values[path]) for path in headlines}) > 1:
         if sole:
-            advice = [Advice({"score": path}, hint=str(values[path])) for path in headlines]
+            advice = [Advice({"score": path}) for path in headlines]
             raise UnsettledError(f"{listing(headlines)} could each be the overall score.", advice, file=file)
         headlines = []
-    breakdowns = (found for path, value in values.items() if (found := _breakdown(path, value)))
-    categories = next(breakdowns, {})
-    if not headlines and (counted := _figures(header))["score"] is not None:
-        return summarise(counted, categories, None, file), ""
-    if not headlines and not categories:
+    categories = next(filter(None, (_breakdown(path, value) for path, value in values.items())), {})
+    headline = headlines[0] if headlines else ""
+    sections = [header, *(value for path, value in values.items() if isinstance(value, dict) and _is_section(path))]
+    if headline:
+        overall = _block(values.get(headline.rpartition(".")[0], header)) | {"score": values[headline]}
+    else:
+        overall = next((block for block in map(_block, sections) if "/" in str(block["score"])), {})
+    if not overall and not categories:
         return None
-    section = headlines[0].rpartition(".")[0] if headlines else ""
-    overall = _figures(values[section] if section else header) | {"score": values[headlines[0]] if headlines else None}
-    if overall.get("count") is None:
-        overall["count"] = _figures(header).get("count")
+    overall["count"] = overall.get("count") or _block(header)["count"]
     try:
-        return summarise(overall, categories, scale, file), headlines[0] if headlines else ""
+        return summarise(overall, categories, scale, file), headline
     except InputError:
         if sole:
             raise
         return None
 
 
-def _headlines(values: dict[str, Any]) -> Iterator[str]:
-    figures = [
-        path
-        for path, value in values.items()
-        if as_figure(value) is not None and all(_SECTION.fullmatch(fold(step)) for step in path.split(".")[:-1])
-    ]
-    for pattern in _HEADLINE:
-        if named := [path for path in figures if pattern.fullmatch(fold(path.rpartition(".")[2]))]:
-            yield from named
-            return
+def _is_section(path: str) -> bool:
+    return all(fold(step) in _SECTIONS for step in path.split(".") if step)
+
+
+def _in_sections(header: dict[str, Any]) -> dict[str, Any]:
+    figures = {path: value for path, value in flatten(header) if as_figure(value) is not None}
+    return {path: value for path, value in figures.items() if _is_section(path.rpartition(".")[0])}
+
+
+def _headlines(figures: dict[str, Any]) -> list[str]:
+    groups = ([path for path in figures if fold(path.rpartition(".")[2]) in names] for names in HEADLINES)
+    return next(filter(None, groups), [])
 
 
 def _breakdown(path: str, value: Any) -> dict[str, dict[str, Any]]:
-    if not BY_CATEGORY.fullmatch(name := fold(path.rpartition(".")[2])) or re.search("count|total|f1|bleu|time", name):
+    title = path.rpartition(".")[2]
+    if fold(title) not in _BREAKDOWNS and (field_of_title(title) != "category" or "f1" in fold(title)):
         return {}
     if isinstance(value, list) and all(isinstance(entry, dict) for entry in value):
         value = {_label(entry): entry for entry in value}
     if not isinstance(value, dict):
         return {}
-    figures = {name: _figures(entry) if isinstance(entry, dict) else {"score": entry} for name, entry in value.items()}
+    figures = {name: _block(entry) if isinstance(entry, dict) else {"score": entry} for name, entry in value.items()}
     return {name: entry for name, entry in figures.items() if name and as_figure(entry.get("score")) is not None}
 
 
 def _label(entry: dict[str, Any]) -> str | None:
-    return next((as_name(value) for key, value in entry.items() if key == "name" or "category" in meanings(key)), None)
+    return next((as_name(value) for key, value in entry.items() if key == "name" or is_named(key, "category")), None)
 
 
-def _figures(section: dict[str, Any]) -> dict[str, Any]:
+def _block(section: dict[str, Any]) -> dict[str, Any]:
     """The score, count and F1 of one block of a summary."""
-    numbers = {key: value for key, value in section.items() if as_figure(value) is not None}
-    found: dict[str, Any] = {}
-    for key, value in numbers.items():
-        if "count" in meanings(key):
-            found.setdefault("count", value)
-        elif re.fullmatch(r"((overall|token|mean|avg) )*f1( score)?", fold(key)):
-            found.setdefault("f1", value)
-    scores = (value for pattern in _HEADLINE for key, value in numbers.items() if pattern.fullmatch(fold(key)))
-    passed = next((as_count(value) for key, value in numbers.items() if _PASSED.fullmatch(fold(key))), None)
-    total = as_count(found.get("count"))
-    return found | {
-        "score": next(scores, f"{passed}/{total}" if passed is not None and total and passed <= total else None)
-    }
+    numbers = {fold(key): value for key, value in section.items() if as_figure(value) is not None}
+    total = next((as_count(value) for name, value in numbers.items() if is_named(name, "count")), None)
+    passed = next((as_count(numbers[name]) for name in _PASSED if name in numbers), None)
+    counted = f"{passed}/{total}" if passed is not None and total and passed <= total else None
+    score = next((numbers[name] for name in _headlines(numbers)), counted)
+    return {"score": score, "count": total, "f1": next((numbers[name] for name in _F1 if name in numbers), None)}
 
 
 def _is_no_figure(cell: Any) -> bool:
@@ -165,35 +137,9 @@ def _is_no_figure(cell: Any) -> bool:
         return False
 
 
-def without_totals(table: Table) -> Table:
-    """Drops the rows of totals that people put in a spreadsheet. Under categories, the last is the overall score."""
-    if table.typed or len(table.rows) < 2:
-        return table
-    of_items = [name for name in table.columns if meanings(name).keys() & _OF_ITEMS]
-    # A subtotal has none of an item's texts, though its words may stand where the ids do.
-    texts = [name for name in of_items if "id" not in meanings(name)] or of_items
-    bare = (row for row in table.rows if texts and all(is_blank(row.cells.get(name)) for name in texts))
-    totals = {row.place: None for row in bare if _SUBTOTAL.fullmatch(_sole_words(row)[1])}
-    name, words = _sole_words(table.rows[-1])
-    if fold(words) in _TOTALS and (of_items or "category" not in meanings(name)):
-        totals[table.rows[-1].place] = None
-    if not totals:
-        return table
-    note = f"Left out the totals in {listing(list(totals))}."
-    return replace(table, rows=[row for row in table.rows if row.place not in totals], notes=[*table.notes, note])
-
-
-def _sole_words(row: Row) -> tuple[str, str]:
-    """The column and the text of a row's first cell, if only figures follow it."""
-    cells = [(name, cell) for name, cell in row.cells.items() if not is_blank(cell)]
-    if not cells or as_figure(cells[0][1]) is not None or any(as_figure(cell) is None for _, cell in cells[1:]):
-        return "", ""
-    return cells[0][0], str(cells[0][1]).strip()
-
-
 def is_summary_table(fields: Fields, keys: Sequence[str] = ()) -> bool:
     """Rows that give a figure for a system or a category, and not a verdict on an item."""
-    if fields.columns.keys() & _OF_ITEMS or not fields.get("score"):
+    if fields.columns.keys() & {*OF_AN_ITEM, "axes"} or not fields.get("score"):
         return False
     labels = [
         column.names for name in ("system", "reader", "judge", "category", "seed") if (column := fields.get(name))
@@ -229,7 +175,7 @@ def read_summary_table(
         key += [values[index] for values in named.values()]
         block = {"score": cell, "count": fields.values("count", size)[index], "place": row.place}
         block["f1"] = extra["f1"][index] if "f1" in extra else None
-        blocks.setdefault(tuple(key), {})["" if fold(category or "all") in _TOTALS else category or ""] = block
+        blocks.setdefault(tuple(key), {})["" if fold(category or "all") in TOTALS else category or ""] = block
         settings[tuple(key)] = {n: as_name(extra[n][index]) for n in ("benchmark", "variant", "source") if n in extra}
     runs = []
     for identity, parts in blocks.items():

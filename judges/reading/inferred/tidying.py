@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
-from judges.files import Document, Row, Table
-from judges.formats.records.names import meanings
-from judges.reading.inferred.measures import names_a_measure
+from judges.files import Document, Row, Table, fold, is_blank
+from judges.formats.records.names import OF_AN_ITEM, is_named
+from judges.formats.records.stated import as_figure
+from judges.reading.inferred.summaries import TOTALS
 from judges.wording import listing
 
-_OF_AN_ITEM = {"id", "question", "answer", "reference"}
 _NAMING_KEYS = ("name", "metric", "metric_name", "key", "dimension", "aspect", "criterion")
 
 
@@ -20,35 +20,66 @@ def without_annotations(document: Document) -> Document:
     return [{key: cell for key, cell in task.items() if key not in ("annotations", "drafts")} for task in tasks]
 
 
-def without_header_lines(table: Table) -> Table:
-    """JSON Lines often open with the settings, or end with the totals."""
-    if not table.typed or len(table.rows) < 4:
-        return table
-    first, *body, last = table.rows
-    telling = {key for key in body[0].cells if _names_an_item(key) and all(key in r.cells for r in body)}
-    odd = [row for row in (first, last) if telling and not any(map(_names_an_item, row.cells))]
+def only_items(table: Table) -> Table:
+    """Without the settings and totals that JSON Lines open and end with, or a spreadsheet's totals and footer."""
+    odd = _header_lines(table) if table.typed else _totals(table)
     if not odd:
         return table
-    note = f"Left out {listing([row.place for row in odd])}, with no item's fields."
-    return replace(table, rows=[row for row in table.rows if row not in odd], notes=[*table.notes, note])
+    places = dict.fromkeys(row.place for row in odd)
+    note = (
+        f"Left out {listing(list(places))}, with no item's fields."
+        if table.typed
+        else f"Left out the totals in {listing(list(places))}."
+    )
+    return replace(table, rows=[row for row in table.rows if row.place not in places], notes=[*table.notes, note])
 
 
-def _names_an_item(key: str) -> bool:
-    """`correct` may head references, but among totals it is a count."""
-    return bool(meanings(key).keys() & _OF_AN_ITEM) and meanings(key).get("score") != 0
+def _header_lines(table: Table) -> list[Row]:
+    if len(table.rows) < 4:
+        return []
+    first, *body, last = table.rows
+    if not any(is_named(key, *OF_AN_ITEM) and all(key in row.cells for row in body) for key in body[0].cells):
+        return []
+    return [row for row in (first, last) if not any(is_named(key, *OF_AN_ITEM) for key in row.cells)]
+
+
+def _totals(table: Table) -> list[Row]:
+    """Rows of totals, and with the last of them the remarks around it."""
+    texts = [name for name in table.columns if is_named(name, "question", "answer", "reference")]
+    scores = [name for name in table.columns if is_named(name, "score")]
+    is_of_items = any(is_named(name, *OF_AN_ITEM, "axes") for name in table.columns)
+    if len(table.rows) < 2 or (not is_of_items and any(is_named(name, "category") for name in table.columns)):
+        return []  # Under categories, the total is the overall score.
+    totals = {row.place: row for row in table.rows if _is_total(row, texts)}
+    footer: list[Row] = []
+    for row in reversed(table.rows):
+        if row.place not in totals and not (
+            scores and all(is_blank(row.cells.get(name)) for name in (*texts, *scores))
+        ):
+            break
+        footer.insert(0, row)
+    if not any(row.place in totals for row in footer):
+        return list(totals.values())
+    return [*(row for row in totals.values() if row not in footer), *footer]
+
+
+def _is_total(row: Row, texts: list[str]) -> bool:
+    """Its first cell says so, and only figures follow. A question may be about a total too, so it must be that word."""
+    filled = ((name, cell) for name, cell in row.cells.items() if not is_blank(cell))
+    name, first = next(filled, ("", ""))
+    words = fold(str(first)[:60]).split()
+    if not words or (words[0] not in TOTALS and words[-1] not in TOTALS) or (name in texts and len(words) > 1):
+        return False
+    return all(other not in texts and as_figure(cell) is not None for other, cell in filled)
 
 
 def with_metrics_by_name(table: Table) -> Table:
     """`[{"name": "clarity", "score": 1}, …]` becomes `{"clarity": {"score": 1}, …}`, if all rows name the same ones."""
-    named_so = {key: doubt for key in table.rows[0].cells if (doubt := meanings(key).get("score")) is not None}
-    for key in named_so:
-        if any(doubt == 0 for other, doubt in named_so.items() if other != key):
-            continue  # The row has a verdict on the whole.
-        cells = [row.cells.get(key) for row in table.rows]
-        if not (first := _by_name(cells[0])) or not any(map(names_a_measure, first)):
-            continue
-        opened = list(map(_by_name, cells))
-        if all(named.keys() <= first.keys() for named in opened):
+    for key in (
+        key for key, cell in table.rows[0].cells.items() if fold(key) in ("scores", "metrics") and _by_name(cell)
+    ):
+        opened = [_by_name(row.cells.get(key)) for row in table.rows]
+        if all(named.keys() <= opened[0].keys() for named in opened):
             rows = [Row(row.place, row.cells | {key: named}) for row, named in zip(table.rows, opened, strict=True)]
             table = replace(table, rows=rows)
     return table

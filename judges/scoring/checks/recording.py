@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from judges.advice import Step
 from judges.findings import Finding
 from judges.runs import ids_of
 from judges.runs.answers import final_part
@@ -47,6 +48,6 @@ def reasoning_in_answers(scored: ScoredRun) -> Iterator[Finding]:
     yield Finding(
         code="reasoning-in-answers",
         message=message,
-        next_step="To keep only the final part, add --drop-reasoning",
+        next_step=Step.add("To keep only the final part", "--drop-reasoning"),
         items=ids_of(item for item, _ in finals),
     )

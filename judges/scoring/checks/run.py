@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from judges.advice import Command, Step
 from judges.findings import Finding
 from judges.runs import ids_of, passes
 from judges.runs.answers import is_harness_error
@@ -10,7 +11,7 @@ from judges.runs.content import deciding_context, turns_of
 from judges.runs.models import judging_models, same_model, served_models
 from judges.runs.preferences import baseline_of
 from judges.scoring.scores import ScoredRun
-from judges.wording import count, listing, percent, quoted, shell_words
+from judges.wording import count, listing, percent, quoted
 
 # Six in a hundred of LongMemEval's ids end in _abs, so a fair sample of this size all but surely has one.
 _SAMPLE_WITH_ABSTENTIONS = 100
@@ -20,7 +21,7 @@ def unfrozen_judge(scored: ScoredRun) -> Iterator[Finding]:
     judge = scored.run.judge
     if judge and not judge.hash:
         who = f"{judge.model} judged, but its prompt" if judge.model else "The judge"
-        step = f"To pin one: judges rescore {scored.argument} --judge NAME -o FILE"
+        step = Step.run("To pin one", scored.command("rescore").plus("--judge", "NAME", "-o", "FILE"))
         yield Finding(
             code="unfrozen-judge",
             message=f"{who} is recorded by no hash, so this score cannot be reproduced.",
@@ -46,7 +47,7 @@ def mixed_judges(scored: ScoredRun) -> Iterator[Finding]:
         yield Finding(
             code="mixed-judges",
             message=f"The verdicts come from {count(len(models), 'model')}: {listing(models)}.",
-            next_step=f"To use one: judges rescore {scored.argument} --judge NAME -o FILE",
+            next_step=Step.run("To use one", scored.command("rescore").plus("--judge", "NAME", "-o", "FILE")),
         )
 
 
@@ -82,17 +83,19 @@ def unjudged_items(scored: ScoredRun) -> Iterator[Finding]:
         low, high = sorted(map(run.axis.turned, scores.bounds)) if run.axis else scores.bounds
         message += f" With them, the score lies between {percent(low)} and {percent(high)}."
     if statuses.keys() == {"undecided"}:
-        step = f"To let people decide: judges review {scored.argument}"
+        step: str = Step.run("To let people decide", scored.command("review"))
     elif run.judge and run.judge.hash:
         step = "Rescoring again retries failed calls. A reply that could not be read needs another judge."
     elif all(item.answer is None for item, _ in missing):
         step = "Keep each item's answer, so that it can be judged again."
     elif run.axis:
-        step = f"To make a judge of this axis: judges freeze NAME --axis {shell_words(run.axis.name)} --model MODEL"
+        step = Step.run(
+            "To make a judge of this axis", Command("freeze").plus("NAME", "--axis", run.axis.name, "--model", "MODEL")
+        )
     elif scores.ladder and not scores.judged:
-        step = f"To score them by their wording: judges show {scored.argument} --judge verbatim"
+        step = Step.run("To score them by their wording", scored.command("show").plus("--judge", "verbatim"))
     else:
-        step = f"To judge them: judges show {scored.argument} --judge {'NAME' if scores.judged else 'offline'}"
+        step = Step.run("To judge them", scored.command("show").plus("--judge", "NAME" if scores.judged else "offline"))
     yield Finding(code="unjudged-items", message=message, next_step=step, items=ids_of(item for item, _ in missing))
 
 

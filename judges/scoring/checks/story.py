@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from judges.advice import Step
 from judges.findings import Finding
 from judges.probes import Probe
 from judges.probes.timelines import day_of, fact_of
 from judges.runs import Item, Seed, ids_of
 from judges.runs.keys import delay
 from judges.scoring.scores import ScoredRun
-from judges.wording import count, listing, shell_words
+from judges.wording import count, listing
 
 Followed = tuple[Item, Probe]
 
@@ -29,7 +30,7 @@ def in_window(scored: ScoredRun) -> Iterator[Finding]:
             f"the transcript could still answer with no memory: {listing(early)}."
             + f" {count(len(undated), 'other has', 'others have')} no days to tell by."
             * bool(undated),
-            next_step=f"{lead}, add {shell_words('--where', f'delay>{window:g}')}",
+            next_step=Step.add(lead, "--where", f"delay>{window:g}"),
             items=early,
         )
 

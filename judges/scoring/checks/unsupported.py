@@ -4,6 +4,7 @@ import heapq
 import zlib
 from collections.abc import Iterator
 
+from judges.advice import Step
 from judges.findings.finding import Finding
 from judges.offline import probability
 from judges.offline.references import says_unanswerable
@@ -34,7 +35,7 @@ def unsupported_passes(scored: ScoredRun) -> Iterator[Finding]:
             code="unsupported-passes",
             message=f"{len(unsupported):,} of {count(len(passed), 'passed answer')} ({share:.0%}) hold little or "
             f"nothing of the reference, so the judge may be lenient: {listing(ids, 3)}.",
-            next_step=f"Read them: judges review {scored.argument}",
+            next_step=Step.run("Read them", scored.command("review")),
             items=ids,
         )
 

@@ -50,10 +50,10 @@ def command(
     """Score judges against people's labels, and give the score that people would give."""
     if labelled_only and not names:
         raise InputError("--labelled-only says which answers --judge is asked about.", fix="Add --judge J.")
-    loaded = reading.load_each(paths, by)
+    loaded = reading.load_each(paths, by, labels=people.files or ())
     for written in filter(None, (output.html, output.csv)):
         check_writable(written, people.files or ())
-    labels, notes = people.labels(loaded, reading.encoding)
+    labels, notes = people.labels(loaded, reading)
     runs = within(half, loaded) if half else [population.run for population in populations(loaded)]
     if not all(map(records_answers, loaded)) and len(runs) < len(populations(loaded, by_ids=False)):
         notes.append("Files that record no answers and have the same ids are taken as one run with several judges.")

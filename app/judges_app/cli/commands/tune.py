@@ -45,8 +45,8 @@ def command(
 ) -> None:
     """Improve a judge from half of people's labels, and measure it on the other half."""
     check_name(name)
-    loaded = reading.load_each(paths)
-    labels, notes = people.labels(loaded, reading.encoding)
+    loaded = reading.load_each(paths, labels=people.files or ())
+    labels, notes = people.labels(loaded, reading)
     runs = [population.run for population in populations(loaded)]
     study = Study(
         runs,

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Option
 
-from adjudication.labels.stranded import carry_command
 from adjudication.storage import Carried, carry_labels
+from judges.runs.run import command_for
 from judges.store import find_store
 from judges_app.cli.groups import with_groups
 from judges_app.cli.output import Output
@@ -26,4 +26,4 @@ def carry(
     if store := find_store():
         with store:
             result = carry_labels(store, runs, everything=everything, dry_run=dry_run)
-    output.emit(result, carried_page(result, carry_command(*runs)))
+    output.emit(result, carried_page(result, command_for("labels carry", *runs)))

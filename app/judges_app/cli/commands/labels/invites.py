@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from judges.advice import Command, Step
 from judges.errors import InputError
 from judges.result import Result
 from judges.store import find_store, open_store
-from judges.wording import count, shell_words
+from judges.wording import count
 from judges_app.cli.groups import with_groups
 from judges_app.cli.output import Output
 from judges_app.review.site import LOOPBACK, Site, public_url
@@ -94,7 +95,7 @@ def invited_page(rater: str, lead: bool, link: str, earlier: "Invite | None") ->
     access = "every page, the unblinded ones too" if lead else "the blind queue"
     notes = [
         "Send it to them alone. It is stored hashed, so it cannot be shown again.",
-        f"To end it: judges labels revoke {shell_words(rater)}",
+        Step.run("To end it", Command("labels revoke").plus(rater)),
     ]
     if earlier:
         roles = {(True, True): "still", (True, False): "no longer", (False, True): "now"}

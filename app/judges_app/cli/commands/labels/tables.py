@@ -25,7 +25,7 @@ def import_table(
     output: Output,
 ) -> None:
     """Add a file's labels to the store: all of them or none, and none twice."""
-    [labels] = raters.read([file], reading.load_each(paths), strict=True, encoding=reading.encoding)
+    [labels] = raters.read([file], reading.load_each(paths, labels=[file]), reading, strict=True)
     with open_store() as store:
         result = import_labels(store, labels)
     output.emit(result, imported_page(result))

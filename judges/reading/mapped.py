@@ -1,0 +1,51 @@
+"""How one file is read, column by column."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from judges.advice import Advice, ColumnSummary, Question, Sentence
+from judges.formats import ReadOptions
+from judges.reading.asking import choice_of, columns_of
+from judges.reading.loading import Loader
+from judges.reading.saved import save_mapping
+from judges.result import Result
+from judges.runs.saved import SavedMapping
+
+
+class MappedFile(Result):
+    file: str
+    format: str
+    rows: int
+    mapping: dict[str, str]
+    columns: list[ColumnSummary]
+    scores: dict[str, float | None] = {}
+    """That of each run in the file."""
+    question: Question | None = None
+    saved: str | None = None
+    """The name of the mapping in `judges.toml` that applies to it."""
+    is_new: bool = False
+    """Whether that mapping has just been saved."""
+    notes: list[Sentence] = []
+
+
+def mapped_run(file: Path, loader: Loader) -> MappedFile:
+    loader = replace(loader, optional=())
+    runs = loader.checked(loader.systems(file))
+    source = runs[0].source
+    return MappedFile(
+        file=str(file),
+        format=source.format,
+        rows=sum(len(run.items) for run in runs),
+        mapping=source.mapping,
+        columns=columns_of(runs),
+        scores=choice_of(Advice(), runs).scores,
+        question=source.ask() if source.ask else None,
+        saved=source.saved.name if source.saved else None,
+        notes=source.notes,
+    )
+
+
+def remember(file: Path, loader: Loader) -> SavedMapping:
+    options = ReadOptions(file, loader.mapping, loader.scale, loader.format, (), loader.verdicts, loader.encoding)
+    reference = Path(loader.reference).as_posix() if loader.reference else None
+    return save_mapping(options, reference, drop_reasoning=loader.drop_reasoning)

@@ -1,0 +1,118 @@
+"""Mappings that `judges.toml` remembers, each for every file of one shape."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from itertools import chain, count
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from judges.errors import InputError
+from judges.files import Document, Table, fold
+from judges.files.documents import open_document
+from judges.files.settings import SETTINGS, read_settings, write_setting
+from judges.formats import ReadOptions, export, native
+from judges.formats.format import name_of
+from judges.formats.records.names import CORE, LABEL_NAMES, MAPPABLE, is_named
+from judges.reading.inferred.locating import locate
+from judges.runs.saved import SavedMapping
+
+
+def saved_mappings() -> list[SavedMapping]:
+    return [_checked(name, table) for name, table in read_settings("mappings").items()]
+
+
+def save_mapping(options: ReadOptions, reference: str | None, *, drop_reasoning: bool) -> SavedMapping:
+    """Remembers the options for files of this one's shape, on top of any that were remembered for it."""
+    document, _ = open_document(options.file, options.encoding, ragged=True)
+    if is_our_own(document):
+        raise InputError("was written by judges, and needs no mapping.", file=options.file, fix="Give no options.")
+    before = saved_for(document, options.file)
+    if before:
+        options = with_saved(options, before, (*MAPPABLE, *LABEL_NAMES))
+    columns = _shape(document, options.file, options.mapping.get("items"))
+    saved = SavedMapping(
+        name=before.name if before and set(before.columns) == set(columns) else _new_name(options.file),
+        columns=columns,
+        map=dict(options.mapping),
+        scale=options.scale,
+        verdicts={word: "" if score is None else score for word, score in options.verdicts.items()},
+        format=options.format,
+        encoding=options.encoding or (before.encoding if before else None),
+        reference=reference or (before.reference if before else None),
+        drop_reasoning=drop_reasoning or bool(before and before.drop_reasoning),
+    )
+    table = saved.model_dump(mode="json", by_alias=True, exclude={"name"}, exclude_defaults=True)
+    write_setting("mappings", saved.name, table)
+    return saved
+
+
+def is_our_own(document: Document) -> bool:
+    """Its scores are on 0 to 1 and its fields have our names, whatever the file that it was made from had."""
+    return native.recognises(document) or export.recognises(document)
+
+
+def saved_for(document: Document, file: Path) -> SavedMapping | None:
+    """The file must have all the mapping's columns, and no other under a main field's name. The closest fit wins."""
+    fitting = []
+    for saved in () if is_our_own(document) else saved_mappings():
+        columns = {fold(name) for row in _rows(document, file, saved.map.get("items")) for name in row}
+        wanted = set(map(fold, saved.columns))
+        if wanted <= columns and not any(is_named(name, *CORE) for name in columns - wanted):
+            fitting.append(saved)
+    return max(fitting, key=lambda saved: len(saved.columns), default=None)
+
+
+def _shape(document: Document, file: Path, items: str | None) -> list[str]:
+    """The columns that all its rows have, and any of a main field's name."""
+    rows = _rows(document, file, items)
+    names = dict.fromkeys(name for row in rows for name in row if not name.startswith("@"))
+    # The first and last lines of JSON Lines may be settings and totals.
+    body = rows[1:-1] or rows
+    return [name for name in names if is_named(name, *CORE) or all(name in row for row in body)]
+
+
+def with_saved(options: ReadOptions, saved: SavedMapping, fields: Collection[str] = MAPPABLE) -> ReadOptions:
+    """What the user gives now prevails over what was saved."""
+    given = set(options.mapping.values()) - {""}
+    kept = {field: path for field, path in saved.map.items() if path not in given and field in fields}
+    has_other_score = options.mapping.get("score", saved.map.get("score")) != saved.map.get("score")
+    return replace(
+        options,
+        mapping={**kept, **options.mapping},
+        scale=options.scale or (None if has_other_score else saved.scale),
+        verdicts={**({} if has_other_score else saved.scores_of_words), **options.verdicts},
+        format=options.format or saved.format,
+    )
+
+
+def _new_name(file: Path) -> str:
+    taken, stem = read_settings("mappings"), name_of(file)
+    return next(name for name in chain([stem], (f"{stem}-{n}" for n in count(2))) if name not in taken)
+
+
+def _rows(document: Document, file: Path, items: str | None) -> list[Iterable[str]]:
+    try:
+        table = locate(document, file, items).table
+    except InputError:
+        return []
+    if table is None:
+        return [] if isinstance(document, Table) else [list(map(str, document))]
+    return [row.cells for row in table.rows]
+
+
+def _checked(name: str, table: Any) -> SavedMapping:
+    try:
+        saved = SavedMapping.model_validate({**table, "name": name} if isinstance(table, dict) else table)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = ".".join(["mappings", name, *map(str, problem["loc"][:2])])
+        fix = "Mend it, or delete the table and save it again with judges map."
+        raise InputError(
+            f"{problem['msg'].removeprefix('Value error, ')}.", file=SETTINGS, place=place, fix=fix
+        ) from None
+    if strays := saved.map.keys() - {*MAPPABLE, *LABEL_NAMES}:
+        fix = f"The fields are {', '.join(dict.fromkeys([*MAPPABLE, *LABEL_NAMES]))}."
+        raise InputError(f"{min(strays)} is not a field.", file=SETTINGS, place=f"mappings.{name}.map", fix=fix)
+    return saved
