@@ -71,20 +71,13 @@ def labelled_scorecard(
     if under_chosen_axis([run])[0].axis or not placed.grades() or baseline_of(run):
         return dict(scorecard)
     audited = audit([run], placed, samples=samples, by_ids=False).scorecard
-    return {
-        name: _with_judges_score(AxisScore(**row.model_dump(exclude={"runs"})), scorecard.get(name))
-        for name, row in audited.items()
-    }
+    return {name: _of_the_whole_run(AxisScore(**row.model_dump(exclude={"runs"}))) for name, row in audited.items()}
 
 
-def _with_judges_score(row: AxisScore, own: AxisScore | None) -> AxisScore:
-    """A judge's scale may be known where that of the labels is not.
-
-    The scorecard speaks of the whole run, so it gives no agreement on labels that do not stand for it.
-    """
-    if row.people is None and row.people_mean is None:
-        row = row.model_copy(update=dict.fromkeys(_AGREEMENT))
-    return row.model_copy(update=own.model_dump(include={"score", "interval", "mean"})) if own else row
+def _of_the_whole_run(row: AxisScore) -> AxisScore:
+    """Labels that do not stand for the run give no agreement here."""
+    is_sampled = row.people is not None or row.people_mean is not None
+    return row if is_sampled else row.model_copy(update=dict.fromkeys(_AGREEMENT))
 
 
 def _grade(run: Run, labels: PlacedLabels, axis: Axis, sampling: Sampling) -> Grade | None:

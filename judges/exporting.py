@@ -10,7 +10,7 @@ from judges.formats.native import save_run
 from judges.formats.records.verdicts import RECORDED
 from judges.frozen.longmemeval import official_rows
 from judges.probes import NO_DECISIONS, Decisions, climb
-from judges.runs.axes import axis_names, under_chosen_axis
+from judges.runs.axes import axis_names, recorded_grades, under_chosen_axis
 from judges.runs.item import Item
 from judges.runs.run import Run
 from judges.text import overlap
@@ -27,7 +27,15 @@ def export(run: Run, path: str | Path, decisions: Decisions = NO_DECISIONS) -> i
         run.require_headline()
     ladder = climb(run, decisions)
     culprits = {(probe.id, probe.seed): probe.culprit for probe in ladder.items} if ladder else {}
-    rows = (_row(item, run) | {"culprit": culprits.get(item.key)} for item in run.items)
+    graded = [] if run.axis else [recorded_grades(run, name) for name in axis_names([run])]
+    known = [axis for axis in (run.axis, *(axis for axis, _ in graded)) if axis and not axis.is_scale_guessed]
+    scales = {axis.name: axis.model_dump(mode="json", include={"scale", "better"}) for axis in known} or None
+    rows = (
+        _row(item, run)
+        | {"axes": {axis.name: own[place] for axis, own in graded if own[place] is not None} or None}
+        | {"culprit": culprits.get(item.key), "axis_scales": scales}
+        for place, item in enumerate(run.items)
+    )
     write_table(
         path, COLUMNS, map(as_cells, rows) if path.suffix.lower() != ".jsonl" else rows, inputs=run.source.files
     )
@@ -58,22 +66,9 @@ def _row(item: Item, run: Run) -> dict[str, Any]:
         "system": item.system or run.config.get("system"),
         "score": score if score is None or run.axis is None else run.axis.turned(score),
         "judge": None if judge == RECORDED else judge,
-        "axes": _grades(item, run),
         "status": verdict and verdict.status,
         "excerpt": item.text[slice(*span)] if span else None,
         "reason": verdict and verdict.reason,
         "match": found and found.kind,
         "f1": overlap(item.text, item.references).f1 if found and item.references else None,
     }
-
-
-def _grades(item: Item, run: Run) -> dict[str, float] | None:
-    """The reported judge's grades, and the scores of the judges that have an axis of their own."""
-    verdict = item.verdict(run.primary)
-    grades = dict(verdict.axes or {}) if verdict else {}
-    rescored = run.axis_judges.values()
-    for key in () if run.axis else sorted(run.judges, key=lambda key: key in rescored):
-        judge = run.judges[key]
-        if judge.axis and not judge.main and (score := item.score(key)) is not None:
-            grades[judge.axis.name] = judge.axis.grade(score)
-    return grades or None

@@ -17,6 +17,7 @@ from judges.advice import Command, Step
 from judges.findings import Finding
 from judges.findings.finding import by_weight, on_axis
 from judges.runs import Axis, Run
+from judges.runs.axes import find_axis, judges_on, under_axis
 from judges.scoring.scores import AxisScore
 from judges.scoring.show import axis_score
 from judges.wording import shell_words
@@ -60,7 +61,12 @@ def _row(views: Sequence[Run], part: Audit, axis: Axis) -> AxisRow:
 def _run_row(view: Run, found: RunAudit, part: Audit, axis: Axis) -> AxisScore:
     row = axis_score(view)
     row.labelled, row.model_labelled = found.labelled, part.model_labelled
-    if (estimate := found.estimate) and estimate.score is not None:
+    if axis.is_scale_guessed and view.source.all_axes and judges_on(view.source.all_axes, axis.name):
+        whole = view.source.all_axes  # The judge's scale may be known where that of the labels is not.
+        own = axis_score(under_axis(whole, find_axis([whole], axis.name)))
+        row.score, row.interval, row.mean = own.score, own.interval, own.mean
+    # Without a direction, a pass could be either end of the scale.
+    if (estimate := found.estimate) and estimate.score is not None and (axis.better or axis.scale):
         if axis.is_scale_guessed:
             row.people_mean = axis.grade(estimate.score)
         else:
@@ -109,6 +115,7 @@ def _in_grades(found: Disagreement, axis: Axis) -> Disagreement:
 
 def _add_raters(main: Audit, part: Audit) -> None:
     main.raters.axes |= part.raters.axes
+    main.raters.open_disputes += part.raters.open_disputes
     main.raters.disputes = list(dict.fromkeys([*main.raters.disputes, *part.raters.disputes]))
     for name, rater in part.raters.each.items():
         own = main.raters.each.setdefault(name, Rater(labels=0, model=rater.model, against_rest=Agreement()))

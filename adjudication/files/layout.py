@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -91,6 +92,10 @@ def find_layout(
         columns = [LabelColumn(heading, axis=heading, excerpt=_own_excerpt(table, heading)) for heading in graded]
         main = [LabelColumn(fields["label"])] if "label" in fields else []
         return LabelLayout(fields, [*main, *columns], is_sheet=is_sheet)
+    for heading, axis in product(worded if not for_axis else (), named):
+        if f" {axis} " in f" {fold(heading)} ":
+            cause = f"the column {quoted(heading)} could be a rater, or labels on {named[axis]}."
+            raise InputError(cause, file=path, fix="Give the file a rater column, and a column named after each axis.")
     layout = _wide(
         fields, [h for h in others if h in (*numeric, *worded)] if "axis" in fields or for_axis else worded, rater
     )

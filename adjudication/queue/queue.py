@@ -274,6 +274,9 @@ class Queue:
         for place in chain(first, map(int, np.flatnonzero(is_open))):
             entry = self._order.entries[place]
             turns = {name: turn for name, turn in self._ledger.turns(entry.key).items() if turn.until > now}
+            turns = {
+                name: one for name, one in turns.items() if one.kind == "skipped" or not self._ledger.has_labelled(one)
+            }
             own = turns.pop(rater, None)
             holders = sum(turn.kind != "skipped" and not self._order.seen(name)[place] for name, turn in turns.items())
             if holders >= self._order.wanted[place] or (own and own.kind == "sheet"):

@@ -8,7 +8,7 @@ from adjudication.sampling import Answer
 from judges.result import Interval
 from judges.runs import Expect, Run
 from judges.runs.axes import axis_names, check_axis, chosen_axis, find_axis, judges_on
-from judges.runs.axis import Better
+from judges.runs.axis import Better, passing_rule
 from judges.runs.conversation import around_question
 from judges.text import Span, matching_words
 
@@ -25,7 +25,7 @@ class AskedAxis:
 def instruction(axis: AskedAxis) -> str:
     """The rubric, and what to answer."""
     if axis.scale is None:
-        answer = "Answer pass or fail."
+        answer = f"{passing_rule('lower')} Answer pass or fail." if axis.better == "lower" else "Answer pass or fail."
     else:
         low, high = axis.scale
         best = f", where {high if axis.better == 'higher' else low:g} is best" if axis.better else ""

@@ -99,10 +99,10 @@ class Ledger:
                 for turns in self._turns.values()
                 for turn in turns.values()
                 if turn.kind != "skipped" and turn.until > now
-                if not self._has_labelled(turn)
+                if not self.has_labelled(turn)
             ]
 
-    def _has_labelled(self, turn: Turn) -> bool:
+    def has_labelled(self, turn: Turn) -> bool:
         """An earlier label of theirs may be on another axis than the one that the item was taken for."""
         own = [label for label in self.labels.standing(turn.key) if label.rater == turn.rater]
         return any(label.time >= turn.taken_at for label in own)

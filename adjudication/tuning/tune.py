@@ -129,7 +129,8 @@ def _measure(study: Study, chosen: Judge, caller: Caller, result: Tuned) -> None
     _check_judged(study.parent, before)
     after = caller.verdicts(chosen, unseen)
     _check_judged(chosen, {one: after[one] for one in after if before[one].score is not None})
-    digests = sorted({answer_digest(one.item) for one in unseen})
+    axis = study.parent.record.axis
+    digests = sorted({f"{axis.name}:{answer_digest(one.item)}" if axis else answer_digest(one.item) for one in unseen})
     with open_store() as store:
         key = fingerprint([judge.record.hash for judge in judges] + list(digests))
         result.attempts, result.repeated = count_attempt(store, key, digests)

@@ -4,17 +4,20 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from pydantic import ValidationError
+
+from judges.errors import InputError
 from judges.files import Row, Table, is_blank
 from judges.files.cells import as_name, as_text, read_score, structured
 from judges.formats.format import ReadOptions
 from judges.formats.records.chats import read_chat
 from judges.formats.records.names import FLAT_FIELDS
 from judges.formats.records.rows import read_records
-from judges.formats.records.tools import rows_of
+from judges.formats.records.tools import as_object, rows_of
 from judges.runs import Axis, Run
 
 _ON_THE_VERDICT = ("status", "excerpt", "reason", "match", "f1", "culprit")
-_ON_THE_ITEM = ("messages", "answer_recorded", "run", "score_axis")
+_ON_THE_ITEM = ("messages", "answer_recorded", "run", "score_axis", "axis_scales")
 COLUMNS = (*FLAT_FIELDS, *_ON_THE_VERDICT, *_ON_THE_ITEM)
 
 _MAY_BE_LISTS = ("reference", "requires", "memory", "context")
@@ -40,10 +43,25 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
             item.messages = [] if options.mapping.get("messages") == "" else read_chat(structured(own.get("messages")))
         if any(item.messages for item in run.items):
             run.source.mapping["messages"] = "messages"
+        known = _known_axes(cells[0].get("axis_scales"), options) if cells else {}
+        if run.judge:
+            run.judge.graded = known
         if run.judge and (axis := next(filter(None, (as_name(own.get("score_axis")) for own in cells)), None)):
-            run.judge.axis, run.judge.main = Axis(name=axis), False
+            run.judge.axis, run.judge.main = (
+                Axis(name=axis, better=known[axis].better if axis in known else None),
+                False,
+            )
+            run.judge.graded = {}
         run.source.other_names = sorted({name for own in cells if (name := as_name(own.get("run")))})
     return runs
+
+
+def _known_axes(cell: Any, options: ReadOptions) -> dict[str, Axis]:
+    try:
+        return {name: Axis(name=name, **as_object(own)) for name, own in as_object(structured(cell)).items()}
+    except (ValidationError, TypeError):
+        cause = "the cell under axis_scales is not as it was exported."
+        raise InputError(cause, file=options.file, fix="Put it back, or delete the column.") from None
 
 
 def as_cells(row: Mapping[str, Any]) -> dict[str, Any]:

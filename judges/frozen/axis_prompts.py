@@ -6,9 +6,10 @@ from judges.errors import InputError
 from judges.frozen.prompt import Prompt, literal
 from judges.runs import Axis
 from judges.runs.axes import how_to_declare
+from judges.runs.axis import passing_rule
 from judges.wording import quoted
 
-_OF_THE_AXIS = re.compile(r"\{\{ *(rubric|best|worst) *\}\}")
+_OF_THE_AXIS = re.compile(r"\{\{ *(rubric|best|worst|passing) *\}\}")
 
 
 def default_prompt(axis: Axis) -> str:
@@ -24,6 +25,7 @@ def for_axis(prompt: Prompt, axis: Axis) -> Prompt:
         )
     worst, best = axis.ends if axis.better == "higher" else axis.ends[::-1]
     texts = {"rubric": axis.rubric and literal(axis.rubric), "best": f"{best:g}", "worst": f"{worst:g}"}
+    texts["passing"] = passing_rule(axis.better)
 
     def text(found: re.Match[str]) -> str:
         if value := texts[found[1]]:

@@ -7,6 +7,7 @@ from judges.advice import Advice, Choice, ColumnSummary, Command, Question, Unse
 from judges.errors import InputError
 from judges.files import Row, Table
 from judges.files.cells import as_text
+from judges.formats.format import INFERRED
 from judges.formats.records.columns import Column, Columns
 from judges.runs import Run
 from judges.runs.pairing import mean_score
@@ -46,7 +47,14 @@ def choice_of(advice: Advice, runs: Sequence[Run]) -> Choice:
 def columns_of(runs: Sequence[Run]) -> list[ColumnSummary]:
     """Those of the rows that the runs were read from."""
     rows = [Row("", dict(item.origin.cells)) for run in runs for item in run.items]
-    return summarise_columns(Columns(Table([], rows)), runs[0].source.mapping) if rows else []
+    if not rows:
+        return []
+    summaries = summarise_columns(Columns(Table([], rows)), runs[0].source.mapping | runs[0].source.also_read)
+    tags = {tag for run in runs for item in run.items for tag in item.tags | item.columns}
+    for summary in summaries:
+        summary.read_as = summary.read_as or ("tag" if summary.path in tags else None)
+    # A named format keeps what its own rules made of a row under paths of its own.
+    return [one for one in summaries if not one.path.startswith("@") or runs[0].source.format == INFERRED]
 
 
 def summarise_columns(columns: Columns, mapping: Mapping[str, str]) -> list[ColumnSummary]:

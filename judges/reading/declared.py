@@ -7,13 +7,16 @@ from pydantic import BaseModel, ConfigDict, FiniteFloat, ValidationError, model_
 
 from judges.errors import InputError
 from judges.files import fold
-from judges.files.cells import read_score
+from judges.files.cells import read_score, structured
 from judges.files.settings import SETTINGS, read_settings
+from judges.formats.records.columns import flatten
 from judges.formats.records.verdicts import RECORDED
 from judges.runs import Axis, JudgeRecord, Run, Verdict
 from judges.runs.axes import judges_on
 from judges.runs.axis import Better
 from judges.wording import quoted
+
+_MERITS = ("pass", "passed", "fail", "failed", "correct", "wrong", "incorrect", "good", "bad")
 
 
 class _Declaration(BaseModel):
@@ -49,6 +52,8 @@ def declare(run: Run, axes: list[Axis]) -> None:
                 judge.axis, judge.main = Axis(name=axis.name, better=axis.better), False
         if not judges_on(run, axis.name):
             _read_column(run, axis)
+        if axis.better == "lower":
+            _turn_passes(run, axis)
 
 
 def _axis(name: str, table: Any) -> Axis:
@@ -70,10 +75,25 @@ def _axis(name: str, table: Any) -> Axis:
 
 def _with_direction(axis: Axis, run: Run) -> Axis:
     """Higher is better, unless the declaration or the metric's own tool says otherwise."""
-    known = (
-        judge.axis.better for judge in run.judges.values() if judge.axis and fold(judge.axis.name) == fold(axis.name)
-    )
+    recorded = (own for judge in run.judges.values() for own in (judge.axis, *judge.graded.values()) if own)
+    known = (own.better for own in recorded if fold(own.name) == fold(axis.name))
     return axis.model_copy(update={"better": axis.better or next(filter(None, known), "higher")})
+
+
+def _turn_passes(run: Run, axis: Axis) -> None:
+    """Where lower is better, a recorded `pass` is the low end. `yes` and numbers say how much of the thing there is."""
+    name = fold(axis.name)
+    for item in run.items:
+        cells = flatten({key: structured(cell) for key, cell in item.origin.cells.items()})
+        cell = next((cell for path, cell in cells if fold(path.rpartition(".")[2]) == name), None)
+        if not isinstance(cell, str) or fold(cell) not in _MERITS:
+            continue
+        for verdict in (verdict for verdict in item.verdicts if not run.judges[verdict.judge].hash):
+            own = run.judges[verdict.judge].axis
+            if own and fold(own.name) == name and verdict.score is not None:
+                verdict.score = 1 - verdict.score
+            elif verdict.axes:
+                verdict.axes = {key: 1 - grade if fold(key) == name else grade for key, grade in verdict.axes.items()}
 
 
 def _read_column(run: Run, axis: Axis) -> None:

@@ -49,14 +49,15 @@ def find_axis(runs: Sequence[Run], name: str, labelled: Sequence[float] = ()) ->
     judges = [(run, key) for run in runs for key in judges_on(run, name)]
     records = [run.judges[key] for run, key in judges]
     name = next((known for known in axis_names(runs) if fold(known) == fold(name)), name)
-    stated = next((record.axis for record in records if record.axis), None)
+    stated = next(filter(None, (record.axis or _recorded(record, name) for record in records)), None)
     axis = stated or Axis(name=name, better=None if HARMS.intersection(fold(name).split()) else "higher")
     scales = (_own_scale(run, key, name) for run, key in judges)
     axis = axis.model_copy(update={"scale": axis.scale or next(filter(None, scales), None)})
     unstated: list[float] = []
     for run, key in judges:
         grades = _grades(run, key, name)
-        unstated += [] if _holds(stated_scale(run.judges[key]), grades) else grades
+        is_known = _recorded(run.judges[key], name) or _holds(stated_scale(run.judges[key]), grades)
+        unstated += [] if is_known else grades
     if _holds(axis.ends, [*unstated, *labelled]):
         return axis
     return axis.model_copy(update={"scale": _usual_scale([*unstated, *labelled]), "is_scale_guessed": True})
@@ -121,6 +122,8 @@ def check_grades(judge: JudgeRecord, name: str | None, *, or_main: bool = False)
 
 def under_axis(run: Run, axis: Axis) -> Run:
     keys = judges_on(run, axis.name)
+    for key in keys if axis in run.source.declared else ():
+        _check_is_unchanged(run.judges[key], axis)
     scales = {key: _scale_of(run, key, axis) for key in keys}
     items = [item.model_copy(update={"verdicts": _verdicts(item, axis, scales)}) for item in run.items]
     judges = {key: _with_scale(run.judges[key], scale) for key, scale in scales.items()}
@@ -144,6 +147,16 @@ def under_axis(run: Run, axis: Axis) -> Run:
 def as_recorded(result: T, run: Run) -> T:
     """A result that was computed from the run's merits, with its figures as the axis has them."""
     return mirrored(result) if run.axis and run.axis.better == "lower" else result
+
+
+def recorded_grades(run: Run, name: str) -> tuple[Axis, list[float | None]]:
+    """Each item's grade from the judge that the axis reports, and the axis with the scale that these are on."""
+    axis, key = find_axis([run], name), judges_on(run, name)[0]
+    if scale := _scale_of(run, key, axis):
+        grades = [_grade(item.verdict(key), name) for item in run.items]
+        return axis.model_copy(update={"scale": None if scale == (0, 1) else scale}), grades
+    own = axis.model_copy(update={"scale": (run.judges[key].axis or axis).scale, "is_scale_guessed": False})
+    return own, [None if (score := item.score(key)) is None else own.grade(score) for item in run.items]
 
 
 def main_axis_of(run: Run) -> Run:
@@ -241,9 +254,11 @@ def _scale_of(run: Run, key: str, axis: Axis) -> Interval | None:
     grades = _grades(run, key, axis.name)
     if not grades:
         return None
+    if recorded := _recorded(run.judges[key], axis.name):
+        return recorded.ends
     if axis.is_scale_guessed:
         return axis.ends
-    if _holds(stated := stated_scale(run.judges[key]), grades):
+    if _holds(stated := stated_scale(run.judges[key]), grades) and not _is_for_another(run, stated, axis, grades):
         return stated
     fitting = [scale for scale in dict.fromkeys([axis.ends, (0.0, 1.0)]) if _holds(scale, grades)]
     if len(fitting) == 1:
@@ -256,6 +271,32 @@ def _scale_of(run: Run, key: str, axis: Axis) -> Interval | None:
         f"its grades of {quoted(axis.name)} run from {min(grades):g} to {max(grades):g}, outside {low:g} to {high:g}."
     )
     raise InputError(cause, file=run.location, fix="Give their scale with --scale LOW:HIGH, or mend judges.toml.")
+
+
+def _recorded(judge: JudgeRecord, name: str) -> Axis | None:
+    return next((axis for own, axis in judge.graded.items() if fold(own) == fold(name)), None)
+
+
+def _is_for_another(run: Run, stated: Interval | None, axis: Axis, grades: Sequence[float]) -> bool:
+    """A file has one `--scale`, which may have been given for another of its declared axes."""
+    declared = run.source.declared
+    is_anothers = any(other.scale == stated for other in declared if other != axis)
+    return axis in declared and _holds(axis.ends, grades) and (is_anothers or (not axis.scale and {*grades} <= {0, 1}))
+
+
+def _check_is_unchanged(judge: JudgeRecord, axis: Axis) -> None:
+    """People's grades are kept as typed, so on another scale or direction they would mean something else."""
+    if judge.hash and judge.axis and not axis.is_scale_guessed and _described(judge.axis) != _described(axis):
+        raise InputError(
+            f"{axis.name} is declared as {_described(axis)}, but {judge.name} judged it as {_described(judge.axis)}.",
+            file="judges.toml",
+            fix="Declare it as it was. For another scale or direction, declare an axis with a new name.",
+        )
+
+
+def _described(axis: Axis) -> str:
+    scale = "pass or fail" if axis.scale is None else "{:g} to {:g}".format(*axis.scale)
+    return f"{scale} ({axis.better} is better)"
 
 
 def _verdicts(item: Item, axis: Axis, scales: dict[str, Interval | None]) -> list[Verdict]:

@@ -37,3 +37,10 @@ class Axis(Stored):
     def turned(self, value: float) -> float:
         """The merit of a score, or the score of a merit. Rounding keeps the middle of a scale from passing."""
         return round(1 - value if self.better == "lower" else value, 12)
+
+
+def passing_rule(better: Better | None) -> str:
+    """For judges and raters alike. Judges' hashes cover these words."""
+    if better == "lower":
+        return "The rubric describes a fault, so an answer fails if the rubric is true of it."
+    return "An answer passes if the rubric is true of it."

@@ -33,6 +33,8 @@ class JudgeRecord(Stored):
     """Whether its scores say if an answer is right, which is the main axis. A metric named for that is on both."""
     axes_scale: tuple[float, float] | None = None
     """The scale that its file or the user gives for the grades in its verdicts' `axes`."""
+    graded: dict[str, Axis] = Field(default_factory=dict)
+    """The scale and direction of each of those grades, where its file records them."""
 
     @property
     def signature(self) -> str:
@@ -64,6 +66,8 @@ class Source(Result):
     files: dict[str, str] = Field(default_factory=dict)
     """The SHA-256 of each file read, by its path."""
     mapping: dict[str, str] = Field(default_factory=dict)
+    also_read: dict[str, str] = Field(default_factory=dict, exclude=True)
+    """The paths of the fields that `--map` does not take, such as the reader."""
     notes: list[Sentence] = Field(default_factory=list)
     options: list[str] = Field(default_factory=list)
     """The command-line options that read it the same way again."""

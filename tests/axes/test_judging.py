@@ -99,3 +99,25 @@ def test_a_judge_of_another_axis_is_refused_before_any_call(cli, write, server):
     cli("freeze", "kind", "--axis", "kind", "--model", MODEL)
     outcome = cli("show", write("run.jsonl", rows([1])), "--judge", "kind", "--axis", "tone")
     assert (outcome.status, server.calls) == (2, []) and "no judge of tone" in outcome.text
+
+
+def test_the_judge_is_told_that_a_lower_is_better_rubric_describes_a_fault(rescored, server):
+    server.replies(reply(verdict="pass"))
+    rescored("rude", "kind")
+    assert ["describes a fault" in json.dumps(call.body) for call in server.calls] == [True, False]
+
+
+def test_a_declaration_that_changed_after_the_judging_is_refused(rescored, server, cli, write):
+    server.replies(reply(grade=3))
+    rescored("tone")
+    write("judges.toml", SETTINGS.replace("[1, 4]", "[1, 10]"))
+    outcome = cli("show", "out.json")
+    assert outcome.status == 2 and "judged it as 1 to 4" in outcome.text
+
+
+def test_compare_takes_a_judge_for_each_axis(rescored, server, cli):
+    server.replies(reply(verdict="pass", grade=4))
+    rescored("kind", "tone")
+    result = cli("compare", "out.json", "run.jsonl", "--judge", "kind", "--judge", "tone", "--json").json
+    assert ({name: row["b"] for name, row in result["scorecard"].items()}, result["b"]) == ({"kind": 1, "tone": 1}, 1)
+    assert cli("compare", "out.json", "run.jsonl", "--judge", "kind", "--judge", "verbatim").status == 2

@@ -1,6 +1,7 @@
 """People's labels on axes, and the audits that rest on them."""
 
 import csv
+import json
 import random
 
 import numpy as np
@@ -136,3 +137,21 @@ def test_intervals_cover_where_one_answer_in_twenty_fails(write, caught):
                 covered[name].append(interval[0] - 1e-9 <= value <= interval[1] + 1e-9)
     assert len(covered["score"]) == 100
     assert min(np.mean(hits) for hits in covered.values()) >= 0.91  # 95%, less the noise of 100 trials
+
+
+def test_items_that_were_labelled_on_one_axis_are_served_for_the_others(cli, write, workspace):
+    run = write("run.jsonl", graded(kind=passing(20, 30), fair=passing(20, 30)))
+
+    def sheet(rater, *options):
+        cli("labels", "sheet", run, "--rater", rater, "-n", "5", "-o", f"{rater}.jsonl", *options)
+        return [json.loads(line) for line in (workspace / f"{rater}.jsonl").read_text().splitlines()]
+
+    first = sheet("ann", "--axis", "kind")
+    cli("labels", "import", write("filled.jsonl", [row | {"kind": "pass"} for row in first]), "--run", run)
+    assert [row["id"] for row in sheet("bo")] == [row["id"] for row in first]
+
+
+def test_a_column_named_for_a_rater_and_an_axis_is_asked_about(cli, write):
+    labels = write("labels.csv", "id,ann_kind,bo_kind\nt0,pass,fail\n")
+    outcome = cli("labels", "import", labels, "--run", write("run.jsonl", graded(kind=[1, 0])))
+    assert outcome.status == 2 and "could be a rater, or labels on kind" in outcome.text

@@ -130,3 +130,46 @@ def test_runs_that_share_no_items_get_an_unpaired_gap_and_no_cause(cli, write):
     assert (row["gap"], *row["interval"]) == pytest.approx((-0.2, -0.3339, -0.0524), abs=1e-4)
     assert result["cause"] == "unknown" and 0 < result["labels_needed"] <= 80
     assert "questions differ" in cli("compare", a, b).text
+
+
+@pytest.mark.parametrize("column", ["leak", "leak_score", "axes.leak"])
+def test_a_recorded_fail_is_bad_also_where_lower_is_better(cli, write, column):
+    axis = column.removeprefix("axes.")
+    write("judges.toml", f'[axes.{axis}]\nbetter = "lower"\n')
+    lines = [f"t{n},Fine.,{'fail' if n < 2 else 'pass'}" for n in range(10)]
+    run = write("run.csv", "\n".join([f"id,answer,{column}", *lines]))
+    assert cli("show", run, "--json").json["scorecard"][axis]["score"] == pytest.approx(0.2)
+
+
+SEVERAL = (
+    '[axes.leak]\nbetter = "lower"\n[axes.waffle]\nscale = [0, 3]\nbetter = "lower"\n[axes.clarity]\nscale = [1, 5]\n'
+)
+
+
+def test_a_scale_that_is_given_for_one_axis_leaves_the_others_alone(cli, write):
+    write("judges.toml", SEVERAL)
+    run = write("run.csv", "id,answer,leak,waffle,clarity\na,Hi.,1,1,3\nb,Hi.,0,0,1\n")
+    card = cli("show", run, "--scale", "0:3", "--json").json["scorecard"]
+    assert [row["score"] for row in card.values()] == pytest.approx([0.5, 1 / 6, 0.25])
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "xlsx"])
+def test_an_export_keeps_every_axis_with_its_scale_and_direction(cli, write, suffix):
+    settings = write("judges.toml", SEVERAL)
+    run = write("run.csv", "id,answer,leak,waffle,clarity\na,Hi.,1,3,3\nb,Hi.,0,0,1\nc,Hi.,0,0,2\n")
+
+    def card(path):
+        return {
+            name: (row["score"], row["better"]) for name, row in cli("show", path, "--json").json["scorecard"].items()
+        }
+
+    before = card(run)
+    assert len(before) == 3 and cli("export", run, "-o", f"flat.{suffix}").status == 0
+    assert card(f"flat.{suffix}") == before
+    settings.unlink()
+    assert card(f"flat.{suffix}") == before
+
+
+def test_an_axis_that_one_run_lacks_is_not_said_to_be_within_noise(cli, write):
+    a, b = write("a.jsonl", graded(kind=[1, 0], fair=[1, 0])), write("b.jsonl", graded(kind=[1, 0]))
+    assert "On fair, there is no gap to test" in cli("compare", a, b).text

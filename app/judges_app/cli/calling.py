@@ -13,7 +13,7 @@ from judges.errors import InputError, NotInstalledError
 from judges.runs import Run
 from judges.runs.axes import check_grades, judges_on
 from judges.runs.preferences import refuse_preferences
-from judges.wording import quoted
+from judges.wording import listing, quoted
 from judges_app.cli.groups import once_each, options_in
 from judges_app.cli.output import Output
 from judges_app.render.terminal import tell
@@ -67,6 +67,18 @@ class Calling:
             runs = self._rescored_and_told(runs, judge) if judge else runs
             runs = [run.under(run.key_for(judge.record) if judge else name) for run in runs]
         return list(runs)
+
+    def on_each_axis(self, runs: Sequence[Run], names: Sequence[str], output: Output) -> list[Run]:
+        """The runs with a judge for each of several axes, and with their main score as it was."""
+        records = [judge and judge.record for judge in (_frozen_judge(name, runs) for name in names)]
+        axes = {record.axis.name for record in records if record and record.axis}
+        if len(axes) < len(names):
+            raise InputError(
+                f"--judge is given {listing(names)}, but several can only be frozen judges of different axes.",
+                fix="Keep one, or run the command once for each.",
+            )
+        judged = self.judged(runs, names, output)
+        return [own.model_copy(update={"primary": run.primary}) for own, run in zip(judged, runs, strict=True)]
 
     def stop_if_dry(self, runs: Sequence[Run], judges: "Sequence[Judge]", output: Output) -> None:
         if self.dry_run:

@@ -32,7 +32,7 @@ def conclusion(audit: Audit) -> Conclusion:
     if not audit.judges:
         judges = [Step.add("No judge's verdicts are recorded. To audit one", "--judge", "J")]
     reversed_ = [reversal_sentence(reversal) for reversal in audit.reversals]
-    headline, *details = *reversed_, *scores, *gap, *judges, *_closest(audit), *_replacement_lines(audit)
+    headline, *details = *reversed_, *scores, *gap, *judges, *_closest(audit), *dict.fromkeys(_replacement_lines(audit))
     details = [*_scope_lines(audit), *details] if audit.half else [*details, *_scope_lines(audit)]
     return Conclusion(headline, [*axis_lines(audit.axis), *details])
 

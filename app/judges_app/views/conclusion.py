@@ -102,13 +102,14 @@ def _of_axes(rows: Mapping[str, AxisGap]) -> Conclusion:
     if largest.unpaired:
         items = f"{largest.unpaired[0]:,} and {count(largest.unpaired[1], 'item')} with different questions"
     parts = [f"{kind} on {listing(names, 9)}" for kind, names in kinds.items() if names]
+    unjudged = [name for name, row in rows.items() if not row.size]
+    details = [f"On {listing(unjudged, 9)}, there is no gap to test: a run lacks verdicts."] if unjudged else []
     if not parts:
-        return Conclusion(f"B does not differ from A beyond noise on any axis ({items}).")
-    rest = [name for name in rows if all(name not in names for names in kinds.values())]
-    return Conclusion(
-        f"Against A, B is {', and '.join(parts)} ({items}).",
-        [f"On {listing(rest, 9)}, the gap is within noise."] if rest else [],
-    )
+        which = "any axis that both have" if unjudged else "any axis"
+        return Conclusion(f"B does not differ from A beyond noise on {which} ({items}).", details)
+    if rest := [name for name in rows if all(name not in names for names in (*kinds.values(), unjudged))]:
+        details.insert(0, f"On {listing(rest, 9)}, the gap is within noise.")
+    return Conclusion(f"Against A, B is {', and '.join(parts)} ({items}).", details)
 
 
 def _new_labels(result: Comparison) -> Iterator[str]:

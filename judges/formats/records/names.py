@@ -15,17 +15,19 @@ _TABLE = {
     "id": """question id, qa id, qid, q id, query id, id, item id, example id, case id, test id, probe id, instance id,
         problem id, task id, sample id, doc id, prompt id, custom id, question idx, question index, qa idx, qa index,
         uid, uuid, idx, index""",
-    "question": """question, question text, query, user query, user question, user input, q, input, prompt, problem,
-        instruction""",
+    "question": """question, question text, query, user query, user question, user input, model input, q, input,
+        prompt, problem, instruction""",
     "messages": "messages",
     "answer": """answer, hypothesis, response, prediction, pred, predicted, generation, generated, output, completion,
         generated answer, predicted answer, pred answer, model answer, system answer, ai answer, llm answer,
         actual answer, agent answer, candidate answer, final answer, model response, llm response, system response,
-        ai response, agent response, generated response, model output, llm output, actual output, actual, outputs""",
+        ai response, agent response, assistant response, actual response, generated response,
+        model output, llm output, actual output, actual, outputs""",
     "reference": """reference, references, gold answer, gold answers, golden answer, golden answers, ground truth,
         ground truths, groundtruth, ground truth answer, gt answer, reference answer, ref answer, expected answer,
         expected answers, expected output, expected response, correct answer, true answer, ideal answer,
-        original answer, reference outputs answer, gold, golds, gt, expected, ideal, target, targets, truth, answers""",
+        original answer, target output, reference outputs answer,
+        gold, golds, gt, expected, ideal, target, targets, truth, answers""",
     "score": """score, correct, is correct, verdict, grade, passed, pass, correctness, answer correct,
         answer correctness, acceptable, accuracy, acc, judgment, judgement, llm score, llm correct, llm judge,
         llm judge score, llm judge label, llm judge correct, llm judgment, judge score, judge label, judge correct,
@@ -37,7 +39,7 @@ _TABLE = {
         autoeval label model, judged by, judge, llm judge, grader, evaluator, scorer""",
     "reason": """reason, judge reason, judge reasoning, judge explanation, judge rationale, judge feedback, explanation,
         rationale, reasoning, justification, assessment, feedback, comment, critique, beam rubric reason""",
-    "reply": "reply, judge raw, judge reply, judge response, judge output, raw judge response",
+    "reply": "reply, judge raw, judge reply, judge response, judge output, raw judge output, raw judge response",
     "status": "status",
     "category": """category, question type, question category, qa type, q type, qtype, query type, task type,
         probe type, category name, cat, type, ability, subset, skill, task, topic, domain""",
@@ -89,7 +91,7 @@ LABEL_NAMES = {field: listed(names) for field, names in _OF_LABELS.items()}
 
 CONTAINERS = listed(
     """metrics, metric, scores, score, grades, evaluation, eval, evaluate, feedback, result, results, metadata, meta,
-    data, doc, item, qa, vars, input, inputs, output, outputs, response, phases"""
+    data, doc, item, qa, vars, input, inputs, output, outputs, response, verdict, phases"""
 )
 """An object of such a name only holds fields, so it is no part of their names."""
 _WRAPPERS = listed("text, content, raw, value, message, choices, 0")

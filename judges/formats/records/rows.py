@@ -73,6 +73,7 @@ def with_source(runs: list[Run], fields: Fields, scale: Scale | None, items: str
     scaled = ["Scores are read on the scale from {:g} to {:g}.".format(*scale)] if scale else []
     for run in runs:
         run.source.mapping = ({"items": items} if items else {}) | fields.paths
+        run.source.also_read = {name: one.path for name, one in fields.columns.items() if name not in fields.paths}
         run.source.notes[:0] = [*fields.notes, *scaled]
     return runs
 

@@ -125,7 +125,12 @@ def _parts_repeats(column: Column, base: Sequence[Column | None]) -> bool:
 def _check_is_one_system(base: Sequence[Column | None], free: list[Column], file: Path) -> None:
     times = repetition(*base)
     for column in free if times >= _MOST_TIMES else ():
-        if column.is_label and len(column.distinct) < times + 1 and repetition(column) > 1 and _parts_repeats(column, base):
+        if (
+            column.is_label
+            and len(column.distinct) < times + 1
+            and repetition(column) > 1
+            and _parts_repeats(column, base)
+        ):
             advice = [
                 Advice({"system": column.path}),
                 Advice({"seed": column.path, "id": ""}, hint="reads them as seeds"),

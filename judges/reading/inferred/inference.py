@@ -95,13 +95,16 @@ def _read_columns(table: Table, columns: Columns, chosen: Chosen, located: Locat
         if "score" in chosen
         else choose_score([c.translated(options.verdicts) for c in free()], chosen)
     )
+    figures = Figures.of(located.header)
     is_settled = scored.score or "score" in chosen or (chosen.get("axes") and not scored.rivals)
-    offered = [] if is_settled else likeliest_first(free(), scored.rivals, Figures.of(located.header))
+    offered = [] if is_settled else likeliest_first(free(), scored.rivals, figures)
     chosen["score"] = scored.score and scored.score.translated(options.verdicts)
     notes = choose_identity(columns, chosen, located.path, _may_part_rows(free(), options.keys), file)
     fields = Fields({field: column for field, column in chosen.items() if column}, free(), [*table.notes, *notes])
     advice = [Advice({"score": column.path}) for column in offered]
     _check_is_run(columns, fields, advice, options)
+    if offered and fields.get("answer") and not (is_a_measure(offered[0]) or figures.states(offered[0])):
+        advice.insert(0, Advice({"score": ""}, hint="takes none of them for the score"))
     verdicts = [fields.columns["score"]] if scored.score else offered
     table.check_single((column.path for column in (*fields.columns.values(), *verdicts)), file)
     highest = max((number for column in verdicts for number in column.numbers), default=0) if located.header else 0

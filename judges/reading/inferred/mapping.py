@@ -99,7 +99,7 @@ def _only(columns: Sequence[Column], field: str, file: Path) -> Column | None:
 
 
 def _may_be_the_answer(column: Column) -> bool:
-    if column.is_inherited or column.is_named("reference") or not column.present:
+    if column.is_inherited or column.is_named("reference") or "judge" in column.name or not column.present:
         return False
     is_text = column.share(lambda value: isinstance(value, str | list)) > 0.5
     if column.name == "result":

@@ -22,10 +22,10 @@ _QUALITIES = listed(
 _OVERLAP = listed("f1, em, exact, bleu, rouge, rougel, meteor, bert, sbert, bertscore, similarity, substring, contains")
 _NO_SCORES = HARMS.union(
     listed(
-        """id, idx, index, n, num, count, total, len, length, words, chars, tokens, token, usage, time, timing, ms, sec,
+        """id, idx, index, n, num, count, len, length, words, chars, tokens, token, usage, time, timing, ms, sec,
         seconds, duration, rank, k, weight, max, min, std, temperature, confidence, attempts, retries, cached, config,
-        judged, failed, wrong, incorrect, invalid, truncated, timeout, skipped, abstained, abstention, human, annotator,
-        rater, manual, gold, true, expected, tags"""
+        judged, failed, wrong, incorrect, invalid, truncated, timeout, skipped, abstain, abstained, abstention,
+        human, annotator, rater, manual, gold, true, expected, tags"""
     )
 )
 
@@ -62,10 +62,10 @@ def likeliest_first(columns: Sequence[Column], rivals: Sequence[Column], figures
         return (
             not figures.states(column),
             column not in rivals,
-            is_overlap(column),
-            words.isdisjoint(("judge", "llm", "overall", "final")),
-            words.isdisjoint((*_GRADES, *_VERDICTS)),
             not is_a_measure(column),
+            is_overlap(column),
+            words.isdisjoint(("judge", "llm", "overall", "final", "weighted", "total")),
+            words.isdisjoint((*_GRADES, *_VERDICTS)),
             not _is_a_share(column),
         )
 

@@ -7,10 +7,12 @@ from judges.files.cells import VERDICT_KEYS
 from judges.formats.records.columns import Column
 from judges.formats.records.fields import Chosen
 from judges.formats.records.names import NAMES, listed
-from judges.reading.inferred.offers import is_overlap, may_be_a_score
+from judges.reading.inferred.offers import is_a_measure, is_overlap, may_be_a_score
 
 SHARED_NAMES = listed("label, result, judge, evaluation")
 """These have other meanings too. They are the score only if they hold verdicts, beside an answer and a reference."""
+ONE_OF_SEVERAL = listed("accuracy, acc, correctness, answer correctness")
+"""These are also used for one grade among others, so they are the score only where no other measure stands beside."""
 VOTERS = listed("vote, judge, judgment, judgement, verdict")
 """Columns of such a name and a number are votes."""
 _MOST_WORDS = 8
@@ -78,6 +80,8 @@ def _without_verdicts(columns: Sequence[Column]) -> list[Column]:
 def _is_rival(column: Column, score: Column) -> bool:
     """As `new_score` is beside `score`, and `gpt4_judge` beside `correct`."""
     is_namesake = f" {score.name} " in f" {column.name} " or "judge" in column.name.split()
+    if score.name in ONE_OF_SEVERAL:
+        return is_a_measure(column) and may_be_a_score(column)
     is_a_vote = column.is_named("votes") or column.name.rstrip("0123456789 ") in VOTERS
     return is_namesake and not is_a_vote and not is_overlap(column) and may_be_a_score(column)
 

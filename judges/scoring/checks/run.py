@@ -94,6 +94,8 @@ def unjudged_items(scored: ScoredRun) -> Iterator[Finding]:
         )
     elif scores.ladder and not scores.judged:
         step = Step.run("To score them by their wording", scored.command("show").plus("--judge", "verbatim"))
+    elif not any(item.references or item.requires for item in run.items):
+        step = "With no references, judge them by a rubric: declare an axis in judges.toml, and freeze a judge of it."
     else:
         step = Step.run("To judge them", scored.command("show").plus("--judge", "NAME" if scores.judged else "offline"))
     yield Finding(code="unjudged-items", message=message, next_step=step, items=ids_of(item for item, _ in missing))

@@ -5,7 +5,7 @@ from typer import Argument, Option
 
 import adjudication
 from judges.runs.axes import axes_out_of_100, chosen_axis, unknown_direction
-from judges_app.cli.calling import Calling, JudgeName
+from judges_app.cli.calling import Calling
 from judges_app.cli.groups import with_groups
 from judges_app.cli.output import Gate, Tables
 from judges_app.cli.people import with_label_counts
@@ -17,7 +17,10 @@ from judges_app.views.compare import compare_page
 def command(
     a: Annotated[Path, Argument(metavar="A", help="The earlier run: a file or a folder.", show_default=False)],
     b: Annotated[Path, Argument(metavar="B", help="The later run.", show_default=False)],
-    judge: JudgeName = None,
+    names: Annotated[
+        list[str] | None,
+        Option("--judge", metavar="J", help="Score both runs under this judge; repeat for judges of several axes."),
+    ] = None,
     by: By = None,
     flips: Annotated[int, Option(metavar="N", min=0, help="Show this many of the items that flipped.")] = 0,
     max_drop: Annotated[
@@ -36,16 +39,20 @@ def command(
     gate.refuse("in-window", "Use judges show --window DAYS.")
     if max_drop is None and not all(run.items for run in recorded):
         gate.refuse("regression", "A summary has no items to test: add --max-drop POINTS.")
-    judged = calling.judged(recorded, judge, output)
+    names = list(dict.fromkeys(names or ()))
+    is_one_judge = len(names) == 1
+    judged = (
+        calling.judged(recorded, names, output) if len(names) < 2 else calling.on_each_axis(recorded, names, output)
+    )
     if percent and not any(map(chosen_axis, judged)):
         judged = [axes_out_of_100(run) for run in judged]
     labels = adjudication.stored_labels().on(recorded)
-    first, second = recorded if judge else judged
+    first, second = recorded if is_one_judge else judged
     result = adjudication.compare(
         first,
         second,
         labels,
-        rescored=judged if judge else (),
+        rescored=judged if is_one_judge else (),
         samples=adjudication.stored_samples(recorded) if labels else None,
         by=by,
         max_drop=None if max_drop is None else max_drop / 100,

@@ -87,7 +87,8 @@ export class Grades {
     const choice = (value, place) => (axis.scale ? step(value, String(value)) : step(value, key(String(place + 1)), value));
     const grades = steps(axis)?.map(choice) ?? this.#field(axis, index);
     const none = Object.assign(step(null, "–"), { ariaLabel: "Pass over", title: "Pass over (Space)" });
-    const best = axis.scale && axis.better && element("span.j-aside", {}, `${axis.scale[axis.better === "higher" ? 1 : 0]} is best`);
+    const direction = axis.scale && axis.better ? `${axis.scale[axis.better === "higher" ? 1 : 0]} is best` : axis.better === "lower" && "fail if true";
+    const best = direction && element("span.j-aside", {}, direction);
     const name = element("div.j-axis-name", {}, typed("span", axis.name), best);
     const rubric = axis.rubric && typed("div.j-rubric", axis.rubric);
     const controls = element("div.j-steps", {}, grades, none);
