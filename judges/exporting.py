@@ -23,7 +23,7 @@ def export(run: Run, path: str | Path, decisions: Decisions = NO_DECISIONS) -> i
         save_run(run, path)
         return len(run.items)
     [run] = under_chosen_axis([run])
-    if not axis_names([run]):
+    if run.judges and not axis_names([run]):
         run.require_headline()
     ladder = climb(run, decisions)
     culprits = {(probe.id, probe.seed): probe.culprit for probe in ladder.items} if ladder else {}

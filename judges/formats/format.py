@@ -31,6 +31,8 @@ class ReadOptions:
     """The score that each of the file's own words stands for; `None` for no verdict."""
     encoding: str | None = None
     """That of a file which is not Unicode."""
+    axes: Sequence[str] = ()
+    """The declared axes. A column of such a name holds grades on it, and is not offered as the score."""
     sheet: str | None = None
     """The one to read, if the file is a workbook that has it."""
 

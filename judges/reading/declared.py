@@ -10,6 +10,7 @@ from judges.files import fold
 from judges.files.cells import read_score, structured
 from judges.files.settings import SETTINGS, read_settings
 from judges.formats.records.columns import flatten
+from judges.formats.records.names import plain_name
 from judges.formats.records.verdicts import RECORDED
 from judges.runs import Axis, JudgeRecord, Run, Verdict
 from judges.runs.axes import judges_on
@@ -98,7 +99,10 @@ def _turn_passes(run: Run, axis: Axis) -> None:
 
 def _read_column(run: Run, axis: Axis) -> None:
     for item in run.items:
-        cell = next((cell for name, cell in item.origin.cells.items() if fold(name) == fold(axis.name)), None)
+        cells = flatten(dict(item.origin.cells))
+        cell = next(
+            (cell for path, cell in cells if plain_name(path) == fold(axis.name) and not isinstance(cell, dict)), None
+        )
         try:
             grade = read_score(cell)
         except ValueError:

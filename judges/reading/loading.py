@@ -208,7 +208,9 @@ class Loader:
             path = Path(file)
         keys = list(dict.fromkeys([*map(key_of, self.keys), *(clause.key for clause in self.where)]))
         mapping = {name: at for name, at in self.mapping.items() if name in MAPPABLE}
-        options = ReadOptions(path, mapping, self.scale, self.format, keys, self.verdicts, self.encoding, system)
+        axes = declared_axes()
+        options = ReadOptions(path, mapping, self.scale, self.format, keys, self.verdicts, self.encoding)
+        options = replace(options, axes=[axis.name for axis in axes], sheet=system)
         reader = Reader(options, files_are_systems)
         with step(f"Reading {path.name}"):
             runs = reader.read(path) if system is None else _of_system(reader.read(path), system, path)
@@ -223,7 +225,7 @@ class Loader:
                 drop_reasoning(run)
             run.source.notes += missing_texts(run)
             run.source.options, run.source.axis = self._flags(), self.axis
-            declare(run, declared_axes())
+            declare(run, axes)
             for judge in (judge for judge in run.judges.values() if not judge.hash and _has_grades(run)):
                 judge.axes_scale = self.scale or run.source.scale or judge.axes_scale
         return [select(run, self.only, self.skip) for run in runs]

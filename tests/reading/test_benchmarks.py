@@ -90,8 +90,23 @@ def test_locomo_is_known_by_its_speakers(write):
         ("single-hop", "Caroline and Melanie"),
         ("adversarial", "Jon and Gina"),
     ]
-    trap = run.items[2]
-    assert (trap.expect, trap.tags["adversarial_answer"], "a cup" in trap.references) == ("abstain", "a cup", False)
+
+
+@pytest.mark.parametrize(
+    ("recorded", "read"),
+    [
+        ("a cup", ("answer", ["a cup"])),
+        ("Not mentioned", ("abstain", ["Not mentioned"])),
+        (None, ("abstain", ["The conversation does not say."])),
+    ],
+)
+def test_an_adversarial_item_keeps_its_reference_and_gets_ours_only_if_it_has_none(write, recorded, read):
+    write("results.json", [*LOCOMO[:2], LOCOMO[2] | {"answer": recorded}])
+    asked = [{"question": row["question"], "answer": row["answer"], "category": row["category"]} for row in LOCOMO[:2]]
+    asked.append({"question": LOCOMO[2]["question"], "adversarial_answer": "a cup", "category": 5})
+    for reference in (None, write("locomo10.json", [{"sample_id": "conv-26", "qa": asked}])):
+        item = judges.load_run("results.json", reference).items[2]
+        assert (item.expect, item.references) == read
 
 
 def test_numbered_categories_alone_are_not_locomo(write):

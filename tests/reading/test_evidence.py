@@ -1,6 +1,4 @@
-"""A column is the score only on evidence, and no advice leads to a wrong figure."""
-
-import shlex
+"""A column is the score only by its name, and no advice leads to a wrong figure."""
 
 import pytest
 
@@ -8,6 +6,7 @@ import judges
 from adjudication.labels import Label, Labels, Subjects
 from judges import load_run
 from tests.reading.test_shapes import PLAIN, plus, rows
+from tests.support.questions import asked_commands, commands_in
 
 BARE = rows(score=None)
 RIGHT = pytest.approx(4 / 6)
@@ -19,10 +18,6 @@ def passed(row):
 
 def other(row):
     return int(row["id"] in ("q0", "q2"))
-
-
-def advice_in(outcome):
-    return [shlex.split(line, comments=True) for line in outcome.err.splitlines() if line.startswith("  --")]
 
 
 NO_HEADLINE = {
@@ -44,7 +39,6 @@ NO_HEADLINE = {
         {"truth", "tone"},
     ),
     "a rounding error": (plus(BARE, id=None, clarity=passed, safety=1 + 4e-16), {"clarity", "safety"}),
-    "measures alone": ([{"clarity": n / 2, "safety": 1} for n in range(3)], {"clarity", "safety"}),
     "passages' scores": (plus(BARE, top_scores=[0.6555, 0.6255, 0.5569], clarity=passed), {"clarity"}),
     "a row for each check": (
         [{"eval_name": name, "passed": n > 0} for n in range(3) for name in ("truth", "tone")],
@@ -53,49 +47,66 @@ NO_HEADLINE = {
     "people's labels": (plus(BARE, human_label=passed), set()),
     "a failure flag": (plus(BARE, overall_failed=other), set()),
     "a readability grade": (plus(BARE, readability_score=8.9, flesch_kincaid_grade=7), set()),
-    "a call's success": (plus(BARE, success=passed, error=lambda r: None if passed(r) else "timeout"), set()),
-    "a classifier's classes": (plus(BARE, true_label=passed, predicted_label=other), set()),
+    "a call's success": (plus(BARE, success=passed, error=lambda r: None if passed(r) else "timeout"), {"success"}),
+    "a classifier's classes": (plus(BARE, true_label=passed, predicted_label=other), {"predicted_label"}),
 }
 
 
 @pytest.mark.parametrize("shape", NO_HEADLINE)
-def test_without_evidence_there_is_no_score(shape, write):
+def test_without_such_a_name_there_is_no_score(shape, write):
     records, listed = NO_HEADLINE[shape]
     scores = judges.show(judges.load_run(write("run.json", records)))
     assert (scores.score, set(scores.other_judges)) == (None, listed)
 
 
 HEADLINE = {
-    "stated, among judges": {"accuracy": 0.667, "results": plus(BARE, gpt_label=passed, claude_label=other)},
-    "stated, under an odd name": {"summary": {"accuracy": "66.7%"}, "results": plus(BARE, nailed=passed, hard=other)},
-    "stated as counts": {"correct": 4, "total": 6, "results": plus(BARE, f1=0.5, exact_match=passed)},
-    "stated for the cut": {
-        "pass_rate": 0.67,
-        "results": plus(BARE, score=lambda r: 0.2 + 0.6 * passed(r), passed=passed),
-    },
     "a judge beside an aspect": plus(BARE, llm_judge_correct=passed, keyword_score=other),
     "a judge beside a bare label": plus(BARE, label=other, judge_label=passed),
     "between settings and totals": [{"model": "m"}, *rows(id=None), {"score": 0.667, "total": 6}],
     "before a count of passes": [*rows(), {"type": "summary", "total": 6, "correct": 4}],
     "a whole and its parts": plus(BARE, passed=passed, clarity=lambda r: {"score": other(r)}),
-    "solved": plus(BARE, is_solved=passed, coverage=other),
-    "the only measure": plus(BARE, relevance_score=passed),
 }
 
 
 @pytest.mark.parametrize("shape", HEADLINE)
-def test_evidence_singles_out_the_score(shape, write):
+def test_a_name_singles_out_the_score(shape, write):
     assert judges.show(judges.load_run(write("run.json", HEADLINE[shape]))).score == RIGHT
+
+
+LIKELIEST = {
+    "stated, among judges": {"accuracy": 0.667, "results": plus(BARE, gpt_label=passed, claude_label=other)},
+    "stated, under an odd name": {"summary": {"accuracy": "66.7%"}, "results": plus(BARE, nailed=passed, hard=other)},
+    "stated as counts": {"correct": 4, "total": 6, "results": plus(BARE, f1=0.5, exact_match=passed)},
+    "solved": plus(BARE, is_solved=passed, coverage=other),
+    "the only measure": plus(BARE, relevance_score=passed),
+    "stated for the cut": {
+        "pass_rate": 0.67,
+        "results": plus(BARE, score=lambda r: 0.2 + 0.6 * passed(r), passed=passed),
+    },
+    "a total of sub-scores": plus(BARE, scores=lambda r: {"clarity": 1, "score_total": passed(r)}),
+    "a judge beside word overlap": plus(BARE, f1=0.5, gpt4_rating=passed),
+    "a judge of unknown name beside a verdict": {
+        "accuracy": 0.667,
+        "results": plus(BARE, correct=other, my_judge=passed),
+    },
+    "a retrieval score beside a verdict": plus(BARE, score=lambda r: 11.5 + passed(r), correct=passed),
+}
+
+
+@pytest.mark.parametrize("shape", LIKELIEST)
+def test_where_no_name_settles_the_score_the_likeliest_is_offered_first(shape, write, cli):
+    first, *_ = asked_commands(cli, write("run.json", LIKELIEST[shape]))
+    assert cli(*first, "--json").json["score"] == RIGHT
 
 
 def test_peoples_labels_do_not_stand_in_for_a_judge_that_always_failed(write):
     scores = judges.show(judges.load_run(write("run.json", plus(BARE, true_label="PASS", predicted_label="ERROR"))))
-    assert (scores.score, scores.other_judges, "people's labels" in scores.notes[-1]) == (None, {}, True)
+    assert (scores.score, scores.other_judges, scores.question) == (None, {}, None)
 
 
 def test_grades_are_listed_with_their_means_until_their_scale_is_given(write, cli):
     path = write("run.json", plus(BARE, relevance=lambda r: 1 + 4 * passed(r), coherence=4))
-    assert "relevance (mean 3.67) and coherence (mean 4). Add --scale 1:5" in cli("show", path).text
+    assert "relevance tag mean 3.667, from 1 to 5 coherence tag always 4" in cli("show", path).text
     assert cli("show", path, "--scale", "1:5", "--judge", "relevance", "--json").json["score"] == RIGHT
 
 
@@ -119,16 +130,14 @@ ADVISED = {
 def test_all_advice_works_and_the_first_is_right(shape, write, cli):
     records, given = ADVISED[shape]
     path = write("run.json", records)
-    advice = advice_in(cli("show", path, *given))
-    scores = [cli("show", path, *given, *flags, "--json").json["score"] for flags in advice]
+    scores = [cli(*command, "--json").json["score"] for command in asked_commands(cli, path, *given)]
     assert scores[0] == RIGHT
-    assert not given or all(given[1] not in flags for flags in advice)
 
 
 def test_letters_are_not_guessed_at(write, cli):
     path = write("run.csv", "id,grade\n1,A\n2,B\n3,C\n4,-1.0\n")
-    assert advice_in(cli("show", path)) == []
-    assert 'It holds "-1.0", "A", "B" and "C".' in cli("show", path).err
+    assert asked_commands(cli, path) == []
+    assert 'It holds "-1.0", "A", "B" and "C".' in cli("show", path).text
     shown = cli("show", path, "--verdicts", "a=1,B=0,C=0,-1=", "--json").json
     assert (shown["judged"], shown["score"]) == (3, pytest.approx(1 / 3))
 
@@ -161,7 +170,6 @@ SYSTEMS = {
     "objects": plus(
         ASKED, a=lambda r: {"answer": "Yes.", "score": passed(r)}, b=lambda r: {"answer": "No.", "score": other(r)}
     ),
-    "a pair of scores": plus(ASKED, answer_a="Yes.", answer_b="No.", score=lambda r: [passed(r), other(r)]),
 }
 
 
@@ -219,11 +227,6 @@ def test_counts_by_category_are_no_rival_to_the_items(write):
     assert judges.show(judges.load_run(write("run.json", {"breakdown": counts, "results": PLAIN}))).score == RIGHT
 
 
-def test_a_prediction_cut_from_the_response_is_not_its_rival(write):
-    run = judges.load_run(write("run.json", plus(rows(answer="response"), prediction=lambda r: r["response"][3:])))
-    assert run.source.mapping["answer"] == "response"
-
-
 NO_ITEMS = {
     "figures for several settings": [{"task": "qa", "gpu": n, "n_samples": 50, "accuracy": n / 4} for n in range(4)],
     "an agent's tool calls": {
@@ -245,10 +248,11 @@ def test_reading_a_rubric_keeps_the_labels_of_its_item(write):
     assert Labels([Label(Subjects(bare).of(bare.items[0]), "ann", "wrong")]).verdicts(with_rubric)["q", None].score == 0
 
 
-def test_a_run_with_word_overlap_alone_is_compared_and_exported_as_one_without_verdicts(write, cli):
+@pytest.mark.parametrize("command", [("compare", "run.jsonl"), ("rank",), ("export", "-o", "flat.csv")])
+def test_a_run_with_word_overlap_alone_is_asked_about_and_not_judged_by_us(command, write, cli):
     write("run.jsonl", [{"id": n, "answer": "Lisbon", "reference": "Lisbon", "f1": n / 7} for n in range(5)])
-    assert cli("compare", "run.jsonl", "run.jsonl", "--json").json["judged_by_default"]
-    assert cli("export", "run.jsonl", "-o", "run.csv").status == 0
+    refusal = cli(command[0], "run.jsonl", *command[1:])
+    assert refusal.status == 2 and cli(*commands_in(refusal)[0]).status == 0
 
 
 @pytest.mark.parametrize(
@@ -261,16 +265,15 @@ def test_what_is_said_about_an_answer_is_no_reference(column, write):
 
 def test_an_answer_is_no_reference_for_its_control(write, cli):
     path = write("run.json", plus(rows(reference=None), no_rag_answer=lambda r: f"Maybe {r['answer']}"))
-    mapping = cli("show", path, *advice_in(cli("show", path))[0], "--json").json["mapping"]
+    mapping = cli(*asked_commands(cli, path)[0], "--json").json["mapping"]
     assert (mapping["answer"], mapping.get("reference")) == ("answer", None)
 
 
 @pytest.mark.parametrize("heading", ["metric", "config", "dataset"])
 def test_figures_are_not_averaged_as_items(heading, write, cli):
     path = write("run.csv", f"{heading},score\nfirst,0.9\nsecond,0.5\n")
-    outcome = cli("show", path)
-    assert (outcome.status, "first 0.9 and second 0.5" in outcome.err) == (2, True)
-    assert advice_in(outcome) == [["--map", f"{'judge' if heading == 'metric' else 'system'}={heading}"]]
+    first, *_ = asked_commands(cli, path)
+    assert first[-1] == f"{'judge' if heading == 'metric' else 'system'}={heading}"
 
 
 def test_a_context_alone_gives_no_ladder(write):

@@ -7,6 +7,7 @@ import pytest
 
 import judges
 from tests.reading.test_shapes import FACTS, facts_of
+from tests.support.questions import asked_commands, run_of
 
 
 def each(make):
@@ -164,9 +165,14 @@ LAYOUTS = {
 }
 
 
+ASKED = ("phases", "a judge's object", "a prediction inside the dataset", "an expected answer and a verdict's text")
+
+
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_every_layout_gives_the_same_items(layout, write):
-    assert facts_of(judges.load_run(write("run.json", LAYOUTS[layout]))) == sorted(FACTS)
+def test_every_layout_gives_the_same_items(layout, write, cli):
+    path = write("run.json", LAYOUTS[layout])
+    run = run_of(asked_commands(cli, path)[0]) if layout in ASKED else judges.load_run(path)
+    assert facts_of(run) == sorted(FACTS)
 
 
 def test_a_spreadsheet_with_dotted_headings(write):

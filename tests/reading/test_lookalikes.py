@@ -5,22 +5,12 @@ import pytest
 import judges
 from tests.reading.test_evidence import BARE, RIGHT, passed
 from tests.reading.test_shapes import PLAIN, plus, rows
+from tests.support.questions import asked_commands
 
 
 def test_a_divergence_is_no_verdict(write):
     run = judges.load_run(write("run.json", plus(BARE, divergence_score=lambda r: passed(r) / 2)))
     assert "score" not in run.source.mapping
-
-
-def test_a_text_that_quotes_the_verdict_is_not_the_answer(write):
-    records = plus(rows(answer=None, reference=None), response=lambda r: f"SCORE: {r['score']}\nIt names the place.")
-    assert [item.answer for item in judges.load_run(write("run.json", records)).items] == [None] * 6
-
-
-def test_no_one_of_several_systems_answers_is_picked(write):
-    records = plus(rows(answer=None), responses=lambda r: {"full": r["reference"], "recent_3": f"Not {r['reference']}"})
-    with pytest.raises(judges.InputError, match="could each be the system's answer"):
-        judges.load_run(write("run.json", records))
 
 
 def test_an_id_is_not_the_category_too(write):
@@ -46,10 +36,10 @@ def test_a_short_list_of_verdicts_does_not_hide_the_main_one(write):
         )
 
 
-def test_verdicts_and_reasons_alone_are_items(write):
+def test_a_list_that_no_name_shows_to_be_the_items_is_offered(write, cli):
     judged = [{"satisfied": bool(passed(row)), "rationale": "It says so."} for row in PLAIN * 2]
-    run = judges.load_run(write("run.json", {"kappa": 0.6, "judged": judged}))
-    assert sum(item.score(run.primary) for item in run.items) / len(run.items) == RIGHT
+    [command] = asked_commands(cli, write("run.json", {"kappa": 0.6, "judged": judged}))
+    assert cli(*command, "--json").json["score"] == RIGHT
 
 
 def test_a_fine_grained_number_of_unknown_meaning_is_no_headline(write):
@@ -62,7 +52,7 @@ def test_one_column_under_an_unnamed_index(write):
 
 
 def test_figures_under_an_unnamed_index_are_not_averaged(write):
-    with pytest.raises(judges.InputError, match="items or figures: faithfulness and relevance"):
+    with pytest.raises(judges.InputError, match="already a mean"):
         judges.load_run(write("run.csv", ",score\nfaithfulness,0.8\nrelevance,0.7\n"))
 
 
@@ -83,11 +73,6 @@ def test_the_model_that_answered_is_no_third_side(write):
     records = plus(rows(answer=None, score=None), response_A="Lisbon.", response_B="Porto.", response_model="small")
     with pytest.raises(judges.InputError, match="two answers against each other"):
         judges.load_run(write("run.json", records))
-
-
-def test_a_total_of_sub_scores_is_the_score(write):
-    run = judges.load_run(write("run.json", plus(BARE, scores=lambda r: {"clarity": 1, "score_total": passed(r)})))
-    assert run.source.mapping["score"] == "scores.score_total"
 
 
 @pytest.mark.parametrize("table", [",score\ntone,0.8\nclarity,0.7\n", "split,clarity,fluency\ndev,0.8,1\ntest,0.7,1\n"])

@@ -6,6 +6,7 @@ import json
 import pytest
 
 import judges
+from tests.support.questions import asked_commands, run_of
 
 FACTS = [
     ("Where did Ana move?", "Lisbon", "She moved to Lisbon in spring.", 1),
@@ -37,14 +38,9 @@ SHAPES = {
     "answer is the system's": rows(reference="golden_answer", score="is_correct", verdict=bool),
     "camel case": rows("questionId", "questionText", "expectedAnswer", "modelResponse", "isCorrect", bool),
     "a query and an output": rows("uid", "query", "gt", "output", "grade", lambda s: "PASS" if s else "FAIL"),
-    "input and target": rows("case_id", "input", "expected_output", "actual_output", "success", bool),
-    "a vendor's prefix": rows(reference="gold", answer="zep_answer", score="zep_llm_judge"),
-    "a vendor's prefix beside answer": rows(reference="answer", answer="mem0_response", score="judge_result"),
-    "a name that says nothing": rows(reference="gold_answer", answer="came_back"),
     "label is the reference": rows(reference="label", answer="prediction", score="correct", verdict=bool),
     "label is the verdict": rows(answer="pred", score="label", verdict=lambda s: "CORRECT" if s else "WRONG"),
     "judge is the verdict": rows(score="judge", verdict=lambda s: "Yes." if s else "No, it differs."),
-    "result is the answer": rows(answer="result"),
     "a nested verdict": rows(score="evaluation", verdict=lambda s: {"verdict": "yes" if s else "no", "reason": "x"}),
     "a deeply nested verdict": rows(score="metrics", verdict=lambda s: {"f1": 0.31, "llm_judge": {"score": s}}),
     "a verdict as JSON text": rows(score="judgment", verdict=lambda s: json.dumps({"label": ["WRONG", "CORRECT"][s]})),
@@ -56,19 +52,11 @@ SHAPES = {
     "fractions": rows(verdict=lambda s: f"{s * 5}/5"),
     "a stated scale": {"scale": [1, 5], "items": rows(verdict=lambda s: 1 + 4 * s)},
     "a top score on each row": plus(rows(verdict=lambda s: 10 * s), max_score=10),
-    "score is a retrieval score": plus(rows(score="correct", verdict=bool), score=lambda r: 11.5 + len(r["answer"])),
-    "score is a similarity": plus(rows(score="correct", verdict=bool), score=lambda r: 0.6071 + len(r["answer"]) / 1e4),
     "lexical metrics beside": plus(rows(score="llm_score"), f1_score=0.2, bleu_score=0.1, exact_match=0),
     "people's label beside": plus(rows(score="judge_label"), human_label=0),
-    "reference is a citation": plus(rows(reference="ground_truth"), reference=lambda r: f"doc://{r['id']}"),
     "the judge's response beside": plus(PLAIN, judge_response="The answer matches."),
     "a system prompt": plus(PLAIN, system=lambda r: f"You are a helpful assistant. Answer briefly about {r['id']}."),
     "retrieved passages": plus(PLAIN, retrieved=[{"id": n, "text": "a passage", "score": 0.7} for n in range(9)]),
-    "flags about the call beside": plus(rows(score="accuracy"), judged=True, success=True, judge_failed=False),
-    "the judge's settings beside": plus(rows(score="is_right"), judge_temperature=0, judge_attempts=1),
-    "the judge's output and its cache flag": rows(
-        score="judge", verdict=lambda s: {"output": bool(s), "cached": False}
-    ),
     "switches named memory and context": plus(PLAIN, memory="on", context="short"),
     "expect is the reference": rows(reference="expect"),
     "a method for each item": plus(PLAIN, method=lambda r: "exact" if r["score"] else "llm"),
@@ -111,25 +99,39 @@ def test_gzip_is_known_by_its_content(write):
     assert facts_of(judges.load_run(write("run.data", gzip.compress(json.dumps(PLAIN).encode())))) == sorted(FACTS)
 
 
-AMBIGUOUS = {
-    "answer beside an unknown text": (rows(reference="answer", answer="came_back"), "answer=came_back"),
-    "two answers": (plus(rows(answer="response"), prediction=lambda r: r["response"] + " Surely."), "answer=response"),
-    "answer beside both": (plus(rows(answer="response"), answer="Perhaps."), "answer=response"),
-    "two lists": ({"kept": PLAIN, "old": rows("qid", "query", "gold", "pred", "correct", lambda s: 1)}, "items=kept"),
+ASKED = {
+    "the judge's output and its cache flag": rows(
+        score="judge", verdict=lambda s: {"output": bool(s), "cached": False}
+    ),
+    "a vendor's prefix": rows(reference="gold", answer="zep_answer", score="zep_llm_judge"),
+    "a vendor's prefix beside answer": rows(reference="answer", answer="mem0_response", score="judge_result"),
+    "a name that says nothing": rows(reference="gold_answer", answer="came_back"),
+    "result is the answer": rows(answer="result"),
+    "score is a retrieval score": plus(rows(score="correct", verdict=bool), score=lambda r: 11.5 + len(r["answer"])),
+    "score is a similarity": plus(rows(score="correct", verdict=bool), score=lambda r: 0.6071 + len(r["answer"]) / 1e4),
+    "input and target": rows("case_id", "input", "expected_output", "actual_output", "success", bool),
+    "flags about the call beside": plus(rows(score="accuracy"), judged=True, success=True, judge_failed=False),
+    "reference is a citation": plus(rows(reference="ground_truth"), reference=lambda r: f"doc://{r['id']}"),
+    "the judge's settings beside": plus(rows(score="is_right"), judge_temperature=0, judge_attempts=1),
+    "two answers": plus(rows(answer="response"), prediction=lambda r: r["response"] + " Surely."),
+    "answer beside both": plus(rows(answer="response"), answer="Perhaps."),
+    "two lists": {"kept": PLAIN, "old": rows("qid", "query", "gold", "pred", "correct", lambda s: 1)},
+    "several systems' responses": plus(
+        rows(answer=None), responses=lambda r: {"full": FACTS[int(r["id"][1])][2], "brief": "No."}
+    ),
 }
 
 
-@pytest.mark.parametrize("shape", AMBIGUOUS)
-def test_two_plausible_readings_are_refused_with_a_line_for_each(shape, write, cli):
-    content, right = AMBIGUOUS[shape]
-    path = write("run.json", content)
-    refusal = cli("show", path)
-    lines = [line.split("#")[0].split() for line in refusal.err.splitlines() if line.startswith("  --map")]
-    assert (refusal.status, len(lines)) == (2, 2)
-    assert all(cli("show", path, *line).status == 0 for line in lines)
-    [line] = [line for line in lines if line[1] == right]
-    mapping = dict(setting.split("=") for setting in line[1::2])
-    assert facts_of(judges.load_run(path, mapping=mapping)) == sorted(FACTS)
+@pytest.mark.parametrize("shape", ASKED)
+def test_where_the_names_leave_a_choice_every_command_works_and_one_gives_the_items(shape, write, cli):
+    commands = asked_commands(cli, write("run.json", ASKED[shape]))
+    assert [cli(*command).status for command in commands] == [0] * len(commands)
+    assert sorted(FACTS) in [facts_of(run_of(command)) for command in commands if "--scale" not in command]
+
+
+def test_an_unknown_text_beside_a_lone_answer_is_named(write):
+    run = judges.load_run(write("run.json", rows(reference="answer", answer="came_back")))
+    assert "Found no reference. To read it from one of came_back" in run.source.notes[0]
 
 
 def test_a_judges_reasons_are_not_taken_for_the_missing_reference(write):
@@ -139,7 +141,9 @@ def test_a_judges_reasons_are_not_taken_for_the_missing_reference(write):
 
 def test_votes_are_averaged_and_kept(write):
     run = judges.load_run(
-        write("run.jsonl", [{"id": 1, "vote_1": "yes", "vote_2": "no", "vote_3": "yes", "vote_4": "error"}])
+        write(
+            "run.jsonl", [{"id": n, "vote_1": "yes", "vote_2": "no", "vote_3": "yes", "vote_4": "error"} for n in "ab"]
+        )
     )
     verdict = run.items[0].verdict(run.primary)
     assert (verdict.score, [vote.score for vote in verdict.votes]) == (pytest.approx(2 / 3), [1, 0, 1, None])
@@ -206,7 +210,7 @@ def test_systems_that_answer_alike_keep_all_their_items(nesting, write):
 )
 def test_other_flags_are_no_verdicts(extra, write):
     run = judges.load_run(write("run.json", plus(rows(score=None), **extra)))
-    assert (run.judge, "Found no score" in run.source.notes[0]) == (None, True)
+    assert run.judge is None and (run.question() or "Found no score" in run.source.notes[0])
 
 
 def test_score_is_not_passed_over_for_a_flag(write):

@@ -91,6 +91,7 @@ def _name_beside(key: Column, free: list[Column]) -> Column | None:
 def _split_by_columns(chosen: Chosen, ids: list[Column], free: list[Column], file: Path) -> list[str]:
     """Where the same questions come again under each of a column's values, the rows are never pooled."""
     asked = chosen.get("question") or next(iter(ids), None) or chosen.get("reference")
+    asked = asked or next((one for one in free if one.name.endswith(" id") and None not in one.names), None)
     reader = chosen.get("reader")
     notes: list[str] = []
     for column in (column for column in free if column.is_named("metric") and column.is_label):
@@ -129,7 +130,7 @@ def _check_is_one_system(base: Sequence[Column | None], free: list[Column], file
             column.is_label
             and len(column.distinct) < times + 1
             and repetition(column) > 1
-            and _parts_repeats(column, base)
+            and repetition(*base, column) < 1.1
         ):
             advice = [
                 Advice({"system": column.path}),
@@ -159,7 +160,7 @@ def _choose_id(ids: Sequence[Column], chosen: Chosen, free: list[Column], notes:
         chosen.setdefault("group", ids[0])
         return Column(ids[0].path, [f"{a}:{b}" if a else None for a, b in combined(ids[0], turn)])
     for column in ids:
-        if not (question and _is_a_group(column, question, apart)):
+        if not (column.is_inherited or (question and _is_a_group(column, question, apart))):
             return column  # Its repeats are an error, reported with their places.
         if chosen.setdefault("group", column) is column and not column.is_named("group"):
             notes.append(f"{column.path} stands for several rows at a time, so it is read as their group.")

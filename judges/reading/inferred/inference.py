@@ -16,7 +16,7 @@ from judges.formats.records.stated import apply_settings
 from judges.reading.asking import summarise_columns
 from judges.reading.inferred.identity import choose_identity
 from judges.reading.inferred.locating import Located, lists_in, locate
-from judges.reading.inferred.mapping import choose_fields, choose_texts, free_columns
+from judges.reading.inferred.mapping import choose_fields, choose_texts, free_columns, is_prose
 from judges.reading.inferred.offers import as_metrics, is_a_measure, likeliest_first, may_be_a_score
 from judges.reading.inferred.scores import Scored, choose_score
 from judges.reading.inferred.settings import read_settings, stated_scale
@@ -90,19 +90,18 @@ def _read_columns(table: Table, columns: Columns, chosen: Chosen, located: Locat
 
     _check_is_no_label_file(columns, options)
     choose_texts(columns, chosen, file)
-    scored = (
-        Scored(chosen["score"])
-        if "score" in chosen
-        else choose_score([c.translated(options.verdicts) for c in free()], chosen)
-    )
+    graded = [one for one in free() if one.name in map(fold, options.axes) and not one.is_named("score")]
+    measures = [column.translated(options.verdicts) for column in free() if column not in graded]
+    scored = Scored(chosen["score"]) if "score" in chosen else choose_score(measures, chosen)
     figures = Figures.of(located.header)
-    is_settled = scored.score or "score" in chosen or (chosen.get("axes") and not scored.rivals)
-    offered = [] if is_settled else likeliest_first(free(), scored.rivals, figures)
+    is_settled = scored.score or "score" in chosen or ((graded or chosen.get("axes")) and not scored.rivals)
+    offered = [] if is_settled else likeliest_first(measures, scored.rivals, figures)
     chosen["score"] = scored.score and scored.score.translated(options.verdicts)
     notes = choose_identity(columns, chosen, located.path, _may_part_rows(free(), options.keys), file)
     fields = Fields({field: column for field, column in chosen.items() if column}, free(), [*table.notes, *notes])
     advice = [Advice({"score": column.path}) for column in offered]
-    _check_is_run(columns, fields, advice, options)
+    if not graded:
+        _check_is_run(columns, fields, advice, options)
     if offered and fields.get("answer") and not (is_a_measure(offered[0]) or figures.states(offered[0])):
         advice.insert(0, Advice({"score": ""}, hint="takes none of them for the score"))
     verdicts = [fields.columns["score"]] if scored.score else offered
@@ -113,7 +112,7 @@ def _read_columns(table: Table, columns: Columns, chosen: Chosen, located: Locat
         return with_source(read_summary_table(columns, fields, scale, file, options.keys), fields, scale, located.path)
     _check_rows_are_items(fields, options)
     fields = replace(
-        fields, metrics=as_metrics(offered, fields, scale), notes=[*fields.notes, *_unread(fields, offered)]
+        fields, metrics=as_metrics(offered, fields, scale), notes=[*fields.notes, *_unread(fields, offered, graded)]
     )
     runs = with_source(read_runs(columns, fields, replace(options, scale=scale)), fields, scale, located.path)
     for run in runs:
@@ -201,17 +200,19 @@ def _check_rows_are_items(fields: Fields, options: ReadOptions) -> None:
         )
 
 
-def _unread(fields: Fields, offered: Sequence[Column]) -> list[str]:
+def _unread(fields: Fields, offered: Sequence[Column], graded: Sequence[Column]) -> list[str]:
     """Notes on the columns that might have been meant as the score, and on those for a text that is missing."""
-    notes = []
-    measures = [
-        column for column in fields.unread if is_a_measure(column) and may_be_a_score(column) and column.numbers
-    ]
-    if measures and not offered:
+    if offered:
+        return []  # The question lists every column.
+    notes, unread = [], [one for one in fields.unread if one.present and one not in graded and one.path[:1] != "@"]
+    if measures := [column for column in unread if is_a_measure(column) and may_be_a_score(column) and column.numbers]:
         means = [f"{column.path} (mean {sum(column.numbers) / len(column.numbers):.3g})" for column in measures]
-        notes.append(f"Other measures, which are not read: {listing(means, 8)}.")
-    if missing := [field for field in ("answer", "score") if not fields.get(field) and not fields.get("axes")]:
-        others = [column.path for column in fields.unread if column.present and not column.path.startswith("@")]
-        if others and not offered:
-            notes.append(f"Found no {missing[0]}. If it is one of {listing(others, 12)}, add --map {missing[0]}=PATH.")
+        notes.append(f"Other measures, which are not read: {listing(means, len(means))}.")
+    lacks_score = not (fields.get("score") or fields.get("axes") or graded)
+    lacking = {"score": unread if lacks_score else []}
+    lacking |= {field: list(filter(is_prose, unread)) for field in ("answer", "reference") if not fields.get(field)}
+    for field, columns in lacking.items():
+        if columns:
+            names = listing([column.path for column in columns], 12)
+            notes.append(f"Found no {field}. To read it from one of {names}, add --map {field}=PATH.")
     return notes

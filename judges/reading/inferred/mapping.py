@@ -48,6 +48,8 @@ def choose_texts(columns: Columns, chosen: Chosen, file: Path) -> None:
         answer = _only([*filter(None, [answer]), plain], "answer", file)
     if "answer" not in chosen and (answer is None or answer is plain):
         unknown = [column for column in others if column is not reference and _may_be_the_answer(column)]
+        if reference and not answer:
+            unknown = unknown or [column for column in others if column is not reference and is_prose(column)]
         if unknown and not (answer and reference and not answer.agrees_with(reference)):
             raise _which_answer(answer, unknown, reference is None and "reference" not in chosen, file)
     chat = chosen.get("messages")
@@ -74,6 +76,14 @@ def merged(columns: Sequence[Column]) -> Column | None:
             return None
         whole = whole.filled_from(other)
     return whole
+
+
+def is_prose(column: Column) -> bool:
+    """An item's own words, as opposed to an id, a name or a judge's verdict."""
+    has_words = column.share(lambda value: isinstance(value, str) and " " in value.strip()) > 0.5
+    return (
+        has_words and not (column.is_inherited or column.is_verdict) and 2 * len(column.distinct) > len(column.values)
+    )
 
 
 def _holds_texts(column: Column) -> bool:
@@ -104,13 +114,16 @@ def _may_be_the_answer(column: Column) -> bool:
     is_text = column.share(lambda value: isinstance(value, str | list)) > 0.5
     if column.name == "result":
         return is_text and not column.is_verdict
-    return is_text and column.name.rpartition(" ")[2] in _ENDINGS_OF_ANSWERS
+    first, last = column.name.partition(" ")[0], column.name.rpartition(" ")[2]
+    return is_text and (last in _ENDINGS_OF_ANSWERS or first in ("responses", "predictions"))
 
 
 def _which_answer(plain: Column | None, unknown: Sequence[Column], needs_reference: bool, file: Path) -> UnsettledError:
     beside = {"reference": plain.path} if plain and needs_reference else {}
     advice = [Advice({"answer": column.path, **beside}, hint=_reads("answer", column)) for column in unknown[:3]]
-    advice.append(Advice({"answer": plain.path if plain else ""}, hint=_reads("answer", plain)))
+    as_it_is = Advice({"answer": plain.path if plain else ""}, hint=_reads("answer", plain))
+    is_likely = _may_be_the_answer(unknown[0]) or len(unknown) == 1
+    advice.insert(len(advice) if is_likely and not unknown[0].name.startswith("no ") else 0, as_it_is)
     names = listing([column.path for column in (*unknown, *filter(None, [plain]))])
     return UnsettledError(f"nothing says which column is the system's answer. It may be {names}.", advice, file=file)
 
