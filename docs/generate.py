@@ -33,8 +33,8 @@ thing: `judge` is a judge's name over names, and a verdict over verdicts.
 `top` is the highest score that a row could get, `count` is the number of items behind a summary's figure, and `trap` is
 LoCoMo's wrong answer. A `setting` or a `metric` matters only where the same questions come again under its values.
 
-A key inside an object is known by its whole path, so `judge.score` is `judge score`. These objects only hold fields, and
-are no part of the name: {containers}. Nor is a last step such as `text`, `content` or `raw`.
+A key inside an object is known by its whole path, so `judge.score` is `judge score`. These objects only hold fields,
+and are no part of the name: {containers}. Nor is a last step such as `text`, `content` or `raw`.
 
 ## In a file of labels
 

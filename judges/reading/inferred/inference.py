@@ -16,7 +16,7 @@ from judges.formats.records.stated import apply_settings
 from judges.reading.asking import summarise_columns
 from judges.reading.inferred.identity import choose_identity
 from judges.reading.inferred.locating import Located, lists_in, locate
-from judges.reading.inferred.mapping import choose_fields, choose_texts, free_columns, is_prose
+from judges.reading.inferred.mapping import choose_fields, choose_texts, free_columns, is_prose, reads
 from judges.reading.inferred.offers import as_metrics, is_a_measure, likeliest_first, may_be_a_score
 from judges.reading.inferred.scores import Scored, choose_score
 from judges.reading.inferred.settings import read_settings, stated_scale
@@ -175,7 +175,13 @@ def _check_is_run(columns: Columns, fields: Fields, advice: list[Advice], option
         raise Dataset(cause, advice, file=file, fix="If it is the benchmark's, give it as --reference beside a run.")
     if not answer and not advice:
         kind = Dataset if fields.get("reference") else NotARun
-        raise kind("no column has a name that is known to mean an answer or a score.", [], file=file, fix=_HOW_TO_NAME)
+        advice = [
+            Advice({"answer": column.path}, hint=reads("answer", column))
+            for column in fields.unread
+            if is_prose(column)
+        ]
+        cause = "no column has a name that is known to mean an answer or a score."
+        raise kind(cause, advice, file=file, fix=_HOW_TO_NAME)
 
 
 def _check_rows_are_items(fields: Fields, options: ReadOptions) -> None:

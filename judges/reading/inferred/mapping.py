@@ -48,8 +48,8 @@ def choose_texts(columns: Columns, chosen: Chosen, file: Path) -> None:
         answer = _only([*filter(None, [answer]), plain], "answer", file)
     if "answer" not in chosen and (answer is None or answer is plain):
         unknown = [column for column in others if column is not reference and _may_be_the_answer(column)]
-        if reference and not answer:
-            unknown = unknown or [column for column in others if column is not reference and is_prose(column)]
+        if reference and not answer and (chosen.get("score") or columns.named("score")):
+            unknown = unknown or [column for column in others if not column.is_named("reference") and is_prose(column)]
         if unknown and not (answer and reference and not answer.agrees_with(reference)):
             raise _which_answer(answer, unknown, reference is None and "reference" not in chosen, file)
     chat = chosen.get("messages")
@@ -104,7 +104,7 @@ def _only(columns: Sequence[Column], field: str, file: Path) -> Column | None:
     if not columns or (whole := merged(columns)):
         return whole if columns else None
     what = "the system's answer" if field == "answer" else "the reference"
-    advice = [Advice({field: column.path}, hint=_reads(field, column)) for column in columns]
+    advice = [Advice({field: column.path}, hint=reads(field, column)) for column in columns]
     raise UnsettledError(f"{listing([column.path for column in columns])} could each be {what}.", advice, file=file)
 
 
@@ -120,15 +120,15 @@ def _may_be_the_answer(column: Column) -> bool:
 
 def _which_answer(plain: Column | None, unknown: Sequence[Column], needs_reference: bool, file: Path) -> UnsettledError:
     beside = {"reference": plain.path} if plain and needs_reference else {}
-    advice = [Advice({"answer": column.path, **beside}, hint=_reads("answer", column)) for column in unknown[:3]]
-    as_it_is = Advice({"answer": plain.path if plain else ""}, hint=_reads("answer", plain))
+    advice = [Advice({"answer": column.path, **beside}, hint=reads("answer", column)) for column in unknown[:3]]
+    as_it_is = Advice({"answer": plain.path if plain else ""}, hint=reads("answer", plain))
     is_likely = _may_be_the_answer(unknown[0]) or len(unknown) == 1
     advice.insert(len(advice) if is_likely and not unknown[0].name.startswith("no ") else 0, as_it_is)
     names = listing([column.path for column in (*unknown, *filter(None, [plain]))])
     return UnsettledError(f"nothing says which column is the system's answer. It may be {names}.", advice, file=file)
 
 
-def _reads(field: str, column: Column | None) -> str:
+def reads(field: str, column: Column | None) -> str:
     if not (column and column.present):
         return f"reads no {field}s"
     return f"reads {field}s such as {quoted(as_text(column.present[0]), 40)}"
