@@ -15,7 +15,7 @@ from judges.runs.item import (
     ids_of,
     passes,
 )
-from judges.runs.run import JudgeRecord, Run, Source, Stated, Summary
+from judges.runs.run import JudgeRecord, Page, Run, Source, Stated, Summary
 
 __all__ = [
     "ABSTENTION",
@@ -26,6 +26,7 @@ __all__ = [
     "Item",
     "JudgeRecord",
     "Message",
+    "Page",
     "Run",
     "Seed",
     "Source",

@@ -122,7 +122,8 @@ def check_grades(judge: JudgeRecord, name: str | None, *, or_main: bool = False)
 def under_axis(run: Run, axis: Axis) -> Run:
     keys = judges_on(run, axis.name)
     scales = {key: _scale_of(run, key, axis) for key in keys}
-    items = [item.model_copy(update={"verdicts": _verdicts(item, axis, scales)}) for item in run.items]
+    answered = run.under(keys[0]).items if keys else run.items
+    items = [item.model_copy(update={"verdicts": _verdicts(item, axis, scales)}) for item in answered]
     judges = {key: _with_scale(run.judges[key], scale) for key, scale in scales.items()}
     option = shell_words("--axis", axis.name)
     source = {

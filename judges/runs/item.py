@@ -57,6 +57,10 @@ class Verdict(Stored):
     """The score that a file gave in spite of marking the call as failed."""
     shortfall: float | None = Field(default=None, ge=0, le=1)
     """How far below its scale the judge rated, as a share of the scale, where its tool counts that."""
+    weight: float = Field(default=1.0, gt=0)
+    """What the item counts for in its judge's score, where its tool weights items."""
+    answer: str | None = None
+    """What it graded, where each metric takes its own answer from the likelihoods of the same choices."""
     axes: dict[str, float] | None = None
     """In the judge's own scale."""
     excerpt: Span | None = None
@@ -149,6 +153,14 @@ class Item(Stored):
             if verdict.judge == judge:
                 return verdict
         return None
+
+    def as_answered_for(self, judge: str) -> "Item":
+        verdict = self.verdict(judge)
+        return self.model_copy(update={"answer": verdict.answer}) if verdict and verdict.answer else self
+
+    def weight(self, judge: str | None) -> float:
+        verdict = self.verdict(judge)
+        return verdict.weight if verdict else 1.0
 
     def semantic_verdict(self) -> Verdict | None:
         """The latest for which an entailment model read this item, be it a panel's member."""

@@ -18,6 +18,13 @@ def mean_score(repeats: Sequence[Item], judge: str | None) -> float | None:
     return mean([score for item in repeats if (score := item.score(judge)) is not None])
 
 
+def weight_of(repeats: Sequence[Item], judge: str | None) -> float:
+    """What an item counts for in the score: 1, unless its tool weights items."""
+    if len(repeats) == 1:
+        return repeats[0].weight(judge)
+    return mean([item.weight(judge) for item in repeats if item.score(judge) is not None]) or 1.0
+
+
 @dataclass(frozen=True, slots=True)
 class Pair:
     """One item as both runs have it, each side with its repeats over seeds."""

@@ -12,7 +12,7 @@ from judges.result import Result
 from judges.runs.axis import Axis
 from judges.runs.item import Item, Seed, Verdict
 from judges.runs.stored import Stored
-from judges.wording import listing, quoted, shell_words
+from judges.wording import count, listing, quoted, shell_words
 
 WORD_OVERLAP = re.compile(
     r"\b(f1|em|exact|bleu\w*|rouge\w*|meteor|s?bert\w*|similarity|chrf|substring|contains|fuzzy)\b"
@@ -36,6 +36,8 @@ class JudgeRecord(Stored):
     """The axis that its scores are on, if it has a name."""
     main: bool = True
     """Whether its scores say if an answer is right, which is the main axis. A metric named for that is on both."""
+    chooses_answers: bool = False
+    """Its verdicts carry the answers that they are about: see `Verdict.answer`."""
     axes_scale: tuple[float, float] | None = None
     """The scale that its file or the user gives for the grades in its verdicts' `axes`."""
 
@@ -59,6 +61,30 @@ class Summary(Stated):
     categories: dict[str, Stated] = Field(default_factory=dict)
 
 
+class Page(Result):
+    """A file's place in an export that its tool gives out in pages."""
+
+    entries: str
+    """What the export lists, in the plural. A folder may hold several exports."""
+    number: int | None = None
+    total: int | None = None
+    has_cursor: bool = False
+    """Where pages have no numbers, each but the last points to the next."""
+
+
+def missing_pages(pages: Sequence[Page]) -> list[str]:
+    """In words, how much is there of each export that lacks pages."""
+    found = []
+    for entries in dict.fromkeys(page.entries for page in pages):
+        own = [page for page in pages if page.entries == entries]
+        held, total = len({page.number for page in own if page.number}), max(page.total or 0 for page in own)
+        if held < total:
+            found.append(f"{held:,} of {total:,} pages of {entries}")
+        elif all(page.has_cursor for page in own):
+            found.append(f"{count(len(own), 'page')} of {entries}, and more follow")
+    return found
+
+
 class Source(Result):
     """How a run was read."""
 
@@ -66,6 +92,8 @@ class Source(Result):
     format: str = ""
     files: dict[str, str] = Field(default_factory=dict)
     """The SHA-256 of each file read, by its path."""
+    pages: list[Page] = Field(default_factory=list, exclude=True)
+    """One for each file that is a page of an export."""
     mapping: dict[str, str] = Field(default_factory=dict)
     notes: list[str] = Field(default_factory=list)
     options: list[str] = Field(default_factory=list)
@@ -167,7 +195,10 @@ class Run(Stored):
                 file=self.location,
                 fix="Rescore the run under that judge first.",
             )
-        return self.model_copy(update={"primary": key, "summary": self.summary if key == self.primary else None})
+        run = self.model_copy(update={"primary": key, "summary": self.summary if key == self.primary else None})
+        if self.judges[key].chooses_answers:
+            run.items = [item.as_answered_for(key) for item in self.items]
+        return run
 
     def with_items(self, items: Sequence[Item]) -> Self:
         """A part of the run. The stated summary described the whole, so it is left behind."""
