@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from judges.comparing.estimate import estimate_split
-from judges.comparing.gaps import Part, Scored, Split, difference, groups_of, scored_pairs
+from judges.comparing.gaps import Part, Scored, Split, difference, groups_of, scored_pairs, weighted_changes
 from judges.runs import Run
 from judges.runs.models import judge_sameness
 from judges.scoring.tally import by_category
@@ -48,7 +48,7 @@ def explain_rescored(scored: Sequence[Scored], a: Run, b: Run) -> Explanation:
 
     def split_of(part: Sequence[Scored]) -> Split:
         system = [under_one[entry.pair.id] for entry in part]
-        rest = [(old.b - old.a) - (new.b - new.a) for old, new in zip(part, system, strict=True)]
+        rest = [old - new for old, new in zip(weighted_changes(part), weighted_changes(system), strict=True)]
         return Split(
             recorded=Part.of(difference(part)),
             system=Part.of(difference(system)),

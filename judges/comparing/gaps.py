@@ -6,9 +6,9 @@ from typing import ClassVar, NamedTuple, TypeVar
 
 from judges.result import Figure, Interval, Names, Result
 from judges.runs import Run, passes
-from judges.runs.pairing import Pair, mean_score
+from judges.runs.pairing import Pair, mean_score, weight_of
 from judges.scoring.tally import Tally, by_category, mean_axes
-from judges.stats import ALPHA, Difference, holm, mcnemar, mean, mean_difference
+from judges.stats import ALPHA, Difference, holm, mcnemar, mean_difference, weighted_difference, weighted_mean
 from judges.stats.intervals import Z, newcombe
 
 K = TypeVar("K")
@@ -21,6 +21,7 @@ class Scored(NamedTuple):
     pair: Pair
     a: float
     b: float
+    weight: float = 1.0
 
     @property
     def flipped(self) -> bool:
@@ -82,7 +83,11 @@ class Fall(Result):
 
 def scored_pairs(pairs: Iterable[Pair], a: Run, b: Run) -> list[Scored]:
     scores = ((pair, mean_score(pair.a, a.primary), mean_score(pair.b, b.primary)) for pair in pairs)
-    return [Scored(pair, first, second) for pair, first, second in scores if first is not None and second is not None]
+    return [
+        Scored(pair, first, second, (weight_of(pair.a, a.primary) + weight_of(pair.b, b.primary)) / 2)
+        for pair, first, second in scores
+        if first is not None and second is not None
+    ]
 
 
 def groups_of(scored: Iterable[Scored]) -> list[Hashable]:
@@ -90,7 +95,16 @@ def groups_of(scored: Iterable[Scored]) -> list[Hashable]:
 
 
 def difference(scored: Sequence[Scored], limit: float = 1.0) -> Difference:
-    return mean_difference([entry.b - entry.a for entry in scored], groups_of(scored), limit)
+    changes, weights = [entry.b - entry.a for entry in scored], [entry.weight for entry in scored]
+    if len(set(weights)) > 1:
+        return weighted_difference(changes, weights, groups_of(scored))
+    return mean_difference(changes, groups_of(scored), limit)
+
+
+def weighted_changes(scored: Sequence[Scored]) -> list[float]:
+    """What each item adds to the gap, which is the mean of these."""
+    usual = math.fsum(entry.weight for entry in scored) / len(scored)
+    return [(entry.b - entry.a) * entry.weight / usual for entry in scored]
 
 
 def paired_gap(scored: Sequence[Scored]) -> Gap:
@@ -128,11 +142,11 @@ def unpaired_gaps(a: Mapping[str, Tally], b: Mapping[str, Tally]) -> dict[str, G
 
 
 def _mean_gap(scored: Sequence[Scored], limit: float) -> Gap:
-    found = difference(scored, limit)
+    found, weights = difference(scored, limit), [entry.weight for entry in scored]
     return Gap(
         paired=len(scored),
-        a=mean([entry.a for entry in scored]),
-        b=mean([entry.b for entry in scored]),
+        a=weighted_mean([entry.a for entry in scored], weights),
+        b=weighted_mean([entry.b for entry in scored], weights),
         gap=found.value,
         interval=found.interval,
         group_interval=found.group_interval,

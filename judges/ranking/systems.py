@@ -95,7 +95,7 @@ def paired_differences(systems: Sequence[System]) -> dict[tuple[System, System],
 
     def between(pair: tuple[System, System]) -> Difference | None:
         a, b = (columns[system] for system in pair)
-        if (a.ids, a.questions, a.groups) != (b.ids, b.questions, b.groups):
+        if a.is_weighted or b.is_weighted or (a.ids, a.questions, a.groups) != (b.ids, b.questions, b.groups):
             scored = shared_scores(pair[0].run, pair[1].run)
             return difference(scored) if scored else None
         both = [n for n, (x, y) in enumerate(zip(a.scores, b.scores, strict=True)) if x is not None and y is not None]
@@ -115,6 +115,7 @@ class _Columns:
         self.questions = [repeats[0].question for repeats in items.values()]
         self.groups: list[Hashable] = [repeats[0].group or (repeats[0].id,) for repeats in items.values()]
         self.scores = [mean_score(repeats, run.primary) for repeats in items.values()]
+        self.is_weighted = any(item.weight(run.primary) != 1 for item in run.items)
 
 
 def gap_between(a: Run, b: Run) -> Gap:

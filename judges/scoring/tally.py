@@ -11,8 +11,8 @@ from judges.loops import each
 from judges.result import Interval, Names, Result
 from judges.runs import Item, Run, Stated, passes
 from judges.runs.grouping import natural_order
-from judges.runs.pairing import mean_score
-from judges.stats import group_interval, mean, score_interval, wilson
+from judges.runs.pairing import mean_score, weight_of
+from judges.stats import group_interval, mean, score_interval, weighted_interval, weighted_mean, wilson
 from judges.text import overlap, words
 
 T = TypeVar("T")
@@ -54,6 +54,7 @@ class Measured(NamedTuple):
     item: Item
     score: float | None
     axes: dict[str, float]
+    weight: float = 1.0
 
 
 Wording = tuple[float | None, float | None, float | None, tuple[str, ...]]
@@ -61,7 +62,10 @@ Wording = tuple[float | None, float | None, float | None, tuple[str, ...]]
 
 
 def measure(items: Iterable[Repeats], judge: str | None) -> list[Measured]:
-    return [Measured(repeats[0], mean_score(repeats, judge), mean_axes(repeats, judge)) for repeats in items]
+    return [
+        Measured(repeats[0], mean_score(repeats, judge), mean_axes(repeats, judge), weight_of(repeats, judge))
+        for repeats in items
+    ]
 
 
 def wordings(items: Sequence[Repeats], *, matched: bool = False) -> list[Wording]:
@@ -108,14 +112,16 @@ def _axis_means(entries: Iterable[dict[str, float]]) -> dict[str, float]:
 def tally(measured: Sequence[Measured]) -> Tally:
     scores = [entry.score for entry in measured if entry.score is not None]
     groups = [entry.item.group or (entry.item.id,) for entry in measured if entry.score is not None]
-    score, unjudged = mean(scores), len(measured) - len(scores)
+    weights = [entry.weight for entry in measured if entry.score is not None]
+    score, unjudged = weighted_mean(scores, weights), len(measured) - len(scores)
+    is_even = len(set(weights)) < 2
     lowest = (score or 0.0) * len(scores) / max(1, len(measured))
     return Tally(
         items=len(measured),
         judged=len(scores),
         score=score,
-        interval=score_interval(scores),
-        group_interval=group_interval(scores, groups) if len(set(groups)) < len(groups) else None,
+        interval=score_interval(scores) if is_even else weighted_interval(score or 0.0, weights),
+        group_interval=group_interval(scores, groups) if is_even and len(set(groups)) < len(groups) else None,
         bounds=(lowest, min(1.0, lowest + unjudged / len(measured))) if unjudged else None,
         axes=_axis_means(entry.axes for entry in measured if entry.axes),
     )
@@ -142,15 +148,16 @@ def count_matches(found: Sequence[Wording]) -> dict[str, int]:
 def over_seeds(run: Run) -> Seeds | None:
     if len(run.seeds) < 2:
         return None
-    by_seed: dict[str, list[float]] = {name: [] for name in sorted(map(str, run.seeds), key=natural_order)}
+    by_seed: dict[str, list[Repeats]] = {name: [] for name in sorted(map(str, run.seeds), key=natural_order)}
     outcomes: dict[str, set[bool]] = {}
     for item in run.items:
         if (score := item.score(run.primary)) is not None:
-            by_seed[str(item.seed)].append(score)
+            by_seed[str(item.seed)].append([item])
             outcomes.setdefault(item.id, set()).add(passes(score))
-    means = [statistics.fmean(scores) for scores in by_seed.values() if scores]
+    scores = {seed: _score(items, run.primary) for seed, items in by_seed.items()}
+    means = [score for score in scores.values() if score is not None]
     return Seeds(
-        scores={seed: mean(scores) for seed, scores in by_seed.items()},
+        scores=scores,
         mean=mean(means),
         spread=statistics.stdev(means) if len(means) > 1 else None,
         flips=sorted((item_id for item_id, seen in outcomes.items() if len(seen) > 1), key=natural_order),
@@ -161,4 +168,9 @@ def overall_score(run: Run) -> float | None:
     """The score alone, where the other figures are not needed."""
     if not run.items:
         return run.summary.score if run.summary else None
-    return mean([score for repeats in run.by_id().values() if (score := mean_score(repeats, run.primary)) is not None])
+    return _score(run.by_id().values(), run.primary)
+
+
+def _score(items: Iterable[Repeats], judge: str | None) -> float | None:
+    judged = [(score, repeats) for repeats in items if (score := mean_score(repeats, judge)) is not None]
+    return weighted_mean([score for score, _ in judged], [weight_of(repeats, judge) for _, repeats in judged])

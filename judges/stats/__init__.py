@@ -1,7 +1,17 @@
 """Intervals and tests. `docs/statistics.md` gives each method's assumptions."""
 
-from judges.stats.intervals import Floats, Z, group_interval, mean, score_interval, t_critical, wilson
-from judges.stats.paired import ALPHA, Difference, holm, mcnemar, mean_difference
+from judges.stats.intervals import (
+    Floats,
+    Z,
+    group_interval,
+    mean,
+    score_interval,
+    t_critical,
+    weighted_interval,
+    weighted_mean,
+    wilson,
+)
+from judges.stats.paired import ALPHA, Difference, holm, mcnemar, mean_difference, weighted_difference
 
 __all__ = [
     "ALPHA",
@@ -15,5 +25,8 @@ __all__ = [
     "mean_difference",
     "score_interval",
     "t_critical",
+    "weighted_difference",
+    "weighted_interval",
+    "weighted_mean",
     "wilson",
 ]

@@ -1,6 +1,7 @@
 """95% intervals for a mean score. SciPy is imported late: it takes longer to load than most commands to run."""
 
 import math
+import operator
 from collections.abc import Hashable, Sequence
 
 import numpy as np
@@ -16,6 +17,15 @@ Z = 1.959963984540054
 def mean(values: Sequence[float]) -> float | None:
     """The mean, summed exactly so that the items' order cannot change it."""
     return math.fsum(values) / len(values) if values else None
+
+
+def weighted_mean(values: Sequence[float], weights: Sequence[float]) -> float | None:
+    return math.fsum(map(operator.mul, values, weights)) / math.fsum(weights) if values else None
+
+
+def weighted_interval(share: float, weights: Sequence[float]) -> Interval:
+    """Wilson's interval for a weighted mean, on the number of equal items that would be as precise (Kish, 1965)."""
+    return wilson(share, math.fsum(weights) ** 2 / math.fsum(weight**2 for weight in weights))
 
 
 def wilson(share: float, size: float, critical: float = Z) -> Interval:

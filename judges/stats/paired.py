@@ -53,6 +53,21 @@ def mean_difference(
     return Difference(value, interval, grouped, p, min(limit, (critical + _Z_POWER) * error))
 
 
+def weighted_difference(
+    differences: Sequence[float], weights: Sequence[float], groups: Sequence[Hashable]
+) -> Difference:
+    """The weighted mean of differences between scores: the plain mean of each times its weight over the mean weight."""
+    usual = math.fsum(weights) / len(weights)
+    scaled = [difference * weight / usual for difference, weight in zip(differences, weights, strict=True)]
+    found = mean_difference(scaled, groups, max(weights) / usual)
+
+    def possible(interval: Interval) -> Interval:
+        return max(-1.0, interval[0]), min(1.0, interval[1])
+
+    grouped = found.group_interval and possible(found.group_interval)
+    return Difference(found.value, possible(found.interval), grouped, found.p, min(1.0, found.detectable))
+
+
 def mcnemar(gained: int, lost: int) -> float:
     """McNemar's exact test, two-sided."""
     return 1.0 if gained == lost else min(1.0, 2 * coin_tail(min(gained, lost), gained + lost))
