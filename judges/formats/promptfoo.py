@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from judges.files import Row, Table
@@ -44,6 +44,7 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
         rows = list(from_table(summary["table"]))
     rows.sort(key=lambda row: (as_number(row.cells.get("testIdx")) or 0, as_number(row.cells.get("promptIdx")) or 0))
     records = [_record(row, system) for row, system in zip(rows, _systems([row.cells for row in rows]), strict=True)]
+    _name_bare_tests(records)
     number_repeats(records, [_test(row.cells) for row in rows])
     if len({(r.fields["system"], r.fields.get("seed")) for r in records}) == 1:  # Else no two results share an id.
         for record in records:
@@ -53,7 +54,21 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
     origins |= {"question": "vars", "reference": "testCase.assert", "reason": "gradingResult.reason"}
     origins["messages"] = "prompt.raw"
     origins |= {name: f"vars.{key}" for name, key in _named(variables).items()}
-    return read_tool(records, options, {} if is_sheet else origins, list(_notes(records)), better=lambda _: "higher")
+    runs = read_tool(records, options, {} if is_sheet else origins, list(_notes(records)), better=lambda _: "higher")
+    for item in (item for run in runs for item in run.items):
+        for verdict in item.verdicts:
+            verdict.weight = _weight(item.origin.cells, verdict.judge)
+    return runs
+
+
+def _name_bare_tests(records: list[Record]) -> None:
+    """A test with no variables is the same test under every prompt, so prompts that differ are not its question."""
+    bare = [record for record in records if not _variables(record.row.cells)]
+    if len({record.fields["question"] for record in bare}) > 1:
+        numbers: dict[str, int] = {}
+        for record in bare:
+            number = numbers.setdefault(repr(_test(record.row.cells)), len(numbers) + 1)
+            record.fields |= {"id": f"test-{number}", "question": None, "messages": None}
 
 
 def _summary(document: Any) -> tuple[dict[str, Any], str]:
@@ -93,7 +108,23 @@ def _record(row: Row, system: str) -> Record:
             if isinstance(value, str | int) and len(str(value)) <= 40 and value != asked
         },
     }
-    return Record(row, fields, {} if is_error else dict(as_object(result.get("namedScores"))))
+    return Record(row, fields, {} if is_error else dict(_named_scores(result)))
+
+
+def _named_scores(result: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """A result that states a score's weight has the weighted mean of its assertions. Older ones have their sum."""
+    for name, value in as_object(result.get("namedScores")).items():
+        is_sum = get(result, "gradingResult", "namedScoreWeights", name) is None and isinstance(value, int | float)
+        if (weight := _weight(result, name)) > 0:
+            yield name, value / weight if is_sum else value
+
+
+def _weight(result: Mapping[str, Any], name: str) -> float:
+    """What the test counts for in a named score: its assertions' weights, or else their number."""
+    if (stated := as_number(get(result, "gradingResult", "namedScoreWeights", name))) is not None:
+        return stated
+    parts = as_list(get(result, "gradingResult", "componentResults"))
+    return float(sum(get(part, "assertion", "metric") == name for part in parts) or 1)
 
 
 def _variables(result: dict[str, Any]) -> dict[str, Any]:

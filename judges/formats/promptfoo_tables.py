@@ -89,7 +89,7 @@ def from_csv(table: Table, file: Path) -> Iterator[Row]:
                 status = "ERROR" if status == "FAIL" and not reason and FAILED_CALL.match(output) else status
             if status:
                 result = _heading(table.order[start]) | {"promptIdx": start, "vars": variables, "testCase": test}
-                result |= {"success": _PASSES.get(status, status), "failureReason": ERROR * (status == "ERROR")}
+                result |= {"success": _PASSES.get(status, status), "failureReason": ERROR if status == "ERROR" else 0}
                 result |= {"gradingResult": {"pass": status == "PASS", "reason": reason}}
                 result |= {"namedScores": structured(own.get("named scores"))}
                 result["response"] = {"output": None if status == "ERROR" else output}
