@@ -11,6 +11,7 @@ from judges.files import Row, Table
 from judges.files.cells import as_name, as_text
 from judges.formats import langfuse
 from judges.formats.records.tools import as_list, as_object, first_of, get, key_for, said
+from judges.runs.run import missing_pages
 from judges.wording import count, listing, quoted
 
 _COLUMNS = ["id", "question", "answer", "rater", "label", "axis", "excerpt", "note", "time"]
@@ -34,16 +35,16 @@ def labels_of_tool(table: Table, path: Path) -> Table | None:
         skipped = sum(
             bool(get(one, "was_cancelled")) for task in tasks for one in as_list(task.cells.get("annotations"))
         )
-        notes = [f"Left out {count(skipped, 'skipped annotation')}."] * bool(skipped)
-        notes += ["Predictions are no labels, and were left out."] * any(
-            task.cells.get("predictions") for task in tasks
-        )
+        notes = [f"Left out {count(skipped, 'skipped annotation')}."] if skipped else []
+        if any(task.cells.get("predictions") for task in tasks):
+            notes.append("Predictions are no labels, and were left out.")
         return _table([one for task in tasks for one in _from_label_studio(task)], notes, path)
     if langfuse.recognises(document):
-        traces = langfuse.traces(document)
-        others = sum(score.get("source") != "ANNOTATION" for _, scores in traces for score in scores)
-        notes = [f"Left out {count(others, 'score')} whose source is not ANNOTATION."] * bool(others)
-        return _table([one for trace, scores in traces for one in _from_langfuse(trace, scores)], notes, path)
+        traces, notes = langfuse.traces(document, path)
+        if others := sum(score.get("source") != "ANNOTATION" for _, scores in traces for score in scores):
+            notes.append(f"Left out {count(others, 'score')} whose source is not ANNOTATION.")
+        notes += [f"This is only a part of an export: {held}." for held in missing_pages(langfuse.pages(document))]
+        return _table([one for trace, scores in traces for one in _from_langfuse(trace, scores, path)], notes, path)
     return None
 
 
@@ -74,11 +75,19 @@ def _from_label_studio(task: Row) -> Iterator[_Response]:
                 )
 
 
-def _from_langfuse(trace: Row, scores: list[dict[str, Any]]) -> Iterator[_Response]:
+def _from_langfuse(trace: Row, scores: list[dict[str, Any]], path: Path) -> Iterator[_Response]:
     item = {"id": trace.cells.get("id"), "question": said(trace.cells.get("input"), "question")}
     item["answer"] = said(trace.cells.get("output"), "answer")
     for score in scores:
         if score.get("source") == "ANNOTATION":
+            if not score.get("author user id"):
+                raise InputError(
+                    "an annotation does not name its author, so different people's labels would count as one's.",
+                    file=path,
+                    place=f"trace {item['id']}",
+                    fix="Export the scores again with fields=annotation as well (fields=subject,annotation), "
+                    "or fill in authorUserId.",
+                )
             cells = {"rater": score.get("author user id"), "note": score.get("comment"), "time": score.get("timestamp")}
             yield _Response(Row(f"trace {item['id']}", item | cells), str(score.get("name")), langfuse.value_of(score))
 
@@ -109,7 +118,9 @@ def _table(responses: list[_Response], notes: list[str], path: Path) -> Table:
         for one in controls[name]
     ]
     columns = [name for name in _COLUMNS if any(as_name(row.cells.get(name)) for row in rows)]
-    return Table(columns, rows, notes + [f"Not read: {listing(unread)}."] * bool(unread), typed=True)
+    if unread:
+        notes = [*notes, f"Not read: {listing(unread)}."]
+    return Table(columns, rows, notes, typed=True)
 
 
 def _is_decision(response: _Response) -> bool:

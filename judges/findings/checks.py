@@ -92,6 +92,12 @@ CHECKS = (
         run="judges.scoring.checks.summary:headline_mismatch",
     ),
     Check(
+        "partial-file",
+        _RUN,
+        "The file or folder holds only some pages of a paged export.",
+        run="judges.scoring.checks.recording:partial_file",
+    ),
+    Check(
         "selective-rerun",
         _RUNS,
         "At least 85% of the changed answers had failed in the first run, with under one chance in a thousand of "

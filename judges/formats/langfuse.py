@@ -1,20 +1,23 @@
 """Langfuse's traces with their scores. Each name of a score is a judge; people's scores are labels."""
 
 import re
+from pathlib import Path
 from typing import Any
 
+from judges.errors import InputError
 from judges.files import Row, fold, is_blank
-from judges.files.cells import structured
+from judges.files.cells import as_count, structured
 from judges.formats.format import ReadOptions
 from judges.formats.records.chats import read_chat
 from judges.formats.records.tools import Record, as_list, as_object, chat_in, get, key_for, read_tool, rows_of, said
-from judges.runs import Run
+from judges.runs import Page, Run
 from judges.runs.conversation import last_question
-from judges.wording import listing, shell_words
+from judges.wording import count, listing, shell_words
 
 _SOURCES = ("API", "EVAL", "ANNOTATION")
-_BY_PEOPLE = re.compile(r"\b(human|user|thumbs?|manual|annot\w+)\b")
-_NO_SCORE = {"tags", "comments", "input", "output", "metadata", "observations", "scores"}
+_BY_PEOPLE = re.compile(r"^user\b|\b(human|thumbs?|manual|annot\w+)\b")
+"""Evaluators and users' feedback both come through the API, so there only the name tells them apart."""
+_NO_SCORE = {"tags", "comments", "input", "output", "expected output", "metadata", "observations", "scores"}
 
 
 def recognises(document: object) -> bool:
@@ -22,27 +25,30 @@ def recognises(document: object) -> bool:
     is_trace = {"id", "timestamp", "input", "output"} <= first.keys() and bool(
         {"html path", "bookmarked"} & first.keys()
     )
-    return is_trace or _is_score(first) or _is_score(_folded(get(first, "scores", 0)))
+    is_item = {"trace id", "experiment id", "experiment item id"} <= first.keys()
+    return is_trace or is_item or _is_score(first) or _is_score(_folded(get(first, "scores", 0)))
 
 
 def read(document: Any, options: ReadOptions) -> list[Run]:
     records, by_people = [], set()
-    found = traces(document)
+    found, notes = traces(document, options.file)
     for row, scores in found:
         trace, metadata = _folded(row.cells), as_object(structured(row.cells.get("metadata")))
         fields = {"id": trace.get("id"), "group": trace.get("session id"), "tags": trace.get("tags") or None}
         fields |= {"question": said(trace.get("input"), "question"), "answer": said(trace.get("output"), "answer")}
         fields["messages"] = _conversation(trace)
-        record = Record(row, fields | {"reference": metadata.get(key_for("reference", metadata) or "")})
+        fields["reference"] = trace.get("expected output", metadata.get(key_for("reference", metadata) or ""))
+        record = Record(row, fields | {"system": trace.get("experiment name")})
         for score in scores:
-            name = str(score.get("name"))
-            if score.get("source") == "ANNOTATION" or _BY_PEOPLE.search(fold(name)):
+            name, source = str(score.get("name")), score.get("source")
+            if source == "ANNOTATION" or (source != "EVAL" and _BY_PEOPLE.search(fold(name))):
                 by_people.add(name)
             else:
                 record.metrics.setdefault(name, []).append(value_of(score))
                 record.reasons[name] = score.get("comment")
         records.append(record)
-    notes = [f"People's scores are no judge's: {listing(sorted(by_people))}."] * bool(by_people)
+    if by_people:
+        notes.append(f"People's scores are no judge's: {listing(sorted(by_people))}.")
     every = [score for _, scores in found for score in scores]
     if any(score.get("source") == "ANNOTATION" for score in every):
         notes.append(
@@ -53,33 +59,51 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
         notes.append("This export does not say who gave each score, and some versions leave out scores of 0.")
     origins = {"id": "id", "question": "input", "answer": "output", "reference": "metadata", "group": "sessionId"}
     origins["messages"] = "input"
+    if any("experimentItemId" in row.cells for row, _ in found):
+        origins |= {"id": "traceId", "reference": "expectedOutput", "system": "experimentName"}
     # Users name and define their own scores, so nothing says which way one runs.
-    return read_tool(records, options, origins, notes, better=lambda _: None)
+    runs = read_tool(records, options, origins, notes, better=lambda _: None)
+    for run in runs:
+        run.source.pages = pages(document)
+    return runs
 
 
-def traces(document: Any) -> list[tuple[Row, list[dict[str, Any]]]]:
-    """Each trace with its scores, whose keys are folded. Of a list of scores alone, the traces have only their ids."""
+def pages(document: Any) -> list[Page]:
+    """The API numbers its pages, or gives each but the last a cursor to the next."""
+    if not isinstance(meta := get(document, "meta"), dict):
+        return []
+    entries = "scores" if any(_is_score(_folded(row.cells)) for row in _rows(document, 1)) else "traces"
+    number, total = as_count(meta.get("page")), as_count(meta.get("totalPages"))
+    return [Page(entries=entries, number=number, total=total, has_cursor=bool(meta.get("cursor")))]
+
+
+def traces(document: Any, file: Path) -> tuple[list[tuple[Row, list[dict[str, Any]]]], list[str]]:
+    """Each trace with its scores, whose keys are folded, and notes. Of scores alone, the traces have only their ids."""
     found: dict[str, tuple[Row, list[dict[str, Any]]]] = {}
+    elsewhere = 0
     for row in _rows(document):
         entry = _folded(row.cells)
         if _is_score(entry):
-            trace = entry.get("trace id") or get(entry, "subject", "traceId") or get(entry, "subject", "id")
-            if trace:
+            if not entry.keys() & {"trace id", "subject", "session id", "dataset run id"}:
+                fix = "Export the scores again with fields=subject (for labels: fields=subject,annotation)."
+                raise InputError("the score does not say what it is a score of.", file=file, place=row.place, fix=fix)
+            subject = as_object(entry.get("subject"))
+            is_of_answer = subject.get("kind") not in ("session", "experiment")
+            if is_of_answer and (trace := entry.get("trace id") or subject.get("traceId") or subject.get("id")):
                 found.setdefault(str(trace), (Row(row.place, {"id": trace}), []))[1].append(entry)
-        elif "scores" in entry:
-            found[str(entry.get("id"))] = (
-                row,
-                [_folded(s) for s in as_list(structured(entry["scores"])) if isinstance(s, dict)],
-            )
+            else:
+                elsewhere += 1
+            continue
+        if "experiment item id" in entry:  # Its `id` is an observation's, and scores name the trace.
+            row = Row(row.place, row.cells | {"id": entry.get("trace id")})
+        if "scores" in entry:
+            scores = [_folded(score) for score in as_list(structured(entry["scores"])) if isinstance(score, dict)]
         else:  # The export from the table of traces has a column of lists for each name.
-            columns = {
-                name: as_list(structured(cell)) for name, cell in row.cells.items() if fold(name) not in _NO_SCORE
-            }
-            found[str(entry.get("id"))] = (
-                row,
-                [{"name": n, "value": v} for n, values in columns.items() for v in values],
-            )
-    return list(found.values())
+            columns = {name: structured(cell) for name, cell in row.cells.items() if fold(name) not in _NO_SCORE}
+            scores = [{"name": name, "value": value} for name, cell in columns.items() for value in as_list(cell)]
+        found[str(row.cells.get("id"))] = row, scores
+    notes = [f"Left out {count(elsewhere, 'score')} of whole sessions or experiments."] if elsewhere else []
+    return list(found.values()), notes
 
 
 def _conversation(trace: dict[str, Any]) -> list[Any] | None:

@@ -100,6 +100,12 @@ class _Combination:
     def _judge_keys(self, part: Run, pairs: list[Pair]) -> dict[str, str]:
         """The key here of each of the part's judges; none for one whose verdicts are only a copy."""
         keys: dict[str, str] = {}
+        if part.source.pages:  # An export's judges go by their names, and a page may end amid an item's scores.
+            self.judges = part.judges | self.judges
+            self.origins = dict.fromkeys(part.judges, part.name) | self.origins
+            self.primary = self.primary or part.primary
+            self.headlines |= {part.primary} if part.primary else set()
+            return {key: key for key in part.judges}
         busy = {verdict.judge for pair in pairs for verdict in pair.a[0].verdicts}
         for old in sorted(part.judges, key=lambda key: key != part.primary):
             judge = part.judges[old]
@@ -147,7 +153,7 @@ def _order(part: Run) -> tuple[bool, bool]:
 
 def _is_rerun(part: Run, layer: _Layer, pairs: list[Pair]) -> bool:
     """Verdicts without answers are a new seed if the same judge already gave others on these items."""
-    if not pairs or not part.judge or any(pair.a[0].answer is not None for pair in pairs):
+    if not pairs or not part.judge or part.source.pages or any(pair.a[0].answer is not None for pair in pairs):
         return False
     return any(other.judge and other.judge.name == part.judge.name for other in layer.parts)
 
@@ -214,6 +220,7 @@ def _run(combination: _Combination, layers: list[_Layer], headers: list[Run], pa
     for part in (*parts, *headers):
         run.config = part.config | run.config
         run.source.files |= part.source.files
+        run.source.pages += part.source.pages
         run.source.conditions |= part.source.conditions
         run.source.scale = run.source.scale or part.source.scale
         run.source.mapping = (part.source.mapping if part.items else {}) | run.source.mapping

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from judges.findings import Finding
 from judges.runs import ids_of
 from judges.runs.answers import final_part
+from judges.runs.run import missing_pages
 from judges.scoring.scores import ScoredRun
 from judges.stats import mean
 from judges.wording import count, percent
@@ -32,6 +33,15 @@ def failed_verdicts(scored: ScoredRun) -> Iterator[Finding]:
         next_step="Have the harness judge these again.",
         items=ids_of(item for item in run.items if item.key in written),
     )
+
+
+def partial_file(scored: ScoredRun) -> Iterator[Finding]:
+    for held in missing_pages(scored.run.source.pages):
+        yield Finding(
+            code="partial-file",
+            message=f"This is only a part of an export: {held}. Its figures may not hold for the whole.",
+            next_step="Save every page in one folder, and give that folder.",
+        )
 
 
 def reasoning_in_answers(scored: ScoredRun) -> Iterator[Finding]:
