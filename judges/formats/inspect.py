@@ -7,10 +7,10 @@ from judges.files import Row, Table
 from judges.files.cells import as_text
 from judges.formats.format import ReadOptions
 from judges.formats.records.rows import read_records
-from judges.formats.records.stated import apply_settings, as_figure, summarise
-from judges.formats.records.tools import as_list, as_object, get
+from judges.formats.records.stated import apply_settings, summarise
+from judges.formats.records.tools import as_list, as_number, as_object, get
 from judges.runs import Run
-from judges.wording import count
+from judges.wording import count, listing, percent
 
 _PATHS = {"id": "id", "question": "input", "reference": "target", "answer": "output.completion", "tags": "metadata"}
 _PATHS |= {"messages": "messages"}
@@ -23,18 +23,27 @@ def recognises(document: object) -> bool:
 def read(log: dict[str, Any], options: ReadOptions) -> list[Run]:
     """The headline's scorer comes first."""
     samples = [sample for sample in as_list(log.get("samples")) if isinstance(sample, dict)]
-    results = {get(entry, "scorer"): entry for entry in as_list(get(log, "results", "scores"))}
-    scorers = [*dict.fromkeys(name for sample in samples for name in as_object(sample.get("scores")))] or [*results][:1]
-    scorers.sort(key=lambda name: name != get(log, "results", "headline", "scorer"))
+    results, headline = as_list(get(log, "results", "scores")), get(log, "results", "headline")
+    leading = get(headline, "scorer") or get(results, 0, "scorer")
+    scorers = [*dict.fromkeys(name for sample in samples for name in as_object(sample.get("scores")))]
     runs = []
-    for scorer in scorers or [""]:
+    for scorer in sorted(scorers, key=lambda name: name != leading) or [leading or ""]:
+        # A scorer has a result for each reducer of epochs, and for each key of its values that the task reports.
+        own = [entry for entry in results if get(entry, "scorer") == scorer]
+        key = (get(headline, "score") if scorer == leading else None) or get(own, 0, "name")
+        figures = {get(entry, "reducer") or "mean": _figure(entry) for entry in own if get(entry, "name") == key}
         revised = (sample for sample in samples if get(sample, "scores", scorer, "history"))
         edited = sum(_first(one, scorer).get("value") != get(one, "scores", scorer, "value") for one in revised)
-        found = _items(log, samples, scorer, edited, options) if samples else [Run()]
+        notes = [f"An Inspect log{'' if log.get('status') == 'success' else ' of an unfinished evaluation'}."]
+        if edited:
+            notes.append(f"A person changed {count(edited, 'score')}; the judge's own verdicts are reported.")
+        if others := [f"{name} ({percent(figure)})" for name, figure in figures.items() if name != "mean"]:
+            notes.append(f"Here an item's score is the mean of its epochs. The log reduces them by {listing(others)}.")
+        found = _items(samples, scorer, own, key, notes, options) if samples else [Run()]
+        stated = figures.get("mean") if samples else figures.get(get(headline, "reducer") or next(iter(figures), ""))
         # The log's figure counts people's edits, and on another scale it could be a mean grade as well as a share.
-        stated = None if edited or (samples and options.scale) else get(results.get(scorer), "metrics", "accuracy")
-        if len(found) == 1 and (figure := as_figure(get(stated, "value"))) is not None and 0 <= figure <= 100:
-            found[0].summary = summarise({"score": get(stated, "value")}, {}, options.scale, options.file)
+        if len(found) == 1 and stated is not None and not edited and not (samples and options.scale):
+            found[0].summary = summarise({"score": stated}, {}, options.scale, options.file)
             found[0].source.mapping = found[0].source.mapping or {"score": "accuracy"}
         settings = {"benchmark": log["eval"]["task"], "reader": log["eval"].get("model"), "judge": _judge(log, scorer)}
         for run in found:
@@ -43,15 +52,30 @@ def read(log: dict[str, Any], options: ReadOptions) -> list[Run]:
     return runs
 
 
-def _items(log: dict[str, Any], samples: list[Any], scorer: str, edited: int, options: ReadOptions) -> list[Run]:
-    notes = [f"An Inspect log{'' if log.get('status') == 'success' else ' of an unfinished evaluation'}."]
-    notes += [f"A person changed {count(edited, 'score')}; the judge's own verdicts are reported."] if edited else []
-    graded = any(isinstance(_first(sample, scorer).get("value"), dict) for sample in samples)
+def _figure(result: Any) -> float | None:
+    """The mean that a result states, if it can be a share."""
+    figure = as_number(get(get(result, "metrics", "accuracy") or get(result, "metrics", "mean"), "value"))
+    return figure if figure is not None and 0 <= figure <= 1 else None
+
+
+def _items(
+    samples: list[Any], scorer: str, results: list[Any], key: str | None, notes: list[str], options: ReadOptions
+) -> list[Run]:
+    """Of a value with several keys, those that have results are axes, and `key` is the score if it is a share."""
     repeated = len({str(sample.get("epoch")) for sample in samples}) > 1
     paths = _PATHS | {"seed": "epoch" if repeated else "", "reader": "", "reason": f"scores.{scorer}.explanation"}
-    paths |= {"score": "", "axes" if graded else "score": f"scores.{scorer}.value"}
-    table = Table([], [_row(sample, scorer) for sample in samples], notes, typed=True)
-    return read_records(table, paths, options, "samples")
+    paths["score"] = f"scores.{scorer}.value"
+    rows = [_row(sample, scorer) for sample in samples]
+    scores = [score for row in rows if isinstance((score := row.cells["scores"][scorer])["value"], dict)]
+    if keys := list(dict.fromkeys(name for score in scores for name in score["value"])):
+        reported = [name for name in keys if any(get(result, "name") == name for result in results)] or keys
+        is_share = key in keys and all(0 <= (as_number(score["value"].get(key)) or 0) <= 1 for score in scores)
+        for score in scores:
+            score["reported"] = {name: score["value"].get(name) for name in reported}
+        paths |= {"score": f"scores.{scorer}.value.{key}" if is_share else "", "axes": f"scores.{scorer}.reported"}
+        if unread := [name for name in keys if name not in reported]:
+            notes = [*notes, f"Not read, as the log has no result for them: {listing(unread, len(unread))}."]
+    return read_records(Table([], rows, notes, typed=True), paths, options, "samples")
 
 
 def _row(sample: dict[str, Any], scorer: str) -> Row:
