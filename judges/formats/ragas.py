@@ -5,9 +5,8 @@ from typing import Any
 
 from judges.files import Row, fold, is_blank
 from judges.files.cells import structured
-from judges.formats.format import ReadOptions
+from judges.formats.format import ReadOptions, Scale
 from judges.formats.records.chats import cut_at_answer, read_chat
-from judges.formats.records.names import meanings
 from judges.formats.records.tools import (
     Record,
     as_number,
@@ -20,6 +19,7 @@ from judges.formats.records.tools import (
 )
 from judges.runs import Run
 from judges.runs.axis import Better
+from judges.wording import listing
 
 _METRIC = re.compile(
     r"(ragas )?(faithful(ness| rate)|(answer|response) (relevanc[ye]|correctness|similarity|accuracy|groundedness)"
@@ -27,9 +27,15 @@ _METRIC = re.compile(
     r"|semantic similarity|noise sensitivity|nv (accuracy|context|response)|agent goal accuracy|tool call accuracy"
     r"|topic adherence|(domain|instance) specific rubrics)( .*)?"
 )
+_OTHER_METRIC = re.compile(
+    r"((bleu|chrf|rouge|summary|data compare|rubrics) score|exact match|string present|non llm string similarity"
+    r"|tool call f1|relevance rate|llm sql equivalence|sql semantic equivalence|quoted spans alignment)( .*)?"
+)
+"""Ragas ships these too, but other harnesses use some of the names, so they are no sign of it."""
 _NO_METRIC = re.compile(r".*\b(id|index|unnamed|column|latency|time|seconds|sec|s|ms|cost|tokens?|k|n|num|count)\b.*")
 _TOTALS = re.compile(r"(mean|average|avg|overall|total)( \w+)?")
 _TEXTS = ("question", "answer", "reference", "context")
+_LABELS = ("id", "seed", "category", "group", "system")
 _SIGNS = {"user input", "retrieved contexts", "contexts"}
 
 
@@ -37,8 +43,11 @@ def recognises(document: object) -> bool:
     """Beside a verdict of the user's own, the metrics are no longer what the file reports."""
     first = first_of(document)
     metrics = [name for name in first if _METRIC.fullmatch(fold(name))]
-    if not metrics or not key_for("question", first, 2) or key_for("score", first.keys() - set(metrics), 0):
+    if not key_for("question", first, 2) or key_for("score", first.keys() - set(metrics), 0):
         return False
+    if not metrics:
+        has_own_fields = "user_input" in first and bool(first.keys() & {"retrieved_contexts", "response"})
+        return has_own_fields and any(_OTHER_METRIC.fullmatch(fold(name)) for name in first)
     cells = [row.cells.get(name) for row in rows_of(document, 50) for name in metrics]
     figures = [as_number(cell) for cell in cells if not is_blank(cell)]
     if 2 * figures.count(None) > len(figures):
@@ -55,9 +64,11 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
     asked = origins.get("question", "")
     if rows and (is_blank(last := rows[-1].cells.get(asked)) or _TOTALS.fullmatch(fold(str(last)))):
         rows = rows[:-1]
-    # Ragas puts the metrics after the data, so figures that follow a known one are metrics of the user's own.
-    start = next((n for n, name in enumerate(names) if name not in texts), 0)
-    metrics = [name for name in names[start:] if name not in texts or _is_custom_metric(name, rows)]
+    figures = [name for name in texts if name not in origins.values() and _holds_figures(name, rows)]
+    # Ragas puts a column for each metric, whatever its name, after the samples' fields.
+    after = names[names.index(asked) + 1 :] if asked else names
+    custom = [name for name in figures if name in after and _may_be_metric(name, rows, options.scale)]
+    metrics = [name for name in names if _better(name) or name in custom]
     origins |= users_columns(rows, asked, [*metrics, *origins.values()])
     records = []
     for row in rows:
@@ -67,17 +78,28 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
             answer = fields.get("answer") or cut_at_answer(read_chat(turns)).answer
             fields |= {"question": None, "messages": turns, "answer": answer}
         records.append(Record(row, fields, {name: row.cells.get(name) for name in metrics}))
-    return read_tool(records, options, origins, by_name=True, better=_better)
+    runs = read_tool(records, options, origins, by_name=True, better=_better)
+    for run in runs:
+        if unread := [name for name in figures if name not in (*metrics, *run.source.mapping.values())]:
+            named = listing(unread, len(unread))
+            run.source.notes.append(f"Not read as metrics: {named}. A metric outside 0 to 1 needs --scale LOW:HIGH.")
+    return runs
 
 
 def _better(metric: str) -> Better | None:
     """Of the metrics that Ragas ships, only noise sensitivity counts errors. A user's own may go either way."""
-    if not _METRIC.fullmatch(fold(metric)):
+    if not _METRIC.fullmatch(fold(metric)) and not _OTHER_METRIC.fullmatch(fold(metric)):
         return None
     return "lower" if "noise sensitivity" in fold(metric) else "higher"
 
 
-def _is_custom_metric(name: str, rows: list[Row]) -> bool:
-    figures = [as_number(cell) for row in rows if not is_blank(cell := row.cells.get(name))]
-    is_share = bool(figures) and all(figure is not None and 0 <= figure <= 1 for figure in figures)
-    return is_share and not _NO_METRIC.fullmatch(fold(name)) and meanings(name).keys() <= {"score"}
+def _holds_figures(name: str, rows: list[Row]) -> bool:
+    return any(as_number(row.cells.get(name)) is not None for row in rows)
+
+
+def _may_be_metric(name: str, rows: list[Row], scale: Scale | None) -> bool:
+    """People add settings and timings to the table, and nothing in it marks them."""
+    low, high = scale or (0, 1)
+    figures = (as_number(row.cells.get(name)) or 0 for row in rows)
+    is_on_scale = all(0 <= figure <= 1 or low <= figure <= high for figure in figures)
+    return is_on_scale and not _NO_METRIC.fullmatch(fold(name)) and not any(key_for(field, [name]) for field in _LABELS)
