@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 from judges.files import Row
@@ -23,6 +24,7 @@ from judges.runs import Run
 from judges.wording import listing
 
 _NO_METRIC = re.compile(r"doc|doc_id|target|arguments|resps|filtered_resps|filter|metrics|\w+_hash")
+_LENGTHS: dict[str, Callable[[str], int]] = {"acc_norm": len, "acc_bytes": lambda text: len(text.encode())}
 _FILE = re.compile(r"samples_(.+)_\d{4}-\d\d-\d\dT.*")
 
 
@@ -61,7 +63,23 @@ def _read_task(rows: list[Row], options: ReadOptions) -> list[Run]:
     notes = _name_judges(samples, mapped)
     origins = {"id": "doc_id", "question": "doc", "answer": "resps", "reference": "target"}
     is_metric = bool(rows) and mapped in rows[0].cells
-    return read_tool(samples, options, origins | ({"score": mapped} if is_metric else {}), notes)
+    runs = read_tool(samples, options, origins | ({"score": mapped} if is_metric else {}), notes)
+    by_length = any(name in row.cells for row in rows for name in _LENGTHS)
+    if by_length and not options.mapping.keys() & {"id", "seed", "answer"}:
+        for run in runs:
+            _give_choices(run, samples)
+    return runs
+
+
+def _give_choices(run: Run, records: list[Record]) -> None:
+    """The metrics may choose differently, so each verdict keeps the choice that it is about."""
+    samples = {(as_name(record.fields["id"]), record.fields.get("seed")): record.row.cells for record in records}
+    for item in run.items:
+        for verdict in item.verdicts:
+            verdict.answer = _choice(samples.get(item.key, {}), verdict.judge.partition(",")[0])
+        item.answer = item.as_answered_for(run.primary or "").answer
+    for judge in run.judges.values():
+        judge.chooses_answers = True
 
 
 def _name_judges(records: list[Record], mapped: str) -> list[str]:
@@ -77,35 +95,46 @@ def _name_judges(records: list[Record], mapped: str) -> list[str]:
         record.metrics = {short[name]: value for name, value in record.metrics.items() if name in short}
         record.reasons = {short[name]: value for name, value in record.reasons.items() if name in short}
     dropped = list(dict.fromkeys(name.rpartition(",")[0] for name in names if name not in kept))
-    notes = [f"Not read, being no mean of the samples' verdicts: {listing(dropped)}."] * bool(dropped)
-    return notes + [
-        f"The judges are filters, scored by {parts[0][0]}." for _ in parts[:1] if one_metric and not one_filter
-    ]
+    notes = [f"Not read, being no mean of the samples' verdicts: {listing(dropped)}."] if dropped else []
+    if one_metric and not one_filter:
+        notes.append(f"The judges are filters, scored by {parts[0][0]}.")
+    return notes
 
 
 def _fields(row: Row) -> dict[str, Any]:
     sample, doc = row.cells, as_object(row.cells.get("doc"))
-    requests = [
-        list(as_object(request).values()) or as_list(request)
-        for request in list(as_object(sample.get("arguments")).values()) or as_list(sample.get("arguments"))
-    ]
     answer, reference = get(sample, "resps", 0, 0), structured(sample.get("target"))
     if isinstance(answer, list):  # No text was generated: each choice has its log-likelihood.
-        choices = [as_name(get(request, 1)) for request in requests]
-        likelihoods = [as_number(get(response, 0, 0)) for response in sample["resps"]]
-        answer = None
-        if len(set(choices)) == len(likelihoods) > 1 and None not in likelihoods:
-            answer = choices[max(range(len(choices)), key=lambda n: likelihoods[n] or 0)]
-            reference = dict(zip(map(str, range(len(choices))), choices, strict=True)).get(str(reference), reference)
+        answer = _choice(sample, "acc")
+        choices = {str(n): choice.strip() for n, choice in enumerate(_likelihoods(sample))}
+        reference = [choices.get(str(target), target) for target in as_list(reference) or [reference]]
     elif isinstance(reference, str):
         reference = reference.rpartition("\n#### ")[2]  # GSM8K's target is a worked solution that ends so.
     key = key_for("question", doc, 2)
-    return {
-        "id": sample.get("doc_id"),
-        "question": doc[key] if key else get(requests, 0, 0),
-        "answer": answer,
-        "reference": reference,
+    question = doc[key] if key else get(_requests(sample), 0, 0)
+    return {"id": sample.get("doc_id"), "question": question, "answer": answer, "reference": reference}
+
+
+def _requests(sample: dict[str, Any]) -> list[list[Any]]:
+    requests = list(as_object(sample.get("arguments")).values()) or as_list(sample.get("arguments"))
+    return [list(as_object(request).values()) or as_list(request) for request in requests]
+
+
+def _likelihoods(sample: dict[str, Any]) -> dict[str, float]:
+    """By choice, without the space that joins it to the prompt. Empty unless each request has its own choice."""
+    found = {
+        choice: likelihood
+        for request, response in zip(_requests(sample), as_list(sample.get("resps")), strict=False)
+        if (choice := (as_text(get(request, 1)) or "").removeprefix(" "))
+        and (likelihood := as_number(get(response, 0, 0))) is not None
     }
+    return found if len(found) == len(as_list(sample.get("resps"))) > 1 else {}
+
+
+def _choice(sample: dict[str, Any], metric: str) -> str | None:
+    """The likeliest choice; for two metrics, the likeliest for its length."""
+    likelihoods, length = _likelihoods(sample), _LENGTHS.get(metric, lambda _: 1)
+    return as_name(max(likelihoods, key=lambda choice: likelihoods[choice] / length(choice), default=None))
 
 
 def _extracted(sample: dict[str, Any]) -> str | None:
