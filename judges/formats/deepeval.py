@@ -25,9 +25,9 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
         if (score := as_number(metric.get("score"))) is not None and not metric.get("error"):
             scores.setdefault(_name(metric), []).append(score)
     means = listing([f"{name} {decimal(mean(own))}" for name, own in scores.items()], 12)
-    notes = [f"A metric's verdict is whether it met its threshold. Mean scores in the whole file: {means}."] * bool(
-        means
-    )
+    notes = []
+    if means:
+        notes.append(f"A metric's verdict is whether it met its threshold. Mean scores in the whole file: {means}.")
     if any(record.fields["status"] for record in records):
         notes.append("DeepEval fails a test case whose metric could not be measured. Here it has no verdict.")
     keys = {fold(key): key for row in rows for key in row.cells}
@@ -49,7 +49,7 @@ def _record(row: Row) -> Record:
     case = _folded(row.cells)
     metrics = _metrics(case)
     measured = [metric for metric in metrics if not metric.get("error")]
-    failed = [metric for metric in measured if metric.get("success") is False]
+    failed = [metric for metric in measured if metric.get("success") is False and not metric.get("flaky")]
     is_error = not case.get("success") and not failed and len(measured) < len(metrics)
     errors = [metric["error"] for metric in metrics if metric.get("error")]
     models = {str(metric["evaluation model"]) for metric in metrics if metric.get("evaluation model")}

@@ -47,7 +47,7 @@ def _read_statistics(rows: list[Row], options: ReadOptions) -> list[Run]:
         record.metrics |= {n: mean for n, mean in means.items() if mean is not None and not _NO_VERDICT.fullmatch(n)}
         record.fields["category"] = record.fields.get("category") or get(stats, 0, "name", "split")
     samples = _with_seeds(list(records.values()))
-    notes = [f"Left out {count(len(rows) - len(plain), 'perturbed record')}."] * (len(plain) < len(rows))
+    notes = [f"Left out {count(len(rows) - len(plain), 'perturbed record')}."] if len(plain) < len(rows) else []
     if len({record.fields["category"] for record in samples}) > 1:
         notes.append("HELM reports each split by itself: see the categories.")
     # Which statistic leads is in HELM's schema, not in its results. Where they all agree, it does not matter.

@@ -41,7 +41,7 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
     below = [r.fields for r in records if r.fields["score"] is not None and r.fields["score"] < low == _SCALE[0]]
     for fields in below:
         fields |= {"tags": {"shortfall": (low - fields["score"]) / (high - low)}, "score": low}
-    notes = [f"{count(len(below), 'rating is', 'ratings are')} below 1, and counted as given."] * bool(below)
+    notes = [f"{count(len(below), 'rating is', 'ratings are')} below 1, and counted as given."] if below else []
     origins = {"id": "question_id", "score": "score", "judge": "judge", "system": "model", "reply": "judgment"}
     runs = read_tool(records, options, origins | dict.fromkeys(_TEXTS, "user_prompt"), notes, scales={"score": _SCALE})
     for run in runs:
