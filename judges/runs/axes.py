@@ -125,7 +125,8 @@ def under_axis(run: Run, axis: Axis) -> Run:
     for key in keys if axis in run.source.declared else ():
         _check_is_unchanged(run.judges[key], axis)
     scales = {key: _scale_of(run, key, axis) for key in keys}
-    items = [item.model_copy(update={"verdicts": _verdicts(item, axis, scales)}) for item in run.items]
+    answered = run.under(keys[0]).items if keys else run.items
+    items = [item.model_copy(update={"verdicts": _verdicts(item, axis, scales)}) for item in answered]
     judges = {key: _with_scale(run.judges[key], scale) for key, scale in scales.items()}
     option = shell_words("--axis", axis.name)
     source = {

@@ -191,7 +191,9 @@ def test_a_hand_picked_item_is_not_served_again(store):
 
 
 def test_axes_are_graded_together(store):
-    queue = Queue(store, [one_item(answer="hi", verdicts=[Verdict(judge="j", axes={"tone": 2, "plot": 4})])])
+    run = one_item(answer="hi", references=[], verdicts=[Verdict(judge="j", axes={"tone": 2, "plot": 4})])
+    run.judges["j"] = JudgeRecord(name="j")
+    queue = Queue(store, [run])
     task = queue.next("ann")
     assert [(axis.name, axis.scale) for axis in task.axes] == [("tone", (1, 5)), ("plot", (1, 5))]
     with pytest.raises(InputError, match="no grade was given for plot"):

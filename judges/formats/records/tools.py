@@ -183,7 +183,7 @@ def read_tool(
     paths = {name: "" for name in NAMES if not by_name and name not in _USERS_OWN}
     paths |= {name: f"@{name}" for record in records for name, value in record.fields.items() if value is not None}
     scale = options.scale if is_mapped else known.get("score") if has_headline else None
-    table = Table([], rows, [*notes, *unread * (not is_mapped)], typed=True)
+    table = Table([], rows, [*notes] if is_mapped else [*notes, *unread], typed=True)
     runs = read_records(table, paths, replace(options, mapping=mapping, scale=scale), origins.get("items", ""), metrics)
     for run in runs:
         found = run.source.mapping
@@ -239,5 +239,7 @@ def _scales(
             known[name] = scale
         else:
             unscaled.append(name)
-    notes = [f"Not read, being on a scale that --scale LOW:HIGH must give: {listing(unscaled)}."] * bool(unscaled)
-    return known, notes + [f"Not read, being no verdicts: {listing(worded)}."] * bool(worded)
+    notes = [f"Not read, being on a scale that --scale LOW:HIGH must give: {listing(unscaled)}."] if unscaled else []
+    if worded:
+        notes.append(f"Not read, being no verdicts: {listing(worded)}.")
+    return known, notes

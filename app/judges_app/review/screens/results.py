@@ -123,6 +123,12 @@ def _corrected(audit: Audit, run: RunAudit) -> Tile:
     title, found = "Corrected (model-labelled)" if audit.model_labelled else "People would give", run.estimate
     if found is None or found.interval == (0, 1):
         waits = [f"It waits for the sheet of {listing(run.sheets)}"] if run.sheets else []
+        if any(row.labelled for row in audit.scorecard.values()) and run.labelled:
+            return Tile(
+                title,
+                MISSING,
+                ["See each axis in the scorecard", f"{run.labelled:,} of {count(run.items, 'item')} graded", *waits],
+            )
         return Tile(
             title, MISSING, ["No score from the labels yet", f"{run.labelled:,} of {run.items:,} labelled", *waits]
         )
