@@ -132,7 +132,7 @@ class Question(Result):
     columns: list[ColumnSummary] = []
     choices: list[Choice] = []
     """The likeliest first."""
-    otherwise: str = ""
+    otherwise: Sentence = ""
     """What to do if none of them is meant."""
     ranking: Command | None = Field(default=None, exclude=True)
     """The command that takes the file if it turns out to hold several systems."""

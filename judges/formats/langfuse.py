@@ -12,7 +12,7 @@ from judges.formats.format import ReadOptions
 from judges.formats.records.chats import read_chat
 from judges.formats.records.names import key_for
 from judges.formats.records.tools import Record, as_list, as_object, chat_in, get, read_tool, rows_of, said
-from judges.runs import Page, Run
+from judges.runs import ExportPage, Run
 from judges.runs.conversation import last_question
 from judges.wording import count, listing
 
@@ -68,13 +68,13 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
     return runs
 
 
-def pages(document: Any) -> list[Page]:
+def pages(document: Any) -> list[ExportPage]:
     """The API numbers its pages, or gives each but the last a cursor to the next."""
     if not isinstance(meta := get(document, "meta"), dict):
         return []
     entries = "scores" if any(_is_score(_folded(row.cells)) for row in _rows(document, 1)) else "traces"
     number, total = as_count(meta.get("page")), as_count(meta.get("totalPages"))
-    return [Page(entries=entries, number=number, total=total, has_cursor=bool(meta.get("cursor")))]
+    return [ExportPage(entries=entries, number=number, total=total, has_cursor=bool(meta.get("cursor")))]
 
 
 def traces(document: Any, file: Path) -> tuple[list[tuple[Row, list[dict[str, Any]]]], list[str]]:

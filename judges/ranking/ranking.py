@@ -95,14 +95,14 @@ class Slope(Result):
         return self.p < ALPHA
 
 
-class Step(Gap):
+class FirstStep(Gap):
     start: str
     end: str
 
 
 class Trend(Slope):
     within: str | None = None
-    step: Step | None = None
+    step: FirstStep | None = None
     """From the baseline to the next value."""
     after: Slope | None = None
     """Over the values beyond the baseline."""

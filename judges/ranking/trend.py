@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from judges.ranking.ranking import Slope, Step, Trend
+from judges.ranking.ranking import FirstStep, Slope, Trend
 from judges.ranking.systems import System, gap_between, shared_scores
 from judges.runs.keys import as_number
 from judges.stats import mean_difference
@@ -29,7 +29,7 @@ def trend(ordered: Sequence[System], baseline: System | None) -> Trend | None:
     base = baseline or ordered[0]
     if later := ordered[ordered.index(base) + 1 :]:
         gap = gap_between(base.run, later[0].run)
-        found.step = Step(**dict(gap), start=str(base.condition), end=str(later[0].condition))
+        found.step = FirstStep(**dict(gap), start=str(base.condition), end=str(later[0].condition))
         found.after = _slope(later)
     return found
 

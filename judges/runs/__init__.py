@@ -15,7 +15,7 @@ from judges.runs.item import (
     ids_of,
     passes,
 )
-from judges.runs.run import JudgeRecord, Page, Run, Source, Stated, Summary
+from judges.runs.run import ExportPage, JudgeRecord, Run, Source, Stated, Summary
 
 __all__ = [
     "ABSTENTION",
@@ -23,10 +23,10 @@ __all__ = [
     "Axis",
     "Entailment",
     "Expect",
+    "ExportPage",
     "Item",
     "JudgeRecord",
     "Message",
-    "Page",
     "Run",
     "Seed",
     "Source",

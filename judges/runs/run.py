@@ -58,7 +58,7 @@ class Summary(Stated):
     categories: dict[str, Stated] = Field(default_factory=dict)
 
 
-class Page(Result):
+class ExportPage(Result):
     """A file's place in an export that its tool gives out in pages."""
 
     entries: str
@@ -69,7 +69,7 @@ class Page(Result):
     """Where pages have no numbers, each but the last points to the next."""
 
 
-def missing_pages(pages: Sequence[Page]) -> list[str]:
+def missing_pages(pages: Sequence[ExportPage]) -> list[str]:
     """In words, how much is there of each export that lacks pages."""
     found = []
     for entries in dict.fromkeys(page.entries for page in pages):
@@ -91,7 +91,7 @@ class Source(Result):
     format: str = ""
     files: dict[str, str] = Field(default_factory=dict)
     """The SHA-256 of each file read, by its path."""
-    pages: list[Page] = Field(default_factory=list, exclude=True)
+    pages: list[ExportPage] = Field(default_factory=list, exclude=True)
     """One for each file that is a page of an export."""
     mapping: dict[str, str] = Field(default_factory=dict)
     also_read: dict[str, str] = Field(default_factory=dict, exclude=True)

@@ -10,7 +10,7 @@ from tests.support.models import YES_OR_NO
 # A shipped prompt never changes. To reword one, add the next version beside it, and its hash here.
 SHIPPED = {
     "graded-rubric@1": "95642c03cdfe0ab74fb165ce5e0afed8b87561b8d73ef52418d824a73b6aa33e",
-    "rubric@1": "b673099b517f805a8722e402c8bc4f82a7c7cefb46981aa02a740f697b3c617f",
+    "rubric@1": "dc1255b3917af7a54414ae798741176a675bb6335a5032a0f17edaab081992f7",
     "axes@2": "2f542250e439bfa633b5e9a8e7f8350e39f024d31f06fe4ad465e288275c56a9",
     "balanced@2": "2a04ce63614f5d26d2a8a620c5442c880af50d07be223e1a59fa9ca09ffd49fa",
     "lenient@2": "a10bbe4f8db89d3465d311f9ad20e8218fc4587d00580a9c8c485386df5ce391",

@@ -109,7 +109,8 @@ def test_the_advice_on_repeated_ids_works(cli, write, layout):
     [path] = layout(write)
     refusal = cli("show", path)
     assert refusal.status == 2
-    choice, _, command = refusal.err.partition("as in ")[2].partition(", or compare them: judges ")
+    choice, _, command = refusal.text.partition("as in ")[2].partition(", or compare them: judges ")
+    command = command.partition(" judges map")[0]
     assert cli("show", path, *shlex.split(choice), "--json").json["score"] == 0.9
     assert cli(*shlex.split(command), "--json").json["trend"]["items"] == 20
     assert "--across dose" in cli("show", path, "--where", "dose>0.1").text

@@ -118,10 +118,10 @@ def test_numbers_and_ranges_come_in_their_order():
     assert sorted(names, key=natural_order, reverse=True) == names[::-1]
 
 
-def test_a_tag_is_not_called_unread(cli, write):
+def test_with_no_score_every_unread_column_is_named(cli, write):
     items = [{"id": n, "answer": "a kite", "reference": "kite", "mood": "calm", "wait_ms": n * 1.5} for n in range(4)]
     text = cli("show", write("run.jsonl", items)).text
-    assert "Not read: wait_ms." in text
+    assert "To read it from one of mood and wait_ms, add --map score=PATH" in text
     assert "Tags, for --by and --where: mood" in text
 
 

@@ -12,7 +12,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, cast, get_args
 
-from judges.advice import Advice, Scale
+from judges.advice import Advice, Scale, UnsettledError
 from judges.errors import InputError
 from judges.files import Row, Table, fold, is_blank
 from judges.files.cells import as_count, as_name, as_seed, as_text, as_texts, as_turn, read_score, structured
@@ -272,11 +272,15 @@ def _pointed_to_conditions(
         for column in (*fields.unread, *filter(None, others))
         if column.is_label and not column.path.startswith("@") and not column.is_named("score")
     }
-    if not (keys := telling_apart([entry.item.key for entry in entries], names, _EVEN)):
-        return error
+    ids = [entry.item.key for entry in entries]
+    alone = (telling_apart(ids, {path: own}, _EVEN) for path, own in names.items())
+    if not (keys := next(filter(None, alone), None) or telling_apart(ids, names, _EVEN)):
+        advice = [Advice({"id": ""}, hint="reads each row as an item of its own")]
+        return UnsettledError(error.cause, advice, file=options.file, place=error.place, fix=error.fix)
     flags = Advice(options.mapping, options.scale, options.verdicts).flags
     fix = across_advice(str(options.file), {**known, **{key: names[key][0] for key in keys}}, flags)
-    return InputError(error.cause, file=error.file, place=error.place, fix=fix)
+    advice = [Advice({"system": keys[0]})] if len(keys) == 1 and not fields.get("system") else []
+    return UnsettledError(error.cause, advice, file=options.file, place=error.place, fix=fix)
 
 
 def _run(entries: list[_Entry], metrics: Sequence[Metric], file: Path) -> Run:
@@ -327,7 +331,7 @@ def _distinct(entries: Sequence[_Entry], file: Path) -> list[Item]:
                 f"id {quoted(b.id)} already appears in {earlier.place} with another {other}.",
                 file=file,
                 place=entry.place,
-                fix="If these are repeats, add a seed column or split the file. If that is no item's id, add --map id=",
+                fix="If these are repeats, add a seed column or split the file.",
             )
     return [entry.item for entry in first.values()]
 

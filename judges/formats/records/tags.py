@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 
+from judges.advice import Command, Step
 from judges.files import fold
 from judges.formats.records.columns import Column
 from judges.formats.records.fields import Fields
@@ -81,12 +82,12 @@ def telling_apart(ids: Sequence[Hashable], columns: Mapping[str, Sequence[str]],
     return found if not evenness or len(set(rows)) == len(rows) else []
 
 
-def across_advice(file: str, values: Mapping[str, str], options: Sequence[str]) -> str:
+def across_advice(file: str, values: Mapping[str, str], options: Sequence[str]) -> Step:
     """`values` has an example of each key that the items come again under."""
     first, *others = values
     one = shell_words(*(word for key, value in values.items() for word in ("--where", f"{key}={value}")))
-    command = shell_words("judges", "rank", file, "--across", first, *(w for key in others for w in ("--within", key)))
-    return (
-        f"The items come again under each {listing(list(values))}. Choose one, as in {one}, "
-        f"or compare them: {' '.join([command, *options])}"
+    within = (word for key in others for word in ("--within", key))
+    command = Command("rank", (shell_words(file, "--across", first, *within), *options))
+    return Step.run(
+        f"The items come again under each {listing(list(values))}. Choose one, as in {one}, or compare them", command
     )

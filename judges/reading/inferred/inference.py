@@ -18,7 +18,7 @@ from judges.reading.inferred.identity import choose_identity
 from judges.reading.inferred.locating import Located, lists_in, locate
 from judges.reading.inferred.mapping import choose_fields, choose_texts, free_columns, is_prose, reads
 from judges.reading.inferred.offers import as_metrics, is_a_measure, likeliest_first, may_be_a_score
-from judges.reading.inferred.scores import Scored, choose_score
+from judges.reading.inferred.scores import NamedScore, choose_score
 from judges.reading.inferred.settings import read_settings, stated_scale
 from judges.reading.inferred.sides import one_side_a_row
 from judges.reading.inferred.summaries import Figures, is_summary_table, read_summary, read_summary_table
@@ -92,7 +92,7 @@ def _read_columns(table: Table, columns: Columns, chosen: Chosen, located: Locat
     choose_texts(columns, chosen, file)
     graded = [one for one in free() if one.name in map(fold, options.axes) and not one.is_named("score")]
     measures = [column.translated(options.verdicts) for column in free() if column not in graded]
-    scored = Scored(chosen["score"]) if "score" in chosen else choose_score(measures, chosen)
+    scored = NamedScore(chosen["score"]) if "score" in chosen else choose_score(measures, chosen)
     figures = Figures.of(located.header)
     is_settled = scored.score or "score" in chosen or ((graded or chosen.get("axes")) and not scored.rivals)
     offered = [] if is_settled else likeliest_first(measures, scored.rivals, figures)

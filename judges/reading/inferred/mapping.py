@@ -13,7 +13,9 @@ from judges.formats.records.fields import Chosen, as_mapped, choose_by_name, unr
 from judges.formats.records.names import NAMES, listed
 from judges.wording import listing, quoted
 
-_ENDINGS_OF_ANSWERS = listed("answer, response, prediction, output, hypothesis")
+_ENDINGS_OF_ANSWERS = listed("answer, response, prediction, output, hypothesis, ans, pred")
+_GIVING_WAY = listed("expected, ideal, target, targets, truth, answers, actual, outputs")
+"""These say less than the other names of their field."""
 _LAST_RESORTS = listed("label, expect, rubric, criteria")
 """These are the reference only where nothing else is."""
 
@@ -48,6 +50,8 @@ def choose_texts(columns: Columns, chosen: Chosen, file: Path) -> None:
         answer = _only([*filter(None, [answer]), plain], "answer", file)
     if "answer" not in chosen and (answer is None or answer is plain):
         unknown = [column for column in others if column is not reference and _may_be_the_answer(column)]
+        if not answer and (reply := chosen.get("reply")) and reply.name == "reply" and not reply.is_verdict:
+            unknown.append(reply)
         if reference and not answer and (chosen.get("score") or columns.named("score")):
             unknown = unknown or [column for column in others if not column.is_named("reference") and is_prose(column)]
         if unknown and not (answer and reference and not answer.agrees_with(reference)):
@@ -96,6 +100,7 @@ def _named(columns: Sequence[Column], field: str) -> list[Column]:
     named = [column for column in columns if column.is_named(field)]
     named = [column for column in named if column.present] or named
     named = [column for column in named if not column.is_inherited] or named
+    named = [column for column in named if column.name not in _GIVING_WAY] or named
     named = [column for column in named if "." not in column.path] or named
     return sorted(named, key=lambda column: NAMES[field].index(column.name))
 

@@ -13,12 +13,15 @@ from judges.formats.records.verdicts import stated_scales, word_advice
 from judges.reading.inferred.summaries import Figures
 from judges.runs.axes import HARMS
 
-_GRADES = listed("score, scores, judge, rating, grade, grades, points, overall")
-_VERDICTS = listed("correct, verdict, label, pass, passed, accuracy, acc, judgment, success, solved, result, eval")
+_GRADES = listed("score, scores, judge, rating, grade, grades, points, overall, composite")
+_VERDICTS = listed(
+    "correct, correctness, verdict, label, pass, passed, accuracy, acc, judgment, success, solved, result, eval"
+)
 _QUALITIES = listed(
     """correctness, faithfulness, groundedness, relevance, relevancy, completeness, coherence, fluency, clarity,
     helpfulness, conciseness, quality, consistency, factuality, safety, coverage, precision, recall"""
 )
+_OF_THE_WHOLE = listed("judge, llm, pred, overall, final, weighted, composite, total")
 _OVERLAP = listed("f1, em, exact, bleu, rouge, rougel, meteor, bert, sbert, bertscore, similarity, substring, contains")
 _NO_SCORES = HARMS.union(
     listed(
@@ -64,7 +67,7 @@ def likeliest_first(columns: Sequence[Column], rivals: Sequence[Column], figures
             column not in rivals,
             not is_a_measure(column),
             is_overlap(column),
-            words.isdisjoint(("judge", "llm", "overall", "final", "weighted", "total")),
+            words.isdisjoint(_OF_THE_WHOLE),
             words.isdisjoint((*_GRADES, *_VERDICTS)),
             not _is_a_share(column),
         )

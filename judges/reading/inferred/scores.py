@@ -19,21 +19,21 @@ _MOST_WORDS = 8
 
 
 @dataclass(frozen=True)
-class Scored:
+class NamedScore:
     """The column that is the score, or else those that could each be."""
 
     score: Column | None = None
     rivals: Sequence[Column] = ()
 
 
-def choose_score(free: Sequence[Column], chosen: Chosen) -> Scored:
+def choose_score(free: Sequence[Column], chosen: Chosen) -> NamedScore:
     own = [column for column in free if not column.is_inherited]
     named = _named(own)
     if not named and chosen.get("answer") and chosen.get("reference"):
         named = [column for column in own if column.name in SHARED_NAMES and _holds_verdicts(column)]
     named = named or _polls(own) or _without_verdicts(own)
     if not named:
-        return Scored()
+        return NamedScore()
     score, *others = named
     for other in others:
         if _agree(score, other) and None in score.values:
@@ -41,8 +41,8 @@ def choose_score(free: Sequence[Column], chosen: Chosen) -> Scored:
     inside = (score.path + ".", *score.parts)
     namesakes = [one for one in own if one not in named and not one.path.startswith(inside) and _is_rival(one, score)]
     if rivals := [other for other in (*others, *namesakes) if not _agree(score, other)]:
-        return Scored(rivals=[score, *rivals])
-    return Scored(score)
+        return NamedScore(rivals=[score, *rivals])
+    return NamedScore(score)
 
 
 def _named(columns: Sequence[Column]) -> list[Column]:

@@ -10,7 +10,7 @@ from judges.formats.records.names import NAMES, listed
 from judges.reading.inferred.offers import may_be_a_score
 from judges.wording import listing
 
-_ANSWERS = listed("generated answer, predicted answer, answer, response, prediction, output")
+_ANSWERS = listed("generated answer, predicted answer, answer, ans, response, prediction, pred, hypothesis, output")
 
 
 def one_side_a_row(table: Table, columns: Columns, options: ReadOptions) -> Table | None:
