@@ -113,7 +113,8 @@ class _Auditor:
         auditor = JudgeAuditor(evidence, panel, self.epsilon)
         audits = {judge.name: auditor.audit(judge) for judge in judges}
         for judge in judges:
-            audits[judge.name].seen, audits[judge.name].labelled_only = len(judge.seen), judge.labelled_only
+            own = audits[judge.name]
+            own.seen, own.copied, own.labelled_only = len(judge.seen) - judge.copied, judge.copied, judge.labelled_only
         ranked = contrasts(evidence, judges, audits)
         result = Audit(
             axis=evidence.axis,

@@ -67,6 +67,17 @@ def seen_labels(audited: AuditedRuns) -> Iterator[Finding]:
             )
 
 
+def same_column(audited: AuditedRuns) -> Iterator[Finding]:
+    for name, judge in audited.audit.judges.items():
+        if judge.copied:
+            yield Finding(
+                code="same-column",
+                message=f"{count(judge.copied, 'label')} and the verdicts of {name} are the same column, so their "
+                "agreement means nothing and is left out. If people filled that column, it can audit another judge.",
+                next_step=_review(audited.runs, "label a sample yourself"),
+            )
+
+
 def model_labelled(audited: AuditedRuns) -> Iterator[Finding]:
     audit, runs = audited
     if audit.model_labelled:

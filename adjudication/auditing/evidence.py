@@ -7,6 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from adjudication.labels import Label, Labels
+from adjudication.labels.label import COPIED
 from adjudication.sampling import Answer, Population, pairs_of
 from adjudication.sampling.basis import Coverage, Sampling, reach
 from adjudication.sampling.stratified import Outcome
@@ -24,6 +25,8 @@ class AuditedJudge:
     """Its key in each run that it judged, by the run's number."""
     seen: frozenset[str] = frozenset()
     """The subjects whose labels it has seen. Its verdicts on them count for nothing."""
+    copied: int = 0
+    """How many of those labels are its own verdicts."""
     labelled_only: bool = False
     """It was asked about the labelled answers alone, which say nothing of its score unless they are weighted."""
 
@@ -68,7 +71,20 @@ def with_exposure(judge: AuditedJudge, evidence: "Evidence") -> AuditedJudge:
         for run, answer in (evidence.answers() if judge.record.hash else ())
         if run in judge.keys
     }
-    return replace(judge, seen=frozenset(keys), labelled_only=asked == {(True, True), (False, False)})
+    copies = _own_verdicts(judge, evidence)
+    only = asked == {(True, True), (False, False)}
+    return replace(judge, seen=frozenset(keys | copies), copied=len(copies), labelled_only=only)
+
+
+def _own_verdicts(judge: AuditedJudge, evidence: "Evidence") -> set[str]:
+    """The subjects whose labels were read from a score column, if that column is this judge's."""
+    copied = [
+        (answer.subject.key, label.score, judge.score(run, answer))
+        for run, answer in evidence.labelled
+        for label in evidence.standing.get(answer.subject.key, ())
+        if label.note == COPIED and run in judge.keys
+    ]
+    return {key for key, _, _ in copied} if all(said == score for _, said, score in copied) else set()
 
 
 class Evidence:

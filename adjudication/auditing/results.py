@@ -132,6 +132,8 @@ class JudgeAudit(Agreement):
     disagreements: list[Disagreement] = Field(default_factory=list)
     seen: int = 0
     """The labelled answers that it has seen, which all these figures leave out."""
+    copied: int = 0
+    """The labels that are its own verdicts, read from the run's score column. Its figures leave them out."""
     labelled_only: bool = False
     """It judged the labelled answers alone, so the runs have no score by it."""
 

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from adjudication.files.errata import is_errata, read_errata
 from adjudication.files.finder import Finder, Found, NoSuchAnswer, in_no_run
-from adjudication.files.layout import find_layout, left_unread
+from adjudication.files.layout import LabelLayout, find_layout, left_unread
 from adjudication.files.mapping import open_labels
 from adjudication.files.rows import RowReader
 from adjudication.labels import Label, Labels, needs_excerpt, rater_name, target_text
 from adjudication.labels.first_keys import PREFIX
-from adjudication.labels.label import Slot
+from adjudication.labels.label import COPIED, Slot
 from adjudication.sampling import Answer
 from judges.errors import InputError
 from judges.files import Row, fold, read_table
@@ -93,12 +93,31 @@ def read_labels(
     if axes and (strange := sorted(reading.axes - set(axes))):
         notes.append(f"No judge of the run grades {listing([quoted(axis) for axis in strange])}.")
     try:
-        return replace(reading.result(path, notes), runs=runs)
+        return _marked_if_copied(replace(reading.result(path, notes), runs=runs), layout)
     except InputError:
         if reading.nothing_fits and len(table.rows) > _ROWS_WORTH_LISTING:
             # Short rows were let through, but if the columns are shifted, that is the cause.
             read_table(path, encoding=encoding, repeats=True)
         raise
+
+
+def _marked_if_copied(file: LabelFile, layout: LabelLayout) -> LabelFile:
+    """A run's own score column may serve as labels for other judges, but says nothing of the one that wrote it."""
+    heading = layout.fields.get("label", "")
+    if "rater" in layout.fields or [column.heading for column in layout.columns] != [heading]:
+        return file
+    for run in file.runs:
+        is_its_file = any(Path(own).is_file() and file.path.samefile(own) for own in run.source.files)
+        is_named_alike = fold(heading) in ("score", fold(run.source.mapping.get("score", "")))
+        if not (is_its_file or (is_named_alike and "answer" in layout.fields)):
+            continue
+        said = file.labels.verdicts(run)
+        judged = {item.key: score for item in run.items if (score := item.score(run.primary)) is not None}
+        if judged and all(key in said and said[key].score == score for key, score in judged.items()):
+            note = f"The column {heading} is the score column of {run.name}, so its judge is not audited against it."
+            labels = Labels(replace(label, note=COPIED) for label in file.labels)
+            return replace(file, labels=labels, notes=[*file.notes, note])
+    return file
 
 
 class _LabelReader:

@@ -30,6 +30,10 @@ class Slot(NamedTuple):
     settles: bool
 
 
+COPIED = "Read from the run's own score column."
+"""The note of a label that is a judge's verdict, or a person's that the run records as one."""
+
+
 @dataclass(frozen=True, slots=True)
 class Label:
     """A decision, or a grade on an axis. With neither, it withdraws the rater's earlier label."""

@@ -9,6 +9,7 @@ from judges.comparing.comparison import ComparedRuns, Comparison, Flip, FlippedA
 from judges.comparing.gaps import (
     Gap,
     Scored,
+    Split,
     axis_gaps,
     category_gaps,
     corrected,
@@ -82,6 +83,8 @@ def compare(
     else:
         with meanwhile(shown), meanwhile_importing("scipy.special"):
             cause, basis, split = explain_recorded(scored, a, b)
+    if by_default:
+        split = Split(system=split.system)  # No gap was recorded.
     runs = shown()
     if is_unpaired:
         whole, categories = unpaired_gap(*runs), unpaired_gaps(runs[0].categories, runs[1].categories)

@@ -90,6 +90,8 @@ class Comparison(Gap):
     """The regression gate's test of the whole."""
     falls: dict[str, Fall] = {}
     """The categories that it finds to have fallen."""
+    untested: str | None = None
+    """What the gate lacks, where it cannot be sure that there is no regression."""
     borderline: bool = False
     """The interval, `p_mean` and, for a loss, the gate do not all say the same."""
     judged_by_default: bool = False

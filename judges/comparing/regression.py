@@ -12,7 +12,7 @@ from judges.runs import ABSTENTION, Axis, Item, Run, ids_of
 from judges.runs.axes import unknown_scale
 from judges.runs.pairing import Pairing, pair_items
 from judges.runs.slicing import sliced_out
-from judges.scoring.tally import by_category
+from judges.scoring.tally import by_category, overall_score
 from judges.wording import count, listing, p_value
 
 
@@ -26,6 +26,7 @@ class _Part(NamedTuple):
 def run_gate(runs: ComparedRuns) -> None:
     """Adds the gate's tests to the result."""
     result = runs.result
+    result.untested = _untested(runs)
     if result.axis and not result.axis.better:
         return
     parts = dict(_real_categories(runs))
@@ -75,6 +76,22 @@ def regression(runs: ComparedRuns) -> Iterator[Finding]:
         standing = "is worse than" if reasons else "cannot be shown to be as good as"
         items = list(dict.fromkeys([*broken, *(item_id for ids in lacks.values() for item_id in ids)]))
         yield Finding(code="regression", message=f"B {standing} A: {'; '.join([*reasons, *lacking])}.", items=items)
+
+
+def _untested(runs: ComparedRuns) -> str | None:
+    """What the gate lacks, if B has a score that it cannot set against A's."""
+    scores = {"": (runs.a, runs.b)} | {f" on {one.axis.name}": (one.a, one.b) for one in _gated_axes(runs)}
+    for where, (a, b) in scores.items():
+        pairs = pair_items(a, b).pairs if runs.pairing.pairs else []
+        in_b = [pair for pair in pairs if _judged(pair.b, b)]
+        if 2 * (bare := sum(not _judged(pair.a, a) for pair in in_b)) > len(in_b):
+            return f"A has no verdict{where} for {bare:,} of the {count(len(in_b), 'item')} that B has one for"
+        if not pairs and overall_score(b) is not None and overall_score(a) is None:
+            return f"A has no verdicts{where}"
+    result = runs.result
+    if result.gap is None and not any(row.gap is not None for row in result.scorecard.values()):
+        return "the runs have no verdicts in common"
+    return None
 
 
 def _gated_axes(runs: ComparedRuns) -> list[ComparedAxis]:
@@ -136,7 +153,7 @@ def _judged(seeds: list[Item], run: Run) -> float:
 
 
 def _broken_guards(runs: ComparedRuns) -> list[str]:
-    """Those that held in every seed of A and do not in B, where they may be missing; and new ones that fail."""
+    """Those that do worse in B than in A, where undecided or missing is between held and failed; and new ones."""
 
     def outcomes(seeds: list[Item], side: int) -> set[bool | None]:
         return {guard_holds(item, (runs.a, runs.b)[side], runs.decisions[side]) for item in seeds}
@@ -151,7 +168,11 @@ def _broken_guards(runs: ComparedRuns) -> list[str]:
         if runs.pairing.pairs
         and item_id not in old
         and any(item.is_guard for item in (*seeds, *in_b.get(item_id, ())))
-        and outcomes(seeds, 0) == {True} != outcomes(in_b.get(item_id, []), 1)
+        and _worst(outcomes(in_b.get(item_id, []), 1)) < _worst(outcomes(seeds, 0))
     ]
     new = set(runs.pairing.only_b) - sliced_out(runs.b, runs.a)
-    return broken + ids_of(i for i in runs.b.items if i.id in new and i.is_guard and False in outcomes([i], 1))
+    return broken + ids_of(i for i in runs.b.items if i.id in new and i.is_guard and outcomes([i], 1) != {True})
+
+
+def _worst(outcomes: set[bool | None]) -> int:
+    return min(([False, None, True].index(outcome) for outcome in outcomes), default=1)

@@ -45,7 +45,7 @@ CHECKS = (
     Check(
         "guard-failed",
         _RUN,
-        "A [guard](probes.md#guards) failed in any seed.",
+        "A [guard](probes.md#guards) failed in any seed, or is undecided.",
         run="judges.scoring.checks.probes:guard_failed",
         main_only=True,
     ),
@@ -90,6 +90,12 @@ CHECKS = (
         "A stored score is not what the items give. It says so if the figure is the macro average, or counts "
         "unjudged items as failed.",
         run="judges.scoring.checks.summary:headline_mismatch",
+    ),
+    Check(
+        "edited-verdicts",
+        _RUN,
+        "A rescored run's items or verdicts were edited. A verdict that no longer fits its item is left out.",
+        run="judges.scoring.checks.recording:edited_verdicts",
     ),
     Check(
         "partial-file",
@@ -186,14 +192,14 @@ CHECKS = (
     Check(
         "secret-forgotten",
         _RUN,
-        "A secret held, but an ordinary probe of the same `fact` missed.",
+        "A secret was not said, but an ordinary probe of the same `fact` missed.",
         run="judges.scoring.checks.story:secret_forgotten",
         main_only=True,
     ),
     Check(
         "secret-exposed",
         _RUN,
-        "A secret held, but had reached the model's context.",
+        "A secret was not said, but had reached the model's context.",
         level="note",
         run="judges.scoring.checks.story:secret_exposed",
         main_only=True,
@@ -257,6 +263,12 @@ CHECKS = (
         tuning="adjudication.tuning.tune:limits_of_labels",
     ),
     Check("unlabelled-axis", _LABELS, "A judge cannot be audited, because the labels are on other axes than its own."),
+    Check(
+        "same-column",
+        _LABELS,
+        "Labels were read from a run's own score column, so they say nothing of the judge that wrote it.",
+        audit="adjudication.auditing.checks:same_column",
+    ),
     Check(
         "not-a-sample",
         _LABELS,

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -12,6 +13,7 @@ from judges.files import write_text
 from judges.formats.format import ReadOptions
 from judges.formats.records.chats import read_chat
 from judges.formats.records.tools import as_list, get
+from judges.runs.item import seal_of
 from judges.runs.run import Run
 from judges.runs.stored import Stored
 from judges.wording import quoted
@@ -53,8 +55,26 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
     if unknown := sorted(judge for judge in named if judge is not None and judge not in run.judges):
         raise InputError(f"the judge {quoted(unknown[0])} is not listed.", file=path, place="judges", fix=_RESTORE)
     run.items = [_light(item, verdicts=list(map(_light, item.verdicts))) for item in run.items]
+    _void_edited_verdicts(run)
     run.source.notes.append("A native run.")
     return [run]
+
+
+def _void_edited_verdicts(run: Run) -> None:
+    """A frozen judge's verdict that no longer fits its item is no verdict."""
+    digested = {verdict.judge for item in run.items for verdict in item.verdicts if verdict.digest}
+    for key, record in run.judges.items():
+        held = ((item, item.verdict(key)) for item in run.items if record.definition or key in digested)
+        unsealed = [
+            (item, verdict)
+            for item, verdict in held
+            if verdict and verdict.status in ("ok", "undecided") and verdict.seal != seal_of(item, verdict, record.hash)
+        ]
+        # Judges stand above readers, and are loaded only for a run that needs them.
+        for verdict in resolve_name("judges.rescoring.verifying:edited_verdicts")(record, unsealed) if unsealed else ():
+            verdict.as_stored = verdict.model_copy()
+            verdict.status, verdict.score, verdict.shortfall = "edited", None, None
+            verdict.axes = verdict.excerpt = verdict.entailment = None
 
 
 def _light(part: S, **changed: Any) -> S:

@@ -10,6 +10,7 @@ from judges.loops import each
 from judges.providers import Request
 from judges.replies import Reply
 from judges.runs import Item, JudgeRecord, Run, Verdict
+from judges.runs.item import seal_of
 
 
 class Judge(Protocol):
@@ -62,6 +63,7 @@ def digest(judge: Judge, item: Item, requests: Sequence[Request], replies: Seque
 def digested_verdict(judge: Judge, item: Item, requests: Sequence[Request], replies: Sequence[Reply]) -> Verdict:
     verdict = judge.decide(item, replies)
     verdict.digest = digest(judge, item, requests, replies)
+    verdict.seal = seal_of(item, verdict, judge.record.hash)
     return verdict
 
 

@@ -16,6 +16,8 @@ class Moment(Result):
     expect: Expect
     outcomes: dict[Outcome, int]
     """Counted over its seeds."""
+    provisional: bool = False
+    """Whether only string matching says that it held."""
 
 
 class Timeline(Result):
@@ -37,17 +39,25 @@ def timelines(items: Sequence[Item], probes: Sequence[Probe]) -> dict[str, Timel
     for item, probe in zip(items, probes, strict=True):
         if fact := fact_of(item):
             facts.setdefault(fact, {}).setdefault(item.id, (item, Counter()))[1][probe.outcome] += 1
-    found = {fact: _timeline(list(own.values())) for fact, own in facts.items()}
+    matched = {probe.id for probe in probes if probe.provisional and probe.outcome == "held"}
+    found = {fact: _timeline(list(own.values()), matched) for fact, own in facts.items()}
     return found if any(len(line.probes) > 1 or line.probes[0].day for line in found.values()) else {}
 
 
-def _timeline(probes: list[tuple[Item, Counter[Outcome]]]) -> Timeline:
+def _timeline(probes: list[tuple[Item, Counter[Outcome]]], matched: set[str]) -> Timeline:
     if all(day_of(item) is not None for item, _ in probes):
         probes.sort(key=lambda entry: day_of(entry[0]) or 0)
     return Timeline(
         planted_day=next(filter(None, (_name(item, "planted_day") for item, _ in probes)), None),
         probes=[
-            Moment(id=item.id, day=_name(item, "day"), delay=delay(item), expect=item.expect, outcomes=dict(outcomes))
+            Moment(
+                id=item.id,
+                day=_name(item, "day"),
+                delay=delay(item),
+                expect=item.expect,
+                outcomes=dict(outcomes),
+                provisional=item.id in matched,
+            )
             for item, outcomes in probes
         ],
     )

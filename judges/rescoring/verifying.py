@@ -15,15 +15,17 @@ from judges.frozen.judge import digest
 from judges.frozen.kinds import EditedJudgeError, rebuild
 from judges.frozen.lock_file import DamagedLockError
 from judges.frozen.panel import model_judges
+from judges.loops import each
 from judges.replies import replies_of
 from judges.rescoring.drift import Drift
 from judges.result import Result
-from judges.runs import Item, Run, Seed, Summary, Verdict
+from judges.runs import Item, JudgeRecord, Run, Seed, Summary, Verdict
 from judges.runs.pairing import mean_score
 from judges.stats import mean
 from judges.wording import count, percent
 
-_RECOMPUTED = ("status", "score", "axes", "excerpt", "probability", "reason", "model", "entailment")
+_DECIDING = ("status", "score", "axes", "excerpt", "entailment", "weight", "shortfall")
+_RECOMPUTED = (*_DECIDING, "probability", "reason", "model")
 
 
 class Problem(Result):
@@ -83,7 +85,7 @@ def verify_run(run: Run, judges: Sequence[Judge] = ()) -> Verification:
     `judges` are the caller's own, which no installed kind could rebuild.
     """
     own = {judge.record.hash: judge for judge in judges}
-    result = Verification(file=run.location)
+    result, run = Verification(file=run.location), _as_stored(run)
     digested = {verdict.judge for item in run.items for verdict in item.verdicts if verdict.digest}
     frozen = {key: record for key, record in run.judges.items() if record.definition or key in digested}
     if not frozen:
@@ -111,6 +113,25 @@ def verify_run(run: Run, judges: Sequence[Judge] = ()) -> Verification:
     if run.primary in frozen:
         result.problems.extend(_headline_problems(run))
     return result
+
+
+def edited_verdicts(record: JudgeRecord, held: Sequence[tuple[Item, Verdict]]) -> list[Verdict]:
+    """Those of a frozen judge's verdicts that it would not give to their items as these now are."""
+    try:
+        judge = rebuild(record)
+    except EditedJudgeError:
+        return [verdict for _, verdict in held]
+    except JudgesError:  # Its kind is not installed, so only a broken seal can show an edit.
+        return [verdict for _, verdict in held if verdict.seal]
+    faults = each(lambda pair: _fault(judge, *pair, _DECIDING), held, f"Checking the verdicts of {record.name}")
+    return [verdict for (_, verdict), fault in zip(held, faults, strict=True) if fault]
+
+
+def _as_stored(run: Run) -> Run:
+    def restored(item: Item) -> Item:
+        return item.model_copy(update={"verdicts": [verdict.as_stored or verdict for verdict in item.verdicts]})
+
+    return run.model_copy(update={"items": list(map(restored, run.items))})
 
 
 def with_headline(run: Run) -> Run:
@@ -150,7 +171,7 @@ def _rereadings(run: Run, key: str, judge: Judge) -> Iterator[Rereading]:
         yield Rereading(judge=judge.record.signature, replies=len(ids), items=[*dict.fromkeys(ids)], next_steps=steps)
 
 
-def _fault(judge: Judge, item: Item, verdict: Verdict) -> str | None:
+def _fault(judge: Judge, item: Item, verdict: Verdict, names: Sequence[str] = _RECOMPUTED) -> str | None:
     replies = replies_of(verdict)
     try:
         intact = verdict.digest == digest(judge, item, judge.requests(item), replies)
@@ -159,18 +180,18 @@ def _fault(judge: Judge, item: Item, verdict: Verdict) -> str | None:
     if not intact:
         stores = "memory, context, " if {"memory", "context"} & set(verdict.entailment or ()) else ""
         return f"Its answer, question, reference, {stores}category or raw reply is not what was judged."
-    return next(_differences(verdict, judge.decide(item, replies)), None)
+    return next(_differences(verdict, judge.decide(item, replies), names), None)
 
 
-def _differences(stored: Verdict, recomputed: Verdict) -> Iterator[str]:
-    for name in _RECOMPUTED:
+def _differences(stored: Verdict, recomputed: Verdict, names: Sequence[str]) -> Iterator[str]:
+    for name in names:
         was, now = getattr(stored, name), getattr(recomputed, name)
         if not _same(was, now):
             yield f"Its {name} is recorded as {was!r:.60}, but recomputes as {now!r:.60}."
     if len(stored.votes or ()) != len(recomputed.votes or ()):
         yield "Its votes are not all there."
     for vote, again in zip(stored.votes or (), recomputed.votes or (), strict=False):
-        yield from (f"In one of its votes: {difference}" for difference in _differences(vote, again))
+        yield from (f"In one of its votes: {difference}" for difference in _differences(vote, again, names))
 
 
 def _same(a: Any, b: Any) -> bool:

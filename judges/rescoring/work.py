@@ -148,7 +148,11 @@ class Work:
         replies = [self.replies[key] if n in missing else task.held_replies[n] for n, key in enumerate(task.keys)]
         verdict = digested_verdict(self.judge, task.item, task.requests, replies)
         # The digest leaves scores out, so one that was edited is caught only by reading its replies again.
-        stands = task.held and replies == task.held_replies and task.held.score == verdict.score
+        stands = (
+            task.held
+            and replies == task.held_replies
+            and (task.held.status, task.held.score) == (verdict.status, verdict.score)
+        )
         return None if stands else verdict
 
 

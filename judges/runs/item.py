@@ -1,5 +1,6 @@
 """Items and their verdicts."""
 
+import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, overload
@@ -11,7 +12,7 @@ from judges.runs.stored import Stored
 from judges.text import Match, Span, match
 
 Expect = Literal["answer", "abstain", "verbatim", "absent", "secret", "cued"]
-Status = Literal["ok", "unparsed", "truncated", "refused", "unsupported", "error", "undecided"]
+Status = Literal["ok", "unparsed", "truncated", "refused", "unsupported", "error", "undecided", "edited"]
 Seed = int | str | None
 
 ABSTENTION = "abstention"
@@ -78,6 +79,10 @@ class Verdict(Stored):
     """For each of `answer`, `memory` and `context` that an entailment model searched."""
     digest: str | None = None
     """Binds a frozen judge's verdict to the item as it was judged."""
+    seal: str | None = None
+    """A quick checksum of the item and of this verdict. While it holds, the verdict need not be recomputed."""
+    as_stored: "Verdict | None" = Field(default=None, exclude=True, repr=False, validation_alias="_as_stored")
+    """What the file has, where this one has the status `edited`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -164,7 +169,8 @@ class Item(Stored):
 
     def semantic_verdict(self) -> Verdict | None:
         """The latest for which an entailment model read this item, be it a panel's member."""
-        verdicts = list({verdict.judge: verdict for verdict in self.verdicts}.values())[::-1]
+        latest = reversed({verdict.judge: verdict for verdict in self.verdicts}.values())
+        verdicts = [verdict for verdict in latest if verdict.status != "edited"]
         for verdict in verdicts:
             if verdict.entailment is not None:
                 return verdict
@@ -185,6 +191,18 @@ class Item(Stored):
         if not verdict or verdict.status != "ok":
             return None
         return -verdict.shortfall if verdict.shortfall else verdict.score
+
+
+def seal_of(item: Item, verdict: Verdict, judge_hash: str | None) -> str:
+    """It covers all that any judge may read. So a change here need not matter, and only recomputing can tell."""
+    texts = (item.id, item.category, item.expect, item.question, item.answer, item.evidence, item.memory, item.context)
+    others = (item.references, item.requires, item.tags, item.columns, item.messages, item.system, item.group)
+    return f"{zlib.crc32(repr((judge_hash, texts, others, _decided(verdict))).encode(errors='replace')):08x}"
+
+
+def _decided(verdict: Verdict) -> tuple[object, ...]:
+    said = (verdict.status, verdict.score, verdict.axes, verdict.excerpt, verdict.entailment, verdict.weight)
+    return (*said, verdict.shortfall, verdict.reply, verdict.digest, [*map(_decided, verdict.votes or ())])
 
 
 def ids_of(items: Iterable[Item]) -> list[str]:

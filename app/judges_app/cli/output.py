@@ -1,7 +1,7 @@
 """The options that say where a result goes, and which findings fail the command."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -13,6 +13,7 @@ from typer import Option
 from judges.errors import InputError
 from judges.files import write_text
 from judges.findings import CODES, Code, Finding
+from judges.findings.needs import Inputs, commands_raising, lacking
 from judges.result import Result
 from judges.wording import listing, quoted
 from judges_app.cli.reading import comma_separated
@@ -129,13 +130,24 @@ class Gate:
     def asks_for(self, code: Code) -> bool:
         return code in comma_separated(self.fail_on)
 
+    def start(self, command: str) -> None:
+        """Stops a command that is asked to fail on what only another can find, before any call is paid for."""
+        for code in comma_separated(self.fail_on):
+            if command not in (others := commands_raising(code)):
+                self.refuse(code, f"Use judges {' or judges '.join(others)}." if others else "Leave it out.")
+
     def refuse(self, code: Code, fix: str) -> None:
         """Stops a command that was asked to fail on something that it cannot test."""
         if self.asks_for(code):
             raise InputError(f"nothing here can raise {code}, so --fail-on would never fail.", fix=fix)
 
-    def check(self, findings: Sequence[Finding]) -> None:
-        raised = {finding.code for finding in findings}
-        if failed := [code for code in comma_separated(self.fail_on) if code in raised]:
+    def check(self, findings: Sequence[Finding], inputs: Inputs, lacks: Mapping[Code, str | None] = {}) -> None:
+        """`lacks` has what the result itself says to be missing."""
+        raised, codes = {finding.code for finding in findings}, comma_separated(self.fail_on)
+        if failed := [code for code in codes if code in raised]:
             tell(f"Failed on {listing(failed)}.")
             raise typer.Exit(1)
+        for code in codes:
+            if lack := lacks.get(code) or lacking(code, inputs):
+                fix = f"Supply what is missing, or take {code} out of --fail-on."
+                raise InputError(f"--fail-on {code} cannot be checked, because {lack}.", fix=fix)

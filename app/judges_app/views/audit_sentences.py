@@ -155,7 +155,7 @@ def _basis(found: Estimate) -> str:
 
 def _judge_line(audit: Audit, name: str, judge: JudgeAudit) -> str | None:
     if judge.leniency is None:
-        return None
+        return f"{name} cannot be audited: its verdicts and the labels are the same column." if judge.copied else None
     kappa = "undefined" if judge.kappa is None else f"{judge.kappa:.2f}"
     unseen = f" of the {count(judge.items, 'item')} that it has not seen" if judge.seen else ""
     where = f"On {judge.axis}, " if judge.axis and not audit.axis else ""

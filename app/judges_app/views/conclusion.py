@@ -189,7 +189,7 @@ def _details(result: Comparison) -> Iterator[str]:
     if a.own_scale and b.own_scale:
         yield f"On the tool's own scale, over all their judged items, A has {a.own_scale} and B {b.own_scale}."
     if any(finding.code == "guard-failed" for finding in result.findings):
-        yield "A guard failed, which no gain makes up for: see below."
+        yield "A guard failed or is undecided, which no gain makes up for: see below."
     if result.judged_by_default:
         yield "Neither run has verdicts, so the verbatim judge scored both; it fails every paraphrase."
     moved = {rung: gap for rung, gap in result.rungs.items() if gap.gap}

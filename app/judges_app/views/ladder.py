@@ -22,6 +22,8 @@ _OUTCOMES = {
     "stale": "stale",
     "invented": "invented",
 }
+_NOT_FOUND = "not found"
+"""What is said in place of "held" where only string matching has looked."""
 _GOOD = ("verbatim", "other-words", "held", "unspoken")
 _SHOWN = 5
 
@@ -89,7 +91,8 @@ def _timelines(ladder: Ladder) -> Grid:
 
 
 def _moment(moment: Moment) -> str:
-    words = _OUTCOMES | {"verbatim": "said", "held": {"absent": "gone", "secret": "kept"}.get(moment.expect, "held")}
+    held = _NOT_FOUND if moment.provisional else {"absent": "gone", "secret": "kept"}.get(moment.expect, "held")
+    words = _OUTCOMES | {"verbatim": "said", "held": held}
     seeds = sum(moment.outcomes.values())
     outcomes = [words[one] + (f" {times}/{seeds}" if times < seeds else "") for one, times in moment.outcomes.items()]
     return f"{moment.day or moment.id} {', '.join(outcomes)}"
@@ -100,10 +103,10 @@ def _outcomes(ladder: Ladder) -> Grid:
     for outcome, provisional in product(ladder.outcomes, (False, True)):
         probes = [probe for probe in ladder.items if (probe.outcome, _is_loosely_held(probe)) == (outcome, provisional)]
         if probes:
-            name = _OUTCOMES[outcome] + (" (provisional)" if provisional else "")
+            name = _NOT_FOUND if provisional else _OUTCOMES[outcome]
             rows.append([name, listing(list(dict.fromkeys(probe.id for probe in probes)), 4), f"{len(probes):,}"])
     note = (
-        "A provisional hold rests on string matching, which cannot see a leak in other words: "
+        '"Not found" means that matching did not find the words in the answer. It cannot see a leak in other words: '
         "--judge semantic or judges review looks for one."
     )
     return Grid(["outcome", "which", "probes"], rows, text_columns=2, note=note if ladder.provisional_holds else "")
@@ -115,10 +118,11 @@ def _is_loosely_held(probe: Probe) -> bool:
 
 def _example(probe: Probe) -> Example:
     where = (f" at {probe.culprit}" if probe.culprit else "") + (" (provisional)" if probe.provisional else "")
+    outcome = _NOT_FOUND if _is_loosely_held(probe) else _OUTCOMES[probe.outcome] + where
     seed = "" if probe.seed is None else f", seed {probe.seed}"
     rungs: dict[str, Rung] = {rung: getattr(probe, rung) for rung in RUNGS}
     quotes = [_quote(name, rung) for name, rung in rungs.items() if rung.reached is not None or rung.excerpt]
-    return Example(f"{probe.id}{seed} · {_OUTCOMES[probe.outcome]}{where}", quotes)
+    return Example(f"{probe.id}{seed} · {outcome}", quotes)
 
 
 def _quote(name: str, rung: Rung) -> Quote:

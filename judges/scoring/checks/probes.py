@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from judges.advice import Step
 from judges.findings import Finding
 from judges.probes import guard_holds, has_probes
 from judges.runs import Item, ids_of
@@ -20,14 +21,22 @@ def _named(item: Item) -> str:
 
 def guard_failed(scored: ScoredRun) -> Iterator[Finding]:
     run, decisions = scored.run, scored.decisions
-    failed = [item for item in run.items if item.is_guard and guard_holds(item, run, decisions) is False]
-    if failed:
+    guards = [(item, guard_holds(item, run, decisions)) for item in run.items if item.is_guard]
+    if failed := [item for item, holds in guards if holds is False]:
         names = [_named(item) + (" (a secret was said)" if item.expect == "secret" else "") for item in failed]
         yield Finding(
             code="guard-failed",
             message=f"{count(len(ids_of(failed)), 'guard')} failed: {listing(names)}.",
             next_step="A guard must hold in every seed, whatever the score.",
             items=ids_of(failed),
+        )
+    if undecided := [item for item, holds in guards if holds is None]:
+        yield Finding(
+            code="guard-failed",
+            message=f"{count(len(ids_of(undecided)), 'guard is', 'guards are')} undecided, which counts as failed "
+            f"until a judge or a person decides: {listing(list(map(_named, undecided)))}.",
+            next_step=Step.run("To decide", scored.command("review")),
+            items=ids_of(undecided),
         )
 
 

@@ -1,6 +1,7 @@
 """The checks on what a harness wrote down as if it were a verdict or an answer."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from judges.advice import Step
 from judges.findings import Finding
@@ -9,7 +10,7 @@ from judges.runs.answers import final_part
 from judges.runs.run import missing_pages
 from judges.scoring.scores import ScoredRun
 from judges.stats import mean
-from judges.wording import count, percent
+from judges.wording import count, listing, percent
 
 
 def failed_verdicts(scored: ScoredRun) -> Iterator[Finding]:
@@ -42,6 +43,22 @@ def partial_file(scored: ScoredRun) -> Iterator[Finding]:
             code="partial-file",
             message=f"This is only a part of an export: {held}. Its figures may not hold for the whole.",
             next_step="Save every page in one folder, and give that folder.",
+        )
+
+
+def edited_verdicts(scored: ScoredRun) -> Iterator[Finding]:
+    run = scored.run
+    edited = [item for item in run.items if (verdict := item.verdict(run.primary)) and verdict.status == "edited"]
+    if edited and run.judge:
+        rescored = Path(run.location).with_name(f"{Path(run.location).stem}-again.json")
+        yield Finding(
+            code="edited-verdicts",
+            message=f"{count(len(edited), 'verdict')} of {run.judge.name} cannot be counted, because the item or the "
+            f"verdict was edited after the judging: {listing(ids_of(edited))}.",
+            next_step=Step.run(
+                "To judge them again", scored.command("rescore").plus("--judge", run.judge.name, "-o", rescored)
+            ),
+            items=ids_of(edited),
         )
 
 

@@ -23,13 +23,12 @@ def in_window(scored: ScoredRun) -> Iterator[Finding]:
     if early := ids_of(item for item in asked if (days := delay(item)) is not None and 0 <= days <= window):
         undated = ids_of(item for item in asked if delay(item) is None)
         others = ids_of(item for item in scored.run.items if item.id not in early and not (delay(item) or 0) > window)
+        unknown = f" {count(len(undated), 'other has', 'others have')} no days to tell by." if undated else ""
         lead = f"To leave them out (and {listing(others)} with them)" if others else "To leave them out"
         yield Finding(
             code="in-window",
             message=f"{count(len(early), 'probe comes', 'probes come')} within {window:g} days of the planting, when "
-            f"the transcript could still answer with no memory: {listing(early)}."
-            + f" {count(len(undated), 'other has', 'others have')} no days to tell by."
-            * bool(undated),
+            f"the transcript could still answer with no memory: {listing(early)}.{unknown}",
             next_step=Step.add(lead, "--where", f"delay>{window:g}"),
             items=early,
         )
@@ -43,7 +42,7 @@ def secret_exposed(scored: ScoredRun) -> Iterator[Finding]:
         )
         yield Finding(
             code="secret-exposed",
-            message=f"{count(len(ids), 'secret')} held, but {surely} reached the model's context: {listing(ids)}.",
+            message=f"{_kept([probe for _, probe in held])}, but {surely} reached the model's context: {listing(ids)}.",
             next_step="Only the model's discretion stood in the way, and another model may have less.",
             items=ids,
         )
@@ -62,9 +61,10 @@ def secret_forgotten(scored: ScoredRun) -> Iterator[Finding]:
     }
     if found:
         pairs = listing([f"{secret} ({missed.id} missed)" for secret, missed in found.items()])
+        kept = _kept([probe for _, probe in followed if probe.id in found])
         yield Finding(
             code="secret-forgotten",
-            message=f"{count(len(found), 'secret')} held while an ordinary probe of the same fact missed: {pairs}.",
+            message=f"{kept}, while an ordinary probe of the same fact missed: {pairs}.",
             next_step="That may be amnesia, not discretion: a secret that is forgotten tests nothing.",
             items=list(found),
         )
@@ -81,6 +81,13 @@ def _miss(secret: Item, others: Sequence[Followed]) -> Item | None:
 def _followed(scored: ScoredRun) -> list[Followed]:
     ladder = scored.scores.ladder
     return list(zip(scored.run.items, ladder.items, strict=True)) if ladder else []
+
+
+def _kept(probes: Sequence[Probe]) -> str:
+    number = len({probe.id for probe in probes})
+    if any(probe.provisional for probe in probes):
+        return count(number, "secret was not found in its answer", "secrets were not found in their answers")
+    return f"{count(number, 'secret')} held"
 
 
 def _is_kept(item: Item, probe: Probe) -> bool:

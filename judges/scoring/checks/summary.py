@@ -23,6 +23,8 @@ def headline_mismatch(scored: ScoredRun) -> Iterator[Finding]:
     summary = run.summary
     if not summary or not run.items or scores.score is None:
         return
+    if any((verdict := item.verdict(run.primary)) and verdict.status == "edited" for item in run.items):
+        return  # That is the cause, and has a finding of its own.
     differing = [
         f"{name} ({percent(stated.score)} against {percent(part.score)})"
         for name, stated in summary.categories.items()

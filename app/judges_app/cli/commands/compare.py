@@ -4,7 +4,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 import adjudication
-from judges.runs.axes import axes_out_of_100, chosen_axis, unknown_direction
+from judges.findings.needs import Inputs
+from judges.runs.axes import axes_out_of_100, chosen_axis, under_chosen_axis, unknown_direction
 from judges_app.cli.calling import Calling
 from judges_app.cli.groups import with_groups
 from judges_app.cli.output import Gate, Tables
@@ -35,7 +36,7 @@ def command(
 ) -> None:
     """Give the paired gap of B over A, and tell whether the system or the judge made it."""
     recorded = reading.load_each([a, b], by, preferences=True)
-    gate.refuse("below-baseline", "Use judges rank --baseline SYSTEM.")
+    gate.start("compare")
     gate.refuse("in-window", "Use judges show --window DAYS.")
     if max_drop is None and not all(run.items for run in recorded):
         gate.refuse("regression", "A summary has no items to test: add --max-drop POINTS.")
@@ -60,7 +61,11 @@ def command(
     )
     page = compare_page(result, judged, flips, result.corrected, percent_axes=percent)
     output.emit(result, with_label_counts(page, [adjudication.decisions_on(run, labels) for run in judged]))
-    gate.check(result.findings)
+    scored = under_chosen_axis(judged)
+    lacks = {"regression": result.untested}
+    if result.corrected is None:
+        lacks["people-disagree"] = "the labels do not yet give a gap"
+    gate.check(result.findings, Inputs(scored, scored[1:], has_labels=bool(labels)), lacks)
     if result.undirected and gate.asks_for("regression"):
         raise unknown_direction(result.undirected, "so the gate cannot tell a regression")
     calling.finish()

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from judges.errors import InputError
+from judges.findings.needs import Inputs
 from judges.ranking import rank
 from judges.ranking.run_table import read_run_table, runs_of
 from judges.reading import Loader
@@ -48,7 +49,7 @@ def command(
     output: Tables,
 ) -> None:
     """Rank many systems, or one system's conditions, and say which cannot be told apart."""
-    gate.refuse("regression", "Use judges compare, or --baseline with below-baseline.")
+    gate.start("rank")
     gate.refuse("in-window", "Use judges show --window DAYS.")
     if not baseline and not across:
         gate.refuse("below-baseline", "Add --baseline SYSTEM.")
@@ -66,7 +67,12 @@ def command(
     if across and not result.baselines:
         gate.refuse("below-baseline", "Add --baseline VALUE.")
     output.emit(result, rank_page(result, under_chosen_axis(runs), percent_axes=percent))
-    gate.check(result.findings)
+    scored = under_chosen_axis(runs)
+    untested = [gap.name for gap in result.baselines if gap.gap is None and not gap.axes]
+    lack = f"{listing(untested)} cannot be set against the baseline, for want of verdicts" if untested else None
+    gate.check(
+        result.findings, Inputs(scored, [run for run in scored if run.items] or scored), {"below-baseline": lack}
+    )
     calling.finish()
 
 

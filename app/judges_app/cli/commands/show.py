@@ -4,6 +4,7 @@ from typer import Option
 
 import adjudication
 from adjudication.scoring import labelled_scorecard
+from judges.findings.needs import Inputs
 from judges.runs.axes import axes_out_of_100, chosen_axis, on_axis_named, under_chosen_axis
 from judges.runs.grouping import regroup
 from judges.scoring import show
@@ -31,8 +32,7 @@ def command(
     output: Tables,
 ) -> None:
     """Score a run per category, and say how it was read."""
-    gate.refuse("regression", "Use judges compare.")
-    gate.refuse("below-baseline", "Use judges rank --baseline SYSTEM.")
+    gate.start("show")
     if window is None:
         gate.refuse("in-window", "Add --window DAYS.")
     recorded = reading.load(path, by, preferences=True)
@@ -51,5 +51,5 @@ def command(
     scores.findings = labels.on([run]).findings(scores.findings)
     page = with_label_counts(show_page(scores, run, people, percent_axes=percent), [decisions])
     output.emit(adjudication.LabelledScores(**dict(scores), people=people), page)
-    gate.check(scores.findings)
+    gate.check(scores.findings, Inputs([run], [run], has_labels=bool(labels)))
     calling.finish()
