@@ -8,7 +8,6 @@ from typing import Any
 import ijson
 
 from judges.errors import InputError
-from judges.files.decoding import encoding_of
 from judges.files.json_text import looks_like_json
 from judges.files.opening import MAX_DEPTH, open_bytes, too_deep
 
@@ -23,7 +22,8 @@ def stream_json(path: Path, trim: Trim, unwanted: str) -> dict[str, Any] | list[
     """
     with open_bytes(path, streamed=True) as stream:
         start = stream.read(4096)
-        if not encoding_of(start).startswith("utf-8") or not looks_like_json(start.decode(errors="ignore")):
+        # JSON has NULs in UTF-16 and UTF-32, and never in UTF-8.
+        if b"\0" in start or not looks_like_json(start.decode(errors="ignore")):
             return None
         stream.seek(len(codecs.BOM_UTF8) if start.startswith(codecs.BOM_UTF8) else 0)
         try:

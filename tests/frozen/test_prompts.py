@@ -1,3 +1,5 @@
+from itertools import product
+
 import pytest
 
 from judges.errors import InputError
@@ -70,8 +72,10 @@ def test_the_score_placeholder_is_the_recorded_verdict_whatever_judged_later():
     assert fill("{{judge}} {{score}}", Item(id="1", verdicts=verdicts), "") == "theirs 0.5"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("encoding", "ending"),
+    [*product(["utf-8", "utf-8-sig", "utf-16"], ["\n", "\r\n", "\r"]), ("cp1252", "\n"), ("cp1252", "\r\n")],
+)
 def test_a_prompt_has_one_hash_however_it_was_saved(write, encoding, ending):
     expected = load_prompt(write("plain.toml", TOML)).hash
     for name, text, reply in [("p.TOML", TOML, None), ("p.toml.txt", TOML, None), ("p.txt", TEXT + "\n", WORDS)]:

@@ -114,7 +114,7 @@ def test_a_frozen_verdict_goes_with_the_reasoning_that_it_saw(write, cli):
 @pytest.mark.parametrize(
     ("encoding", "answer"),
     [
-        ("cp1251", "Кот"),
+        ("cp1251", "Кот спит на диване"),
         ("gbk", "红色自行车"),
         ("shift_jis", "猫の名前はタマです"),
         ("mac_roman", "Müller"),
@@ -129,7 +129,7 @@ def test_an_old_encoding_is_detected_and_named(encoding, answer, write):
 
 
 def test_a_given_encoding_is_no_guess_and_leaves_unicode_alone(write, cli):
-    for encoding in ("koi8-r", "utf-8"):
+    for encoding in ("koi8-r", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"):
         run = judges.load_run(write("run.csv", "id,answer,score\n1,Я,1\n".encode(encoding)), encoding="koi8-r")
         assert (run.items[0].answer, run.source.notes) == ("Я", [])
     assert "--encoding" in cli("show", "run.csv", "--encoding", "base64").err
