@@ -3,9 +3,7 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,6 +11,9 @@ from judges.errors import InputError
 from judges.files.table import NumberedCells, Table, from_grid
 
 _SEPARATORS = ",\t;|"
+_SAMPLE_CHARACTERS = 100_000
+_SAMPLE_ROWS = 100
+_QUOTED_CELL = re.compile(r'(?<![^,\t;|\r\n ])"[^"]*(?:""[^"]*)*"?')
 _DECLARED = re.compile(r'"?sep=(.)"?[^\w\r\n]*(?=[\r\n])', re.IGNORECASE)
 # A spreadsheet runs a cell that opens so as a formula; a leading apostrophe makes it text.
 _FORMULA = re.compile(r"'*(?![-+]\d+(?:\.\d+)?\Z)(?:\s*[=+\-@]|[\t\r])")
@@ -26,7 +27,7 @@ def parse_delimited(text: str, path: Path, *, ragged: bool) -> Table:
     if declared := _DECLARED.match(text):
         separator, text = declared[1], text[declared.end() :]
     else:
-        separator = max(_SEPARATORS, key=lambda candidate: _regularity(text, candidate))
+        separator = _separator(text, path)
     try:
         grid = list(_grid(text, separator, path, csv.QUOTE_MINIMAL))
     except InputError:
@@ -37,11 +38,15 @@ def parse_delimited(text: str, path: Path, *, ragged: bool) -> Table:
     return from_grid(grid, path, ragged=ragged)
 
 
-def _regularity(text: str, separator: str) -> tuple[float, int]:
-    """The share of the first rows that this separator cuts into equally many cells, and how many."""
-    rows = csv.reader(io.StringIO(text[:1_000_000], newline=""), delimiter=separator, skipinitialspace=True)
-    widths = Counter(len(row) for row in islice(filter(None, rows), 100))
-    return max(((times / widths.total(), width) for width, times in widths.items() if width > 1), default=(0, 0))
+def _separator(text: str, path: Path) -> str:
+    # The sniffer takes quadratic time over quotes, and gives up on rows of unequal length. So it is shown only which
+    # separators each row has outside its quoted cells.
+    rows = re.split(r"[\r\n]+", _QUOTED_CELL.sub("", text[:_SAMPLE_CHARACTERS]))[:_SAMPLE_ROWS]
+    sample = "\n".join("".join(mark for mark in _SEPARATORS if mark in row) for row in rows)
+    try:
+        return csv.Sniffer().sniff(sample, _SEPARATORS).delimiter
+    except csv.Error:  # As for a single column.
+        return "\t" if path.suffix.lower() == ".tsv" else ","
 
 
 def _grid(text: str, separator: str, path: Path, quoting: Literal[0, 3]) -> Iterator[NumberedCells]:

@@ -76,6 +76,20 @@ def test_a_run_reads_the_same_however_it_was_saved(name, write):
     assert [(i.id, i.question, *i.references, i.answer, i.score(run.primary)) for i in run.items] == EXPECTED
 
 
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize(
+    "cell", ["0,5", "'a', 'b', 'c'", '{"a":"b","c":"d"}', "a;b|c\n" * 50, ', "a' * 100_000], ids=lambda cell: cell[:9]
+)
+def test_the_separator_is_found_whatever_the_cells_hold(separator, cell, write):
+    text = sheet([["1", cell], ["2", cell, "late"]], ["id", "answer", "note"], above=[["March"]], delimiter=separator)
+    assert [row.cells["answer"] for row in read_table(write("run.csv", text), ragged=True).rows] == [cell, cell]
+
+
+def test_a_single_column_needs_no_separator(write):
+    table = read_table(write("run.csv", 'answer\nParis\n"Rome; or, Milan"\n'))
+    assert [row.cells for row in table.rows] == [{"answer": "Paris"}, {"answer": "Rome; or, Milan"}]
+
+
 def archive(**members):
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as opened:
