@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -13,10 +13,7 @@ from judges.formats.format import ReadOptions
 from judges.formats.records.chats import read_chat
 from judges.formats.records.tools import as_list, get
 from judges.runs.run import Run
-from judges.runs.stored import Stored
 from judges.wording import quoted
-
-S = TypeVar("S", bound=Stored)
 
 FORMAT = "judges-run"
 VERSION = 1
@@ -52,13 +49,8 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
     named = {verdict.judge for item in run.items for verdict in item.verdicts} | {run.primary}
     if unknown := sorted(judge for judge in named if judge is not None and judge not in run.judges):
         raise InputError(f"the judge {quoted(unknown[0])} is not listed.", file=path, place="judges", fix=_RESTORE)
-    run.items = [_light(item, verdicts=list(map(_light, item.verdicts))) for item in run.items]
     run.source.notes.append("A native run.")
     return [run]
-
-
-def _light(part: S, **changed: Any) -> S:
-    return part if part.model_extra else part.unchecked(**vars(part) | changed)
 
 
 def format_native(run: Run) -> str:

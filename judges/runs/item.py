@@ -115,7 +115,7 @@ class Item(Stored):
         """The turns before the answer. A plain question is a conversation of one message."""
         if self.messages or not self.question:
             return self.messages
-        return [Message.unchecked(role="user", content=self.question)]
+        return [Message(role="user", content=self.question)]
 
     @property
     def key(self) -> tuple[str, Seed]:

@@ -1,6 +1,7 @@
 """Sheets that people have worked on, and harnesses that log a little less than it seems."""
 
 import datetime
+import json
 
 import pytest
 from openpyxl import Workbook
@@ -78,3 +79,9 @@ def test_a_file_that_lists_only_its_failures_is_not_to_be_quoted(write):
     run = judges.load_run(write("run.json", {"summary": {"accuracy": 0.5, "total": 6}, "failures": failures}))
     (found,) = (finding for finding in judges.show(run).findings if finding.code == "headline-mismatch")
     assert found.next_step == "Find the other items before you quote either."
+
+
+def test_axes_at_the_top_of_their_scale_score_no_more_than_one(write, cli):
+    path = write("run.jsonl", [{"id": 1, "answer": "a", "axes": dict.fromkeys("abc", 0.1)}])
+    assert cli("export", path, "--scale", "0:0.1", "-o", "run.json").status == 0
+    assert json.loads(path.with_suffix(".json").read_text())["items"][0]["verdicts"][0]["score"] == 1

@@ -108,7 +108,7 @@ def _entries(columns: Columns, fields: Fields, conversations: Conversations, opt
     cells = zip(*values.values(), strict=True)
     ids, rubrics, file = fields.get("id"), fields.get("rubric"), options.file
     for index, (row, own, judge, reader, variant) in enumerate(zip(columns.rows, cells, *settings, strict=True)):
-        item = Item.unchecked(**dict(zip(values, own, strict=True)), origin=Origin(row.cells))
+        item = Item(**dict(zip(values, own, strict=True)), origin=Origin(row.cells))
         conversations.complete(item, index, row)
         if rubrics and not item.references and (criteria := _criteria(rubrics.values[index])):
             item.references, item.tags["reference_from"] = criteria, "rubric"

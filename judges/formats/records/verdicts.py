@@ -70,10 +70,11 @@ def _of_judge(key: str, columns: Columns, fields: Fields, options: ReadOptions) 
         is_false = index in failed and state == "ok" and value is not None
         state = "error" if is_false else state
         verdicts.append(
-            Verdict.unchecked(
+            Verdict(
                 judge=key,
                 status=_STATUSES[state],
-                score=value if state == "ok" else None,
+                # Rounding can leave a mean of axes just outside the scale.
+                score=min(1.0, max(0.0, value)) if state == "ok" and value is not None else None,
                 axes=axes,
                 recorded=value if is_false else None,
                 reason=as_text(reason) or (failed[index] if is_false else None),
