@@ -6,18 +6,17 @@ that it does not own.
 
 import io
 import os
-import pickle
 import signal
 import sys
+import threading
 import time
-import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
-from importlib import import_module
-from itertools import chain, pairwise
-from typing import TypeVar, cast
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from judges.errors import JudgesError
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -26,10 +25,9 @@ _TRIAL_SECONDS = 0.02
 _SHARE_SECONDS = 0.1
 """Less work than this does not repay a fork."""
 _MOST_PROCESSES = 8
-_MOST_PARTS = 255
-"""Each has a ticket of one byte."""
+_PARTS_A_PROCESS = 32
 _MOST_A_FORK = 30_000
-"""Merely reading an object copies its page while a child lives, so a long loop has new children now and then."""
+"""Merely reading an object copies its page while a worker lives, so a long loop has new workers now and then."""
 
 
 @dataclass
@@ -38,12 +36,14 @@ class Activity:
 
     processes: int = 1
     title: str = ""
-    done: float | None = None
-    """The share that is done, where that is known."""
-    waiting: list[Callable[[], object]] = field(default_factory=list)
+    done: int = 0
+    total: int | None = None
+    """How many things there are to do, where that is known."""
 
 
 _activity: ContextVar[Activity | None] = ContextVar("activity", default=None)
+_work: Callable[[int], Any]
+"""Set in a worker alone: what gives the result for the item at an index."""
 
 
 def usable_cores() -> int:
@@ -65,120 +65,84 @@ def working(activity: Activity) -> Iterator[None]:
 @contextmanager
 def step(title: str) -> Iterator[Activity]:
     activity = _activity.get() or Activity()
-    before = activity.title, activity.done
-    activity.title, activity.done = title, None
+    before = activity.title, activity.done, activity.total
+    activity.title, activity.done, activity.total = title, 0, None
     try:
         yield activity
     finally:
-        activity.title, activity.done = before
-
-
-@contextmanager
-def meanwhile(work: Callable[[], object]) -> Iterator[None]:
-    """Offers other work for this process to do while a loop in the block keeps the other cores busy.
-
-    The offer may not be taken, so it suits what is needed later and is done only once: an import, a cached function.
-    """
-    waiting = (_activity.get() or Activity()).waiting
-    waiting.append(work)
-    try:
-        yield
-    finally:
-        with suppress(ValueError):
-            waiting.remove(work)
-
-
-def meanwhile_importing(*modules: str) -> AbstractContextManager[None]:
-    return meanwhile(lambda: list(map(import_module, modules)))
+        activity.title, activity.done, activity.total = before
 
 
 def each(function: Callable[[T], R], items: Sequence[T], title: str) -> list[R]:
     """The function's result for each item, in order. It must change nothing, and its results must pickle."""
+    with in_background(function, items, title) as results:
+        return results
+
+
+@contextmanager
+def in_background(function: Callable[[T], R], items: Sequence[T], title: str) -> Iterator[list[R]]:
+    """As `each`, but any workers run while the block does. The list is complete once the block has ended."""
     results: list[R] = []
     # A loop inside this one would fork again, and hide this one's progress.
     with step(title) as activity, working(Activity()):
-
-        def do(part: range) -> list[R]:
-            activity.done = part.start / len(items)
-            return list(map(function, items[part.start : part.stop]))
-
+        activity.total = len(items)
         started = time.thread_time()
         for item in items:
             results.append(function(item))
             if (spent := time.thread_time() - started) > _TRIAL_SECONDS:
                 break
-        tried, waiting = len(results), activity.waiting if len(items) <= _MOST_A_FORK else []
-        while (first := len(results)) < len(items):
-            left = min(len(items) - first, _MOST_A_FORK)
-            size = min(left, _MOST_PARTS)
-            parts = [range(a, b) for a, b in pairwise(first + left * n // size for n in range(size + 1))]
-            helpers = min(activity.processes, left, int(spent / tried * left / _SHARE_SECONDS)) - 1
-            results += chain.from_iterable(_shared(do, parts, helpers, waiting))
-    return results
-
-
-def _shared(do: Callable[[T], R], parts: Sequence[T], helpers: int, waiting: list[Callable[[], object]]) -> list[R]:
-    if helpers < 1:
-        return list(map(do, parts))
-    with _tickets(len(parts)) as tickets, ExitStack() as stack:
-
-        def take_parts() -> dict[int, R]:
-            return {number: do(parts[number]) for number in tickets}
-
-        awaited = [stack.enter_context(_forked(take_parts)) for _ in range(helpers)]
-        while waiting:
-            waiting.pop()()
-        done = take_parts()
-        for result in awaited:
-            done |= result() or {}
-    # What a child could not do is done here, where an error has its traceback.
-    return [done[number] if number in done else do(part) for number, part in enumerate(parts)]
+        rest = range(len(results), len(items))
+        parts = [rest[first : first + _MOST_A_FORK] for first in range(0, len(rest), _MOST_A_FORK)]
+        # Beside the workers of a long loop, the block would copy the pages of all its items.
+        overlaps = len(parts) == 1
+        if not overlaps:
+            yield results
+        for part in parts:
+            processes = min(activity.processes, len(part), int(spent / rest.start * len(part) / _SHARE_SECONDS))
+            with _mapped(lambda index: function(items[index]), part, processes) as found:
+                if overlaps:
+                    yield results
+                for result in found:
+                    results.append(result)
+                    activity.done = len(results)
 
 
 @contextmanager
-def _tickets(size: int) -> Iterator[Iterator[int]]:
-    """The numbers below `size`, in a pipe: each goes to whichever process is free to ask for it."""
-    reader, writer = os.pipe()
-    os.write(writer, bytes(range(size)))
-    os.close(writer)
+def _mapped(work: Callable[[int], R], indices: range, processes: int) -> Iterator[Iterator[R]]:
+    if processes < 2:
+        yield map(work, indices)
+        return
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    # A forked worker inherits the work and its items, so only indices and results are pickled.
+    pool = ProcessPoolExecutor(processes, get_context("fork"), initializer=_start_worker, initargs=(work,))
     try:
-        yield map(ord, iter(lambda: os.read(reader, 1), b""))
+        yield pool.map(_do_work, indices, chunksize=max(1, len(indices) // (processes * _PARTS_A_PROCESS)))
+    except BrokenProcessPool:
+        fix = "Memory may have run out. One process needs less: put taskset -c 0 before the command."
+        raise JudgesError("a worker process was killed.", fix=fix) from None
     finally:
-        os.close(reader)
+        pool.shutdown(cancel_futures=True)
 
 
-@contextmanager
-def _forked(work: Callable[[], R]) -> Iterator[Callable[[], R | None]]:
-    """Starts the work in a child. Gives what waits for its result: `None` if it failed."""
-    with ExitStack() as stack:
-        try:
-            reader, writer = (
-                stack.enter_context(os.fdopen(end, mode)) for end, mode in zip(os.pipe(), ("rb", "wb"), strict=True)
-            )
-            with warnings.catch_warnings(action="ignore"):  # Of other threads, none of whose locks a child needs.
-                child = os.fork()
-        except OSError:
-            yield lambda: None
-            return
-        if not child:
-            try:
-                reader.close()
-                sys.stdout = sys.stderr = io.StringIO()
-                pickle.dump(work(), writer, pickle.HIGHEST_PROTOCOL)
-                writer.flush()
-            finally:
-                os._exit(0)
-        writer.close()
+def _start_worker(work: Callable[[int], Any]) -> None:
+    global _work
+    _work = work
+    # Ctrl-C reaches every process of the command, and the parent answers it for all.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Another thread of the parent may have held these streams' locks at the fork.
+    sys.stdout = sys.stderr = io.StringIO()
+    threading.Thread(target=_end_with_parent, daemon=True).start()
 
-        def result() -> R | None:
-            try:
-                return cast(R, pickle.load(reader))
-            except (EOFError, pickle.UnpicklingError):
-                return None
 
-        try:
-            yield result
-        finally:
-            with suppress(ProcessLookupError, ChildProcessError):  # Where SIGCHLD is ignored, it is gone already.
-                os.kill(child, signal.SIGKILL)
-                os.waitpid(child, 0)
+def _end_with_parent() -> None:
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _do_work(index: int) -> Any:
+    return _work(index)

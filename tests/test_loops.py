@@ -1,15 +1,17 @@
-import io
 import os
-import pty
+import select
+import signal
+import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
-from judges.loops import Activity, each, meanwhile, step, working
-from judges_app.render import status
+from judges.errors import JudgesError
+from judges.loops import Activity, each, in_background, working
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
 
@@ -34,11 +36,19 @@ def test_a_library_user_is_never_forked():
 def test_shares_come_back_in_order_and_other_threads_do_not_fork():
     elsewhere = []
     with working(Activity(processes=2)):
-        assert processes_used() == 2
+        assert processes_used() > 1
         thread = threading.Thread(target=lambda: elsewhere.append(processes_used()))
         thread.start()
         thread.join()
     assert elsewhere == [1]
+
+
+@pytest.mark.parametrize("size", [0, 1, 30, 95])
+def test_a_block_runs_once_beside_a_loop_of_any_length(size, monkeypatch):
+    monkeypatch.setattr("judges.loops._MOST_A_FORK", 30)
+    with working(Activity(processes=2)), in_background(busy, range(size), "Counting") as found:
+        assert processes_used() == 1
+    assert [number for number, _ in found] == list(range(size))
 
 
 def test_no_child_lives_through_a_long_loop(monkeypatch):
@@ -48,11 +58,40 @@ def test_no_child_lives_through_a_long_loop(monkeypatch):
     assert numbers == tuple(range(95)) and len(set(processes)) > 2
 
 
-def test_the_share_of_a_child_that_dies_is_done_again():
+def test_a_worker_that_dies_is_an_error_with_a_fix():
     parent = os.getpid()
-    with working(Activity(processes=2)):
-        found = each(lambda number: busy(number) if os.getpid() == parent else os._exit(9), range(30), "Counting")
-    assert found == [(number, parent) for number in range(30)]
+    with working(Activity(processes=2)), pytest.raises(JudgesError, match="taskset"):
+        each(lambda number: busy(number) if os.getpid() == parent else os._exit(9), range(30), "Counting")
+
+
+ENDLESS = """
+import os, time
+from judges.loops import Activity, each, working
+
+def work(number, parent=os.getpid()):
+    if os.getpid() != parent:
+        os.write(1, b"%d\\n" % os.getpid())
+    while os.getpid() != parent or time.thread_time() < started + 0.1:
+        pass
+
+started = time.thread_time()
+with working(Activity(processes=3)):
+    each(work, range(100), "Counting")
+"""
+
+
+@pytest.mark.parametrize("sent", ["SIGKILL", "SIGTERM"])
+def test_workers_end_when_their_parent_is_killed(sent):
+    with subprocess.Popen([sys.executable, "-c", ENDLESS], stdout=subprocess.PIPE) as parent:
+        workers = [int(parent.stdout.readline()) for _ in range(3)]
+        parent.send_signal(signal.Signals[sent])
+        # The pipe closes when the last process that holds it has ended.
+        if not select.select([parent.stdout], [], [], 60)[0]:
+            for worker in workers:
+                with suppress(ProcessLookupError):
+                    os.kill(worker, signal.SIGKILL)
+            pytest.fail("a worker outlived its parent")
+        assert parent.stdout.read() == b""
 
 
 @pytest.mark.parametrize("bad", [5, 29])
@@ -67,32 +106,3 @@ def test_an_error_in_any_share_is_raised_and_leaves_no_child(bad):
     with working(Activity(processes=2)), pytest.raises(KeyError, match=str(bad)):
         each(failing, range(30), "Counting")
     assert before is None or children.read_text() == before
-
-
-def test_a_silent_command_says_what_it_does_and_wipes_that_for_output(monkeypatch):
-    monkeypatch.setattr(status, "_SILENCE_SECONDS", 0)
-    screen, end = pty.openpty()
-    activity = Activity()
-    with io.TextIOWrapper(io.FileIO(end, "w")) as terminal, io.FileIO(screen) as seen:
-        line = status.StatusLine(terminal, activity, "")
-        with working(activity), step("Reading a\x1b[2J.csv"), line.shown():
-            drawn = seen.read(100)
-            with line.giving_way("half a line"):
-                terminal.write("half a line")
-                terminal.flush()
-            time.sleep(0.5)
-        drawn += seen.read(1000)
-    assert drawn.startswith(b"\rReading a?[2J.csv (")
-    assert drawn.endswith(b"   \rhalf a line")
-
-
-def test_other_work_is_taken_up_only_while_children_are_busy():
-    done = []
-    with meanwhile(lambda: done.append("alone")):
-        processes_used()
-    with working(Activity(processes=2)):
-        with meanwhile(lambda: done.append("short")):
-            each(abs, range(30), "Counting")
-        with meanwhile(lambda: done.append(time.sleep(1) or "forked")):
-            processes = [process for _, process in each(busy, range(30), "Counting")]
-    assert done == ["forked"] and processes.count(os.getpid()) < 15

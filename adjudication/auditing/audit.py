@@ -13,7 +13,6 @@ from adjudication.sampling.estimation import check_precision
 from adjudication.sampling.gap import gap_of
 from judges.errors import InputError
 from judges.findings import gather
-from judges.loops import meanwhile_importing
 from judges.runs import Run
 from judges.runs.axes import (
     all_axes,
@@ -95,20 +94,17 @@ class _Auditor:
     def audit(self, runs: Sequence[Run]) -> Audit:
         """Of the one axis that the runs are seen under."""
         from adjudication.auditing.evidence import Evidence, audited_judges, with_exposure
-
-        found, labels, precision = list(map(Population, runs)), self.labels.on(runs), self.precision
-        sampling = for_slices(self.sampling, found, labels) if self.half else self.sampling
-        evidence = Evidence(found, labels, sampling)
-        with meanwhile_importing("adjudication.auditing.judge"):  # It loads scikit-learn.
-            judges = [with_exposure(judge, evidence) for judge in audited_judges(found)]
-            scoring = [judge for judge in judges if not judge.labelled_only]
-            _ = evidence.coverages
         from adjudication.auditing.favour import favours
         from adjudication.auditing.judge import JudgeAuditor
         from adjudication.auditing.raters import RaterPool
         from adjudication.auditing.scores import audit_run, count_labels, reversals
         from adjudication.auditing.side_by_side import between_judges, contrasts
 
+        found, labels, precision = list(map(Population, runs)), self.labels.on(runs), self.precision
+        sampling = for_slices(self.sampling, found, labels) if self.half else self.sampling
+        evidence = Evidence(found, labels, sampling)
+        judges = [with_exposure(judge, evidence) for judge in audited_judges(found)]
+        scoring = [judge for judge in judges if not judge.labelled_only]
         panel = RaterPool(evidence)
         auditor = JudgeAuditor(evidence, panel, self.epsilon)
         audits = {judge.name: auditor.audit(judge) for judge in judges}

@@ -1,7 +1,7 @@
 """The checks on two runs together."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from judges.comparing.comparison import ComparedRuns
 from judges.findings import Finding
@@ -10,7 +10,7 @@ from judges.runs import Run, passes
 from judges.runs.models import judge_sameness, judging_models, same_model, served_models
 from judges.runs.pairing import mean_score, same_question, same_references
 from judges.runs.slicing import sliced_out
-from judges.scoring.tally import Tally, add_wording, measure, tally, wordings
+from judges.scoring.tally import Repeats, Tally, add_wording, measure, tally, wordings
 from judges.wording import count, listing, quoted
 
 DECISIVE_SETTINGS = ("benchmark", "variant", "reader")
@@ -210,7 +210,7 @@ def _scopes(runs: ComparedRuns) -> Iterator[tuple[str, tuple[Tally, Tally]]]:
     a, b = runs.result.runs
     if runs.scored and not a.items == b.items == len(runs.scored):
         sides = (runs.a, [entry.pair.a for entry in runs.scored]), (runs.b, [entry.pair.b for entry in runs.scored])
-        first, second = (add_wording(tally(measure(items, run.primary)), wordings(items)) for run, items in sides)
+        first, second = (_worded_tally(items, run.primary) for run, items in sides)
         yield "", (first, second)
     else:
         yield "", (a, b)
@@ -218,3 +218,9 @@ def _scopes(runs: ComparedRuns) -> Iterator[tuple[str, tuple[Tally, Tally]]]:
         yield from (
             (f" for {name}", (part, b.categories[name])) for name, part in a.categories.items() if name in b.categories
         )
+
+
+def _worded_tally(items: Sequence[Repeats], judge: str | None) -> Tally:
+    with wordings(items) as found:
+        counts = tally(measure(items, judge))
+    return add_wording(counts, found)

@@ -1,7 +1,6 @@
 """Compares two runs."""
 
 from collections.abc import Sequence
-from functools import cache
 
 from judges.comparing.cause import explain_recorded, explain_rescored
 from judges.comparing.checks import of_each_run
@@ -24,7 +23,6 @@ from judges.errors import InputError
 from judges.findings import gather
 from judges.formats.records.verdicts import RECORDED
 from judges.frozen import VERBATIM, judge_offline
-from judges.loops import meanwhile, meanwhile_importing
 from judges.probes import NO_DECISIONS, RUNGS, Decisions, Ladder
 from judges.probes.ladder import climb_by_words, read_alike
 from judges.runs import ABSTENTION, Run, passes
@@ -75,14 +73,12 @@ def compare(
     if is_unpaired := _asks_other_questions(a, b, pairing):
         pairing = Pairing([], list(a.by_id()), list(b.by_id()), by_question=False)
     scored = scored_pairs(pairing.pairs, a, b)
-    shown = cache(lambda: (_scores(a, decisions[0]), _scores(b, decisions[1])))
     rescored = (a.primary, b.primary) != (recorded[0].primary, recorded[1].primary)
     if rescored and _one_judge(a, b):
         cause, basis, split = explain_rescored(scored, *recorded)
     else:
-        with meanwhile(shown), meanwhile_importing("scipy.special"):
-            cause, basis, split = explain_recorded(scored, a, b)
-    runs = shown()
+        cause, basis, split = explain_recorded(scored, a, b)
+    runs = _scores(a, decisions[0]), _scores(b, decisions[1])
     if is_unpaired:
         whole, categories = unpaired_gap(*runs), unpaired_gaps(runs[0].categories, runs[1].categories)
     else:

@@ -1,11 +1,9 @@
 """Scores a run."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
 
 from judges.findings import Finding, gather
 from judges.findings.finding import by_weight, on_axis
-from judges.loops import meanwhile
 from judges.probes import NO_DECISIONS, Decisions, climb
 from judges.probes.growth import growth
 from judges.runs import ABSTENTION, Run
@@ -89,10 +87,8 @@ def scores_of(
         WITHOUT_BAD_ITEMS: [number for number, item in firsts if item.id not in decisions.bad_items],
     }
     slices = {name: part for name, part in slices.items() if 0 < len(part) < len(items)}
-    by_verdicts = cache(lambda: _by_verdicts(run, measure(items, run.primary), categories, slices, decisions, window))
-    with meanwhile(by_verdicts):
-        found = wordings(items, matched=matched)
-    scores = by_verdicts()
+    with wordings(items, matched=matched) as found:
+        scores = _by_verdicts(run, measure(items, run.primary), categories, slices, decisions, window)
     if items:
         add_wording(scores, found)
         scores.matches = count_matches(found)

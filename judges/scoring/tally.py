@@ -3,11 +3,12 @@
 import statistics
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from itertools import chain
 from operator import itemgetter
 from typing import ClassVar, NamedTuple, TypeVar
 
-from judges.loops import each
+from judges.loops import in_background
 from judges.result import Interval, Names, Result
 from judges.runs import Item, Run, Stated, passes
 from judges.runs.grouping import natural_order
@@ -64,8 +65,9 @@ def measure(items: Iterable[Repeats], judge: str | None) -> list[Measured]:
     return [Measured(repeats[0], mean_score(repeats, judge), mean_axes(repeats, judge)) for repeats in items]
 
 
-def wordings(items: Sequence[Repeats], *, matched: bool = False) -> list[Wording]:
-    return each(lambda repeats: _wording(repeats, matched), items, "Matching answers")
+def wordings(items: Sequence[Repeats], *, matched: bool = False) -> AbstractContextManager[list[Wording]]:
+    """The list is complete once the block has ended."""
+    return in_background(lambda repeats: _wording(repeats, matched), items, "Matching answers")
 
 
 def _wording(repeats: Repeats, matched: bool) -> Wording:

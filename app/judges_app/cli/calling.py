@@ -99,10 +99,10 @@ class Calling:
 
     @contextmanager
     def watched(self, title: str) -> "Iterator[Settings]":
-        """The settings, with a progress bar for as long as the block runs."""
-        from judges_app.render.progress import progress_bar
+        """The settings, with their calls counted on the progress bar for as long as the block runs."""
+        from judges_app.render.progress import counting_calls
 
-        with progress_bar(title) as progress:
+        with counting_calls(title) as progress:
             yield replace(self.settings, progress=progress, notify=tell)
 
     @cached_property

@@ -9,13 +9,15 @@ import sys
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
 from importlib import import_module
-from typing import Annotated, Any, TextIO
+from typing import TYPE_CHECKING, Annotated, Any, TextIO, cast
 
 import typer
 
 from judges.loops import Activity, usable_cores, working
 from judges_app.cli.groups import StrictCommand
-from judges_app.render.status import StatusLine
+
+if TYPE_CHECKING:
+    from judges_app.render.progress import ProgressBar
 
 _SYSTEM_OR_JUDGE = "Did the system change, or the judge?"
 _FROZEN = "What is the score under a judge that cannot change?"
@@ -79,7 +81,7 @@ def build(loaded: Collection[str] = COMMANDS) -> typer.Typer:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Runs one command and exits: 0 done, 1 a check failed, 2 bad input, 3 some calls gave no verdict."""
-    activity, status = Activity(), None
+    activity, bar = Activity(), None
     if arguments is None:
         arguments = sys.argv[1:]
         # The process is our own, so it may be forked.
@@ -88,9 +90,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
         gc.set_threshold(200_000, 50, 100)
         atexit.register(gc.freeze)
         if sys.stderr and sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
-            status = StatusLine(sys.stderr, activity, "" if arguments[:1] == ["review"] else "Working")
-    out, err = _Stream(sys.stdout, status), _Stream(sys.stderr, status)
-    with redirect_stdout(out), redirect_stderr(err), working(activity), status.shown() if status else nullcontext():
+            from judges_app.render.progress import ProgressBar
+
+            bar = ProgressBar(cast(TextIO, _Stream(sys.stderr)), activity)
+    out, err = _Stream(sys.stdout, bar, ends_bar=True), _Stream(sys.stderr, bar)
+    with redirect_stdout(out), redirect_stderr(err), working(activity), bar.shown() if bar else nullcontext():
         try:
             _run(arguments)
         except SystemExit:
@@ -104,8 +108,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
 class _Stream:
     """Outlives its reader, so that the command finishes its work and exits with the status that the work gives."""
 
-    def __init__(self, stream: TextIO | None, status: StatusLine | None = None) -> None:
-        self._stream, self._status = stream or io.StringIO(), status
+    def __init__(self, stream: TextIO | None, bar: "ProgressBar | None" = None, *, ends_bar: bool = False) -> None:
+        """`ends_bar` is for the results: after them the work is done, and a pager may have the terminal."""
+        self._stream, self._bar, self._ends_bar = stream or io.StringIO(), bar, ends_bar
         self.failure: str | None = None
         """Why output that someone wanted was lost, as on a full disk."""
         if isinstance(stream, io.TextIOWrapper):
@@ -115,7 +120,9 @@ class _Stream:
         return getattr(self._stream, name)
 
     def write(self, text: str) -> int:
-        with self._status.giving_way(text) if self._status else nullcontext(), self._guarded():
+        if self._bar and self._ends_bar and text:
+            self._bar.end()
+        with self._bar.giving_way(text) if self._bar and text else nullcontext(), self._guarded():
             self._stream.write(text)
         return len(text)
 

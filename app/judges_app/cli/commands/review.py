@@ -13,6 +13,7 @@ from typer import Argument
 
 from adjudication.sampling import DEFAULT_SEED
 from judges.errors import InputError
+from judges.loops import step
 from judges.store import find_store, open_store
 from judges_app.cli.groups import options_in, with_groups
 from judges_app.cli.reading import Reading
@@ -90,7 +91,7 @@ def command(
 
     site = serving.site()
     opening = _opening(paths or [], reading, queueing)
-    with terminal.console(stderr=True).status("Reading the runs and ordering their items…"):
+    with step("Reading the runs and ordering their items"):
         state = _state(site, opening, queueing) if opening else None
     page = review_page(site, state, reopened=not paths)
 

@@ -11,7 +11,6 @@ from adjudication.labels import rater_name
 from adjudication.queue import DEFAULT_OVERLAP, Filters, Queue, check_sheet, write_sheet
 from adjudication.sampling import DEFAULT_SEED
 from judges.errors import InputError
-from judges.loops import meanwhile_importing
 from judges.store import open_store
 from judges.wording import listing, quoted, shell_words
 from judges_app.cli.groups import options_in, with_groups
@@ -46,7 +45,7 @@ def sheet(
     """Reserve the queue's next items for a rater, and write them as a blind spreadsheet."""
     runs = reading.load_each(paths)
     check_sheet(file, [source for run in runs for source in run.source.files])
-    with open_store() as store, meanwhile_importing("openpyxl"):
+    with open_store() as store:
         name, opening = storage.known_name(store, rater), last_opening(store)
         overlap = (opening.overlap if opening else DEFAULT_OVERLAP) if overlap is None else overlap
         queue = Queue(store, runs, overlap=overlap, seed=seed, gap_first=gap_first)
