@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -15,10 +15,7 @@ from judges.formats.records.chats import read_chat
 from judges.formats.records.tools import as_list, get
 from judges.runs.item import seal_of
 from judges.runs.run import Run
-from judges.runs.stored import Stored
 from judges.wording import quoted
-
-S = TypeVar("S", bound=Stored)
 
 FORMAT = "judges-run"
 VERSION = 1
@@ -54,7 +51,6 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
     named = {verdict.judge for item in run.items for verdict in item.verdicts} | {run.primary}
     if unknown := sorted(judge for judge in named if judge is not None and judge not in run.judges):
         raise InputError(f"the judge {quoted(unknown[0])} is not listed.", file=path, place="judges", fix=_RESTORE)
-    run.items = [_light(item, verdicts=list(map(_light, item.verdicts))) for item in run.items]
     _void_edited_verdicts(run)
     run.source.notes.append("A native run.")
     return [run]
@@ -75,10 +71,6 @@ def _void_edited_verdicts(run: Run) -> None:
             verdict.as_stored = verdict.model_copy()
             verdict.status, verdict.score, verdict.shortfall = "edited", None, None
             verdict.axes = verdict.excerpt = verdict.entailment = None
-
-
-def _light(part: S, **changed: Any) -> S:
-    return part if part.model_extra else part.unchecked(**vars(part) | changed)
 
 
 def format_native(run: Run) -> str:
