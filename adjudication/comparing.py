@@ -36,6 +36,7 @@ def compare(
     samples: Mapping[str, Sample] | None = None,
     by: str | Sequence[str] | None = None,
     max_drop: float | None = None,
+    min_score: float | None = None,
     flips: bool = False,
 ) -> CorrectedComparison:
     """As `judges.compare`, with the labels' decisions and the gap that people would give.
@@ -55,7 +56,9 @@ def compare(
     key = judged[0].primary if judged[0].primary == judged[1].primary else None
     judge = (asked.hash or key or asked.name) if asked else None
     decisions = decisions_on(views[0], labels), decisions_on(views[1], labels)
-    result = comparing.compare(first, second, judge, decisions=decisions, max_drop=max_drop, flips=flips)
+    result = comparing.compare(
+        first, second, judge, decisions=decisions, max_drop=max_drop, min_score=min_score, flips=flips
+    )
     own = [on_axis_named(run, views[0].axis.name) if views[0].axis else run for run in (a, b)]
     corrected = corrected_gap(own[0], own[1], labels, samples) if labels and a.items and b.items else None
     whole = CorrectedComparison(**dict(result), corrected=corrected)

@@ -14,6 +14,9 @@ from judges.runs import Item, Run
 
 Half = Literal["tune", "test"]
 
+FEWEST_TO_TUNE = 15
+"""The labels that tuning needs in each half."""
+
 
 def asked(item: Item | Subject) -> str:
     """The question up to case and spacing, or the id of an item that has none."""

@@ -7,7 +7,7 @@ from adjudication.auditing import audit
 from adjudication.labels import Labels, PlacedLabels
 from adjudication.sampling import DEFAULT_PRECISION, Estimate, Population, Sample
 from adjudication.sampling.basis import Basis, Sampling, reach
-from adjudication.sampling.estimation import estimate_outcomes
+from adjudication.sampling.parts import full_estimate
 from judges.result import Result
 from judges.runs import Axis, Run
 from judges.runs.axes import all_axes, as_recorded, under_axis, under_chosen_axis
@@ -24,6 +24,7 @@ class Grade(Result):
     items: int
     mean: float
     basis: Basis
+    wanted: int | None = None
 
 
 class PeopleScore(Result):
@@ -32,6 +33,8 @@ class PeopleScore(Result):
     model_labelled: bool
     estimate: Estimate | None = None
     """`None` unless the decisions are complete or a sample."""
+    wanted: int | None = None
+    """Where they are neither: how many more, in the queue's order, give a first estimate."""
     axes: dict[str, Grade] = {}
 
 
@@ -52,13 +55,14 @@ def people_score(run: Run, labels: Labels, samples: Mapping[str, Sample] | None 
     if not standing:
         return None
     outcomes = population.outcomes(placed)
-    sample = reach(population, outcomes, sampling).sample
-    estimate = sample and estimate_outcomes(sample, outcomes, DEFAULT_PRECISION, random=False)
+    coverage = reach(population, outcomes, sampling)
+    estimate = full_estimate(population, coverage, outcomes, DEFAULT_PRECISION)
     axes = [run.axis] if run.axis else all_axes([run], placed.grades())
     return PeopleScore(
         labelled=len({item_id for item_id, _ in standing}),
         model_labelled=any(label.rater in placed.models for _, label in standing),
-        estimate=as_recorded(estimate, run) if estimate and estimate.score is not None else None,
+        estimate=as_recorded(estimate, run) if estimate else None,
+        wanted=coverage.wanted,
         axes={axis.name: grade for axis in axes if (grade := _grade(run, placed, axis, sampling))},
     )
 
@@ -70,7 +74,7 @@ def labelled_scorecard(
     placed = labels.on([run])
     if under_chosen_axis([run])[0].axis or not placed.grades() or baseline_of(run):
         return dict(scorecard)
-    audited = audit([run], placed, samples=samples, by_ids=False).scorecard
+    audited = audit([run], placed, samples=samples, by_ids=False, details=False).scorecard
     return {name: _of_the_whole_run(AxisScore(**row.model_dump(exclude={"runs"}))) for name, row in audited.items()}
 
 
@@ -90,4 +94,5 @@ def _grade(run: Run, labels: PlacedLabels, axis: Axis, sampling: Sampling) -> Gr
     if not weighted:
         return None
     merit = math.fsum(weight * value for weight, value in weighted) / math.fsum(weight for weight, _ in weighted)
-    return Grade(items=len(weighted), mean=round(axis.grade(axis.turned(merit)), 10), basis=coverage.basis)
+    grade = round(axis.grade(axis.turned(merit)), 10)
+    return Grade(items=len(weighted), mean=grade, basis=coverage.basis, wanted=coverage.wanted)

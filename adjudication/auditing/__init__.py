@@ -1,12 +1,19 @@
-"""Judges against people. Running an audit loads pandas and scikit-learn; importing this package does not."""
+"""Judges against people. Running an audit loads pandas; importing this package does not."""
 
-from adjudication.auditing.audit import DEFAULT_EPSILON, audit, judged_where_labelled, recognised_samples
+from adjudication.auditing.audit import (
+    DEFAULT_EPSILON,
+    DEFAULT_MAX_ERROR,
+    audit,
+    judged_where_labelled,
+    recognised_samples,
+)
 from adjudication.auditing.results import (
     Agreement,
     Audit,
     AxisAgreement,
     Contrast,
     Disagreement,
+    Fitness,
     JudgeAudit,
     Replacement,
     RunAudit,
@@ -14,11 +21,13 @@ from adjudication.auditing.results import (
 
 __all__ = [
     "DEFAULT_EPSILON",
+    "DEFAULT_MAX_ERROR",
     "Agreement",
     "Audit",
     "AxisAgreement",
     "Contrast",
     "Disagreement",
+    "Fitness",
     "JudgeAudit",
     "Replacement",
     "RunAudit",

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 import pandas as pd
-from sklearn.metrics import confusion_matrix
 
 from adjudication.auditing import formulas
+from adjudication.auditing.grouping import group_intervals
 from adjudication.auditing.resampling import Statistics, cells_of, intervals, observed, resampled
 from adjudication.auditing.results import Agreement, AxisAgreement, Confusion
 from judges.runs import Axis, passes
-from judges.stats import Floats
+from judges.stats import Floats, wilson
 from judges.wording import count
 
 Level = Literal["nominal", "ordinal"]
@@ -38,12 +38,31 @@ def agreement(frame: pd.DataFrame) -> Agreement:
     judge, people = passes(frame["judge"]), passes(frame["people"])
     if items < 2:
         figures |= dict.fromkeys(("kappa", "alpha", "ac1"))
-    counts = confusion_matrix(judge, people, labels=[True, False]).ravel().tolist()
+    limits = intervals(figures, resampled(cells, statistics, PRIOR))
+    answers = frame["key" if "key" in frame else "item"]
+    sizes = {
+        "agreement": min(items, answers.nunique()),
+        "false_accept": min(frame["item"][~people].nunique(), answers[~people].nunique()),
+        "false_reject": min(frame["item"][people].nunique(), answers[people].nunique()),
+    }
+    for name in ("false_accept", "false_reject"):
+        # A dozen answers with no mistake would otherwise clear a judge that errs on one in five.
+        if (rate := figures[name]) is not None and name in limits:
+            ends = (*limits[name], *wilson(rate, sizes[name]))
+            limits[name] = min(ends), max(ends)
+    by_group = group_intervals(frame, statistics, figures, limits, sizes) if "group" in frame else {}
     return Agreement(
         items=items,
         **figures,
-        intervals=intervals(figures, resampled(cells, statistics, PRIOR)),
-        confusion=Confusion(**dict(zip(Confusion.model_fields, counts, strict=True))),
+        too_few=False,
+        intervals=by_group or limits,
+        independent_intervals=limits if by_group else {},
+        confusion=Confusion(
+            both_pass=(judge & people).sum(),
+            false_accept=(judge & ~people).sum(),
+            false_reject=(~judge & people).sum(),
+            both_fail=(~judge & ~people).sum(),
+        ),
         note=_note(items, set(judge), set(people)),
     )
 

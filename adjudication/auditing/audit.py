@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from adjudication.auditing.checks import AuditedRuns, unlabelled_axes
+from adjudication.auditing.publishing import publication
 from adjudication.auditing.results import Audit
 from adjudication.halves import Half, for_slices, within
 from adjudication.labels import Labels, PlacedLabels, Subjects
@@ -11,6 +12,7 @@ from adjudication.sampling import DEFAULT_PRECISION, DEFAULT_SEED, Population, S
 from adjudication.sampling.basis import Sampling, reach
 from adjudication.sampling.estimation import check_precision
 from adjudication.sampling.gap import gap_of
+from judges.advice import Command
 from judges.errors import InputError
 from judges.findings import gather
 from judges.runs import Run
@@ -24,8 +26,10 @@ from judges.runs.axes import (
     unknown_direction,
 )
 from judges.runs.preferences import refuse_preferences
+from judges.runs.run import command_for
 
 DEFAULT_EPSILON = 0.1
+DEFAULT_MAX_ERROR = 0.2
 
 
 def audit(
@@ -37,9 +41,12 @@ def audit(
     random: bool = False,
     precision: float = DEFAULT_PRECISION,
     epsilon: float = DEFAULT_EPSILON,
+    max_error: float = DEFAULT_MAX_ERROR,
     half: Half | None = None,
     held: Mapping[str, str] | None = None,
     by_ids: bool = True,
+    details: bool = True,
+    command: Command | None = None,
 ) -> Audit:
     """Audits every judge that the runs hold. Runs with the same answers count as one run with several judges.
 
@@ -49,6 +56,10 @@ def audit(
     lower cost, in the test of whether it can replace a rater. With `half`, all is about that half of the questions.
     `held` names, by subject key, the rater whose sheet is out with it. With `by_ids`, a run that records no answers
     takes the labels of every other such run with its ids.
+
+    A judge is fit if it surely passes at most `max_error` of the wrong answers, and fails at most that share of the
+    right ones. Without `details`, only what the short report shows is worked out. `command` is the one that gives this
+    audit, on which the next steps build.
     """
     from adjudication.auditing.scorecard import with_axes  # It loads pandas, which reading labels should not wait for.
 
@@ -56,9 +67,13 @@ def audit(
     check_precision(precision)
     if not 0 <= epsilon < 1:
         raise InputError(f"an epsilon of {epsilon:g} is not a fraction.", fix="Give 0.1 to 0.2, or 0 for no allowance.")
+    if not 0 < max_error < 1:
+        raise InputError(f"a limit of {max_error:g} on errors is not a fraction.", fix="For 20 in 100, give 0.2.")
+    command = command or (command_for("audit", *runs) if runs else Command("audit"))
     merged = [population.run for population in populations(within(half, runs) if half else runs)]
     placed = labels.on(merged, by_ids=by_ids)
-    auditor = _Auditor(placed, Sampling(samples or {}, seed, random), precision, epsilon, half, held or {})
+    sampling = Sampling(samples or {}, seed, random)
+    auditor = _Auditor(placed, sampling, precision, epsilon, max_error, half, held or {}, details, command)
     grades = placed.grades()
     if _is_about_one_axis(merged):
         merged = under_chosen_axis(merged, grades)
@@ -88,16 +103,20 @@ class _Auditor:
     sampling: Sampling
     precision: float
     epsilon: float
+    max_error: float
     half: Half | None
     held: Mapping[str, str]
+    details: bool
+    command: Command
 
     def audit(self, runs: Sequence[Run]) -> Audit:
         """Of the one axis that the runs are seen under."""
         from adjudication.auditing.evidence import Evidence, audited_judges, with_exposure
         from adjudication.auditing.favour import favours
         from adjudication.auditing.judge import JudgeAuditor
+        from adjudication.auditing.next_steps import next_step
         from adjudication.auditing.raters import RaterPool
-        from adjudication.auditing.scores import audit_run, count_labels, reversals
+        from adjudication.auditing.scores import audit_run, count_labels, pool_leniency, reversals
         from adjudication.auditing.side_by_side import between_judges, contrasts
 
         found, labels, precision = list(map(Population, runs)), self.labels.on(runs), self.precision
@@ -106,31 +125,39 @@ class _Auditor:
         judges = [with_exposure(judge, evidence) for judge in audited_judges(found)]
         scoring = [judge for judge in judges if not judge.labelled_only]
         panel = RaterPool(evidence)
-        auditor = JudgeAuditor(evidence, panel, self.epsilon)
-        audits = {judge.name: auditor.audit(judge) for judge in judges}
+        auditor = JudgeAuditor(evidence, panel, self.epsilon, self.max_error, details=self.details)
+        audits, verdicts = {}, []
         for judge in judges:
-            own = audits[judge.name]
-            own.seen, own.copied, own.labelled_only = len(judge.seen) - judge.copied, judge.copied, judge.labelled_only
+            audits[judge.name], fitness = auditor.audit(judge)
+            if judge.seen or any(judge.score(run, answer) is not None for run, answer in evidence.answers()):
+                fitness.next_step = next_step(fitness, judge, evidence, judges, self.command)
+                verdicts.append(fitness)
+        tables = [audit_run(evidence, number, scoring, audits, precision) for number in range(len(found))]
+        for name, own in audits.items():
+            pool_leniency(own, tables, name)
         ranked = contrasts(evidence, judges, audits)
         result = Audit(
             axis=evidence.axis,
-            runs=[audit_run(evidence, number, scoring, precision) for number in range(len(found))],
+            fitness=verdicts,
+            runs=tables,
             half=self.half,
             labels=count_labels(evidence),
             model_labelled=evidence.model_labelled,
-            raters=panel.audit(),
+            raters=panel.audit(details=self.details),
             judges=audits,
             pooled=auditor.pooled(judges),
             closest=next((contrast.closest for contrast in ranked), None),
             contrasts=ranked,
-            between_judges=between_judges(evidence, scoring),
+            between_judges=between_judges(evidence, scoring) if self.details or not evidence.labelled else [],
             gap=gap_of(evidence.pairs, labels, sampling, precision) if evidence.pairs else None,
             favours=list(favours(evidence, judges)),
             reversals=list(reversals(evidence, judges, precision)),
         )
-        for number, run in enumerate(result.runs):
-            run.sheets = evidence.awaited_sheets(number, self.held)
+        for number, table in enumerate(result.runs):
+            table.sheets = evidence.awaited_sheets(number, self.held)
         result = as_recorded(result, runs[0]) if runs else result
+        for table, run in zip(result.runs, runs, strict=True):
+            table.publish = publication(result, table, run)
         result.findings = gather("audit", AuditedRuns(result, runs))
         return result
 

@@ -20,6 +20,13 @@ class AuditedRuns(NamedTuple):
     runs: Sequence[Run]
 
 
+def unfit_judge(audited: AuditedRuns) -> Iterator[Finding]:
+    for found in audited.audit.fitness:
+        if found.fit != "fit":
+            code = "unfit-judge" if found.fit == "unfit" else "unproven-judge"
+            yield Finding(code=code, message=found.reason, next_step=found.next_step)
+
+
 def people_disagree(audited: AuditedRuns) -> Iterator[Finding]:
     return (reversal.finding() for reversal in audited.audit.reversals)
 
@@ -114,8 +121,10 @@ def not_a_sample(audited: AuditedRuns) -> Iterator[Finding]:
         if found.basis == "not-a-sample":
             message = (
                 f"{found.name} has labels on {found.labelled:,} of {count(found.items, 'item')}, which are not yet a "
-                "sample of it. Agreement is on those items and may not represent the run; there is no corrected score."
+                "sample of it, so they give no corrected score."
             )
+            if found.wanted:
+                message += f" Label about {found.wanted:,} more for a first estimate."
         elif waiting:
             left_out = count(waiting, "labelled item")
             message = f"The figures leave out {left_out} of {found.name} that its sample has not reached yet."

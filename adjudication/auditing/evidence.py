@@ -14,7 +14,7 @@ from adjudication.sampling.stratified import Outcome
 from adjudication.seen import Seen
 from judges.runs import JudgeRecord, Verdict
 
-_COLUMNS = ["answer", "run", "item", "key", "stratum", "drawn", "weight", "count", "people"]
+_COLUMNS = ["answer", "run", "item", "key", "question", "group", "stratum", "drawn", "weight", "count", "people"]
 
 
 @dataclass(frozen=True)
@@ -132,6 +132,13 @@ class Evidence:
         pairs = zip(self.populations, self.outcomes, strict=True)
         return [reach(population, outcomes, self.sampling) for population, outcomes in pairs]
 
+    def is_sampled(self, run: int) -> bool:
+        """Whether its labels stand for the whole run."""
+        return self.coverages[run].sample is not None and any(self.outcomes[run].values())
+
+    def unlabelled(self, run: int) -> int:
+        return len(self.populations[run].answers) - len(self.outcomes[run])
+
     def awaited_sheets(self, run: int, held: Mapping[str, str]) -> list[str]:
         """The raters whose sheets hold the first unlabelled item of a stratum: no label behind it counts yet."""
         population = self.populations[run]
@@ -158,7 +165,9 @@ class Evidence:
                     for answer in answers:
                         verdict = self.labels.consensus(answer.subject)
                         if verdict and verdict.decision not in ("bad-item", "not-staged"):
-                            yield answer, run, f"{run} {item_id}", answer.subject.key, *design, verdict.score
+                            group = f"group {answer.item.group}" if answer.item.group else f"item {item_id}"
+                            names = f"{run} {item_id}", answer.subject.key, item_id, group
+                            yield answer, run, *names, *design, verdict.score
 
     def _stragglers(self, run: int) -> list[tuple[int, Sequence[str]]]:
         """Where no item has a label for each of its seeds, those with a label for some still show agreement."""

@@ -4,7 +4,6 @@ A figure that is undefined comes out as NaN.
 """
 
 import numpy as np
-from scipy import sparse
 
 from judges.runs import passes
 from judges.stats import Floats
@@ -60,9 +59,8 @@ def _ordinal_alpha(first: Floats, second: Floats, weights: Floats) -> Floats:
 
 
 def _centred_ranks(values: Floats, weights: Floats) -> Floats:
-    distinct, codes = np.unique(values, return_inverse=True)
-    members = sparse.csr_array((np.ones(len(codes)), (codes, np.arange(len(codes)))), (len(distinct), len(codes)))
-    masses = np.asarray(members @ weights.T).T
+    _, codes, sizes = np.unique(values, return_inverse=True, return_counts=True)
+    masses = np.add.reduceat(weights[:, np.argsort(codes, kind="stable")], sizes.cumsum() - sizes, axis=1)
     masses /= masses.sum(axis=1, keepdims=True)
     return np.asarray((masses.cumsum(axis=1) - masses / 2 - 0.5)[:, codes])
 

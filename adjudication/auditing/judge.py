@@ -7,10 +7,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from adjudication.auditing.agreement import agreement, grade_agreement
+from adjudication.auditing.agreement import FEW_ITEMS, agreement, grade_agreement
 from adjudication.auditing.evidence import AuditedJudge, Evidence
+from adjudication.auditing.fitness import FitnessTest, decide
 from adjudication.auditing.raters import RaterPool
-from adjudication.auditing.results import Agreement, AxisAudit, Disagreement, JudgeAudit, SystemAudit
+from adjudication.auditing.results import Agreement, AxisAudit, Disagreement, Fitness, JudgeAudit, SystemAudit
 from adjudication.labels import Consensus
 from adjudication.sampling import Answer
 from judges.runs import Item, Verdict, passes
@@ -21,27 +22,47 @@ _MATCHES = ["verbatim", "near", "none"]
 
 
 class JudgeAuditor:
-    def __init__(self, evidence: Evidence, panel: RaterPool, epsilon: float) -> None:
-        self._evidence, self._panel, self._epsilon = evidence, panel, epsilon
+    """Without `details`, it leaves out the splits, the comparisons with single raters and the disagreements."""
 
-    def audit(self, judge: AuditedJudge) -> JudgeAudit:
-        frame = self._decisions.assign(judge=judge.column(self._decisions)).dropna(subset="judge")
-        whole, replacement = self._system(frame), self._panel.replacement(judge, self._epsilon)
-        systems = {
-            run: self._system(frame[frame["run"] == run]) if len(judge.keys) > 1 else whole for run in judge.keys
-        }
-        return JudgeAudit(
-            **{name: value for name, value in whole if name != "axes"},
-            axes={name: AxisAudit(**dict(grades), replacement=replacement) for name, grades in whole.axes.items()},
+    def __init__(self, evidence: Evidence, panel: RaterPool, epsilon: float, limit: float, *, details: bool) -> None:
+        self._evidence, self._panel, self._epsilon, self._details = evidence, panel, epsilon, details
+        self._test = FitnessTest(evidence, limit)
+
+    def audit(self, judge: AuditedJudge) -> tuple[JudgeAudit, Fitness]:
+        every = self._decisions.assign(judge=judge.column(self._decisions)).dropna(subset="judge")
+        # Beside labels that stand for their runs, those that may have been picked by hand would only bias the whole.
+        sampled = [run for run in judge.keys if self._evidence.is_sampled(run)]
+        frame = every[every["run"].isin(sampled)] if sampled else every
+        whole = self._system(frame)
+        fitness = self._test.of(judge, whole, frame)
+        systems = {}
+        for run in judge.keys:
+            found = self._system(every[every["run"] == run]) if len(judge.keys) > 1 else whole.model_copy(deep=True)
+            if self._evidence.names[run] in fitness.runs:
+                found.fit = decide(found, self._test.limit)
+            systems[self._evidence.names[run]] = found
+        result = JudgeAudit(
+            **{name: value for name, value in whole if name not in ("axes", "fit")},
+            fit=fitness.fit,
+            signature=judge.record.signature,
             hash=judge.record.hash,
-            axis=self._evidence.axis.name if self._evidence.axis else None,
-            matches=_split(frame, "match"),
-            lengths=_split(frame, "length"),
-            systems={self._evidence.names[run]: found for run, found in systems.items()},
-            as_rater=self._panel.as_rater(judge),
-            replacement=replacement,
-            disagreements=sorted(self._disagreements(judge), key=lambda one: -abs(one.judge - one.people)),
+            axis=fitness.axis,
+            systems=systems,
+            seen=len(judge.seen) - judge.copied,
+            copied=judge.copied,
+            labelled_only=judge.labelled_only,
         )
+        if self._details:
+            described = frame.join(self._wording)
+            result.matches, result.lengths = _split(described, "match"), _split(described, "length")
+            result.as_rater = self._panel.as_rater(judge)
+            result.replacement = self._panel.replacement(judge, self._epsilon)
+            result.disagreements = sorted(self._disagreements(judge), key=lambda one: -abs(one.judge - one.people))
+        result.axes = {
+            name: AxisAudit(**dict(grades), fit=fitness.fit, replacement=result.replacement)
+            for name, grades in whole.axes.items()
+        }
+        return result, fitness
 
     def pooled(self, judges: Sequence[AuditedJudge]) -> Agreement | None:
         """Of the judges that the runs report on an axis, if they are unfrozen and have one name."""
@@ -58,7 +79,9 @@ class JudgeAuditor:
 
     def _system(self, frame: pd.DataFrame) -> SystemAudit:
         axes = grade_agreement(frame, self._evidence.axis)
-        found = SystemAudit(**dict(agreement(frame)), categories=_split(frame, "category"), axes=axes)
+        found = SystemAudit(**dict(agreement(frame)), axes=axes)
+        if self._details:
+            found.categories = _split(frame, "category")
         for grades in axes.values():
             found.spearman = grades.spearman
             found.intervals |= {name: limits for name, limits in grades.intervals.items() if name == "spearman"}
@@ -67,14 +90,17 @@ class JudgeAuditor:
     @cached_property
     def _decisions(self) -> pd.DataFrame:
         frame = self._evidence.frame
-        items = [answer.item for answer in frame["answer"]]
-        categories = [item.category or None for item in items]
-        matches = [None if self._evidence.axis else _match(item) for item in items]
-        return frame.assign(
-            category=pd.Categorical(categories, sorted(set(filter(None, categories)), key=natural_order)),
-            match=pd.Categorical(matches, _MATCHES),
-            length=self._lengths([None if item.answer is None else len(words(item.text)) for item in items]),
-        )
+        categories = [answer.item.category or None for answer in frame["answer"]]
+        names = sorted(set(filter(None, categories)), key=natural_order)
+        return frame.assign(category=pd.Categorical(categories, names))
+
+    @cached_property
+    def _wording(self) -> pd.DataFrame:
+        """Each labelled answer's match with its reference, and its length."""
+        items = [answer.item for answer in self._decisions["answer"]]
+        matches = pd.Categorical([None if self._evidence.axis else _match(item) for item in items], _MATCHES)
+        lengths = self._lengths([None if item.answer is None else len(words(item.text)) for item in items])
+        return pd.DataFrame({"match": matches, "length": lengths}, self._decisions.index)
 
     def _lengths(self, labelled: Sequence[int | None]) -> "pd.Categorical[object]":
         """Thirds of all the answers, labelled or not, so that the parts stay as they are while labels come in."""
@@ -104,7 +130,10 @@ def _match(item: Item) -> str | None:
 
 def _split(frame: pd.DataFrame, column: str) -> dict[str, Agreement]:
     parts = frame.groupby(column, observed=True)
-    return {str(name): agreement(part) for name, part in parts if part["people"].notna().any()}
+    found = {str(name): agreement(part) for name, part in parts if part["people"].notna().any()}
+    for part in found.values():
+        part.too_few = part.items < FEW_ITEMS
+    return found
 
 
 def _disagreement(

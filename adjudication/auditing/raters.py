@@ -1,9 +1,10 @@
 """How well the raters agree with each other, and a judge with one of them."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import combinations
-from statistics import fmean
+from statistics import NormalDist, fmean, pstdev
 
 import krippendorff
 import numpy as np
@@ -36,7 +37,8 @@ class RaterPool:
         self._peers = (self._counts.keys() - evidence.labels.models) or set(self._counts)
         self._votes = self._with_votes(evidence.frame)
 
-    def audit(self) -> Raters:
+    def audit(self, *, details: bool) -> Raters:
+        """Without `details`, no rater is measured against the rest."""
         among, labels, axis = self._among(), self._evidence.labels, self._evidence.axis
         asked = (answer for _, answer in self._evidence.answers() if labels.keys_of(answer.subject.question_key))
         found = find_disputes(labels, (text.subject for answer in asked for text in answer.with_rungs()))
@@ -45,7 +47,7 @@ class RaterPool:
             **dict(_alpha(among, None)),
             agreement=_mean(among, [_pair_agreement(votes) for votes in among["votes"]]),
             axes={axis.name: _alpha(among, axis)} if axis and self._counts else {},
-            each={name: self._rater(name) for name in sorted(self._counts)},
+            each={name: self._rater(name, details=details) for name in sorted(self._counts)},
             disputes=list(dict.fromkeys(disputes)),
             open_disputes=len(disputes),
         )
@@ -87,13 +89,15 @@ class RaterPool:
         votes = [[score for name, score in sorted(own.items()) if name in self._peers] for own in frame["by_rater"]]
         return frame.assign(votes=pd.Series(votes, frame.index, object)).loc[[len(own) > 1 for own in votes]]
 
-    def _rater(self, name: str) -> Rater:
+    def _rater(self, name: str, *, details: bool) -> Rater:
+        model = name in self._evidence.labels.models
+        if not details:
+            return Rater(labels=self._counts[name], model=model, against_rest=Agreement())
         frame, selection = self._against_rest(name), self._selection(name)
         decisions, axes = agreement(frame), grade_agreement(frame, self._evidence.axis)
         parts: list[Agreement | AxisAgreement] = [decisions, *axes.values()]
         for part in parts if selection else ():
             part.note = " ".join(filter(None, (selection, part.note)))
-        model = name in self._evidence.labels.models
         return Rater(
             labels=self._counts[name], model=model, against_rest=decisions, selected=bool(selection), axes=axes
         )
@@ -109,9 +113,9 @@ class RaterPool:
         asked, others = spreads[True], spreads[False]
         if not (asked and others) or fmean(asked) <= 2 * fmean(others):
             return None
-        from scipy.stats import mannwhitneyu  # It takes most of a second to load, and few audits get here.
-
-        if mannwhitneyu(asked, others, alternative="greater", method="asymptotic").pvalue > _SELECTION_ALPHA:
+        # The difference of the means, against its spread if this rater had been given items at random.
+        error = pstdev([*asked, *others]) * math.sqrt(1 / len(asked) + 1 / len(others))
+        if fmean(asked) - fmean(others) < NormalDist().inv_cdf(1 - _SELECTION_ALPHA) * error:
             return None
         return _SELECTED.format("mostly" if fmean(map(bool, asked)) > 0.5 else "far more often")
 

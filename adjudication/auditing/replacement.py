@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 
 import numpy as np
-from scipy import special
 
 from adjudication.auditing.results import Replacement
 from judges.runs import passes
 from judges.stats import ALPHA, Floats
+from judges.stats.intervals import t_tail
 from judges.wording import count, listing
 
 _FEWEST_RATERS = 3
@@ -34,17 +34,21 @@ def replacement(
             f"labelled too; {have or 'no such item has two raters yet'}."
         )
         return Replacement(epsilon=epsilon, raters=len(tested), note=note)
-    from scipy import stats  # It takes most of a second to load, and needs three raters to be of use.
-
     advantages, p_values = [], []
     for leads, weights in tested:
         judge_wins, rater_wins = leads > -_ROUNDING, leads < _ROUNDING
         advantages.append(float(np.average(judge_wins, weights=weights)))
         p_values.append(_p_under(epsilon, rater_wins.astype(float) - judge_wins, weights))
-    rate = float(np.mean(stats.false_discovery_control(p_values, method="by") <= ALPHA))
+    rate = discoveries(p_values) / len(p_values)
     return Replacement(
         winning_rate=rate, advantage=fmean(advantages), passes=rate >= 0.5, epsilon=epsilon, raters=len(tested)
     )
+
+
+def discoveries(p_values: Sequence[float]) -> int:
+    """How many of these tests hold at 5% under the correction of Benjamini and Yekutieli (2001)."""
+    step = ALPHA / len(p_values) / math.fsum(1 / rank for rank in range(1, len(p_values) + 1))
+    return max((rank for rank, p in enumerate(sorted(p_values), start=1) if p <= rank * step), default=0)
 
 
 def _fit(score: float, others: Sequence[float], graded: bool) -> float:
@@ -61,4 +65,5 @@ def _p_under(epsilon: float, values: Floats, weights: Floats) -> float:
     variance = float(np.sum((shares * (values - mean)) ** 2)) * size / (size - 1) + float(np.ptp(shares)) ** 2
     if variance < _ROUNDING**2:
         return float(mean >= epsilon)
-    return float(special.stdtr(size - 1, (mean - epsilon) / math.sqrt(variance)))
+    tail = t_tail((mean - epsilon) / math.sqrt(variance), size - 1)
+    return tail if mean < epsilon else 1 - tail

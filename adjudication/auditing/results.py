@@ -1,6 +1,6 @@
 """What an audit finds. A figure that is undefined is `None`, and the `note` beside it says why."""
 
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
@@ -9,10 +9,11 @@ from adjudication.labels import Decision, Reason
 from adjudication.sampling import CorrectedGap, Estimate
 from adjudication.sampling.basis import Basis
 from adjudication.sampling.gap import Reversal
+from judges.advice import Sentence
 from judges.findings import Finding
 from judges.result import Figure, Interval, Names, Result
 from judges.runs import Axis, Message, Seed
-from judges.scoring.scores import AxisScore
+from judges.scoring.scores import AxisScore, Fit
 from judges.text import Span
 
 
@@ -41,7 +42,12 @@ class Agreement(Result):
     spearman: float | None = None
     """The correlation of the grades, on an axis."""
     intervals: dict[str, Interval] = Field(default_factory=dict)
+    """By group, where items come in groups or several runs answer the same questions."""
+    independent_intervals: dict[str, Interval] = Field(default_factory=dict)
+    """In that case, the narrower ones that would hold if all answers were independent."""
     confusion: Confusion = Field(default_factory=Confusion)
+    too_few: bool = False
+    """So few of this category's items are labelled that the reports withhold its figures."""
     note: str | None = None
 
 
@@ -72,13 +78,42 @@ class Replacement(Result):
     note: str | None = None
 
 
+class WorseCategory(Result):
+    name: str
+    error: Literal["false_accept", "false_reject"]
+    rate: float
+    rest: float
+    """The same rate in the other categories."""
+
+
+class Fitness(Result):
+    """Whether one judge can be trusted on one axis."""
+
+    judge: str
+    axis: str | None = None
+    fit: Fit = "undecided"
+    max_error: float
+    runs: list[str] = Field(default_factory=list)
+    """Those whose labels are complete or a sample. No others decide anything."""
+    labels: int
+    false_accept: Figure = Figure()
+    false_reject: Figure = Figure()
+    worse: WorseCategory | None = None
+    needed: int | None = None
+    """About how many more labels would decide."""
+    reason: str = ""
+    next_step: Sentence | None = None
+
+
 class AxisAudit(AxisAgreement):
-    replacement: Replacement
+    fit: Fit = "undecided"
+    replacement: Replacement | None = None
 
 
 class SystemAudit(Agreement):
     """A judge on one run's answers."""
 
+    fit: Fit = "undecided"
     categories: dict[str, Agreement] = Field(default_factory=dict)
     axes: dict[str, AxisAgreement] = Field(default_factory=dict)
 
@@ -120,6 +155,9 @@ class Disagreement(Result):
 
 
 class JudgeAudit(Agreement):
+    fit: Fit = "undecided"
+    """On the axis of these figures. For a judge that only grades axes, the worst over those that are labelled."""
+    signature: str = ""
     hash: str | None = None
     axis: str | None = None
     categories: dict[str, Agreement] = Field(default_factory=dict)
@@ -214,17 +252,38 @@ class JudgePair(Result):
 
 
 class JudgeScore(Result):
-    SCORES: ClassVar[Names] = ("score", "interval", "without_bad_items")
+    SCORES: ClassVar[Names] = ("score", "interval", "group_interval", "macro", "without_bad_items")
 
     signature: str
     judged: int
     score: float | None = None
     interval: Interval | None = None
+    group_interval: Interval | None = None
+    leniency: Figure | None = None
+    """This score, without bad items, less people's. Where lower is better, it is people's less this."""
+    macro: float | None = None
+    macro_leniency: float | None = None
     without_bad_items: Figure | None = None
     good_items: "JudgeScore | None" = Field(default=None, exclude=True)
     """The same, with its number of items."""
     categories: dict[str, "JudgeScore"] = Field(default_factory=dict)
     """Without bad items, like people's scores."""
+    slices: dict[str, "JudgeScore"] = Field(default_factory=dict)
+
+    @property
+    def quoted_interval(self) -> Interval | None:
+        return self.group_interval or self.interval
+
+
+class Publication(Result):
+    """The one score of a run to quote."""
+
+    by: Literal["labels", "judge"]
+    judge: str | None
+    """The judge that the sentence names."""
+    score: float
+    interval: Interval | None
+    sentence: str
 
 
 class RunAudit(Result):
@@ -232,12 +291,16 @@ class RunAudit(Result):
     items: int
     labelled: int
     basis: Basis
+    wanted: int | None = None
+    """Where the labels are no sample: how many more, in the queue's order, give a first estimate."""
+    publish: Publication | None = None
     estimate: Estimate | None = None
     """The score that people would give. `None` unless the labels are complete or a sample."""
     scores: dict[str, JudgeScore] = Field(default_factory=dict)
     bad_items: list[str] = Field(default_factory=list)
     sheets: list[str] = Field(default_factory=list)
     """The raters whose sheets are out, with items that the sample is waiting for."""
+    has_groups: bool = Field(default=False, exclude=True)
     queued: bool = Field(default=False, exclude=True)
     """Some of its labels were given in the queue, so they cannot have been chosen at random."""
 
@@ -258,6 +321,8 @@ class AxisRow(AxisScore):
 class Audit(Result):
     axis: Axis | None = None
     """The axis that these figures are on, unless it is the main one."""
+    fitness: list[Fitness] = Field(default_factory=list)
+    """The verdict on each judge, on each axis that it judges."""
     scorecard: dict[str, AxisRow] = Field(default_factory=dict)
     runs: list[RunAudit]
     half: Half | None = None

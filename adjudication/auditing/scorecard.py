@@ -36,10 +36,20 @@ def with_axes(main: Audit, parts: Sequence[tuple[Sequence[Run], Audit]]) -> Audi
             _add_judges(main, part, axis)
             _add_raters(main, part)
             _add_coverage(main, part)
+            main.fitness += part.fitness
             main.contrasts += part.contrasts
             main.favours += part.favours if _has_passes(axis) else []
+    _add_worst_fit(main)
     main.findings = by_weight([*main.findings, *_findings(main, [part for _, part in parts])])
     return main
+
+
+def _add_worst_fit(main: Audit) -> None:
+    """A judge with no figures of its own, but only with those of several axes, is as fit as on the worst of them."""
+    for name, judge in main.judges.items():
+        fits = {found.fit for found in main.fitness if found.judge == name and found.labels}
+        if fits and (judge.axis or not judge.items):
+            judge.fit = "unfit" if "unfit" in fits else "undecided" if "undecided" in fits else "fit"
 
 
 def _has_passes(axis: Axis) -> bool:
@@ -55,6 +65,7 @@ def _row(views: Sequence[Run], part: Audit, axis: Axis) -> AxisRow:
     if over_all := next(iter(part.judges.values())) if len(part.judges) == 1 else part.pooled:
         row.judge = next(iter(rows.values())).judge
         _add_agreement(row, over_all, axis)
+        row.fit = over_all.fit if isinstance(over_all, JudgeAudit) else None
     return row
 
 
@@ -64,19 +75,27 @@ def _run_row(view: Run, found: RunAudit, part: Audit, axis: Axis) -> AxisScore:
     if axis.is_scale_guessed and view.source.all_axes and judges_on(view.source.all_axes, axis.name):
         whole = view.source.all_axes  # The judge's scale may be known where that of the labels is not.
         own = axis_score(under_axis(whole, find_axis([whole], axis.name)))
-        row.score, row.interval, row.mean = own.score, own.interval, own.mean
+        row.score, row.interval, row.group_interval, row.mean = own.score, own.interval, own.group_interval, own.mean
     # Without a direction, a pass could be either end of the scale.
     if (estimate := found.estimate) and estimate.score is not None and (axis.better or axis.scale):
         if axis.is_scale_guessed:
             row.people_mean = axis.grade(estimate.score)
         else:
             row.people, row.people_interval = estimate.score, estimate.interval
+            row.people_full_interval = estimate.full_interval
     # A run's judges are audited in their order, and the first is the one that it reports.
-    judges = [judge for judge in part.judges.values() if found.name in judge.systems]
-    if reported := next((judge for judge in judges if view.judge and judge.hash == view.judge.hash), None):
+    names = [name for name, judge in part.judges.items() if found.name in judge.systems]
+    if name := next((name for name in names if view.judge and part.judges[name].hash == view.judge.hash), None):
+        reported = part.judges[name]
         _add_agreement(row, reported.systems[found.name], axis)
+        row.fit = reported.systems[found.name].fit
         if reported.labelled_only:
-            row.score = row.interval = row.mean = None
+            row.score = row.interval = row.group_interval = row.mean = None
+        elif row.people is not None and _has_passes(axis):
+            # Beside people's score stands the judge's on the same items, and leniency is the distance between the two.
+            good = found.scores[name].good_items or found.scores[name]
+            row.score, row.interval, row.group_interval = good.score, good.interval, good.group_interval
+            row.leniency = good.leniency.value if good.leniency else None
     return row
 
 
@@ -92,7 +111,7 @@ def _add_judges(main: Audit, part: Audit, axis: Axis) -> None:
         if name not in main.judges and _has_passes(axis):
             main.judges[name] = judge
             continue
-        own = main.judges.setdefault(name, JudgeAudit(hash=judge.hash, axis=axis.name))
+        own = main.judges.setdefault(name, JudgeAudit(signature=judge.signature, hash=judge.hash, axis=axis.name))
         own.axes |= judge.axes
         own.disagreements += [
             _in_grades(one, axis) for one in judge.disagreements if abs(one.judge - one.people) > _FAR_APART
@@ -130,7 +149,8 @@ def _add_coverage(main: Audit, part: Audit) -> None:
     main.model_labelled |= part.model_labelled
     for own, run in zip(main.runs, part.runs, strict=True):
         own.labelled = max(own.labelled, run.labelled)
-        own.basis = run.basis if own.basis == "unlabelled" else own.basis
+        if own.basis == "unlabelled":
+            own.basis, own.wanted = run.basis, run.wanted
 
 
 def _findings(main: Audit, parts: Sequence[Audit]) -> Iterator[Finding]:

@@ -1,36 +1,53 @@
 """Each run's score by people, beside its scores by the judges."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 
 from adjudication.auditing.evidence import AuditedJudge, Evidence
-from adjudication.auditing.results import JudgeScore, LabelCounts, RunAudit
+from adjudication.auditing.results import Agreement, JudgeAudit, JudgeScore, LabelCounts, RunAudit, SystemAudit
 from adjudication.labels import needs_excerpt
-from adjudication.sampling import Population, pairs_of
-from adjudication.sampling.estimation import estimate_outcomes
+from adjudication.sampling import CategoryEstimate, Estimate, Population, pairs_of
 from adjudication.sampling.gap import Reversal, gap_from_runs, gap_of
+from adjudication.sampling.parts import SampledItems, full_estimate, slices_of
 from judges.comparing.gaps import paired_gap, scored_pairs
 from judges.result import Figure
+from judges.runs import Item
 from judges.runs.pairing import mean_score, pair_items
 from judges.scoring.tally import by_category
-from judges.stats import mean, score_interval
+from judges.stats import group_interval, mean, score_interval
 
 
-def audit_run(evidence: Evidence, number: int, judges: Sequence[AuditedJudge], precision: float) -> RunAudit:
-    population, labels = evidence.populations[number], evidence.labels
-    outcomes, bad = evidence.outcomes[number], labels.bad_items(population.run)
-    basis, sample = evidence.coverages[number].basis, evidence.coverages[number].sample
+def audit_run(
+    evidence: Evidence,
+    number: int,
+    judges: Sequence[AuditedJudge],
+    audits: Mapping[str, JudgeAudit],
+    precision: float,
+) -> RunAudit:
+    """It also makes the leniency in the judges' `audits` of this run that of its table."""
+    population, labels, coverage = evidence.populations[number], evidence.labels, evidence.coverages[number]
+    outcomes, bad, name = evidence.outcomes[number], labels.bad_items(population.run), evidence.names[number]
     labelled = {answer.item.id for run, answer in evidence.labelled if run == number} - bad
-    estimate = sample and estimate_outcomes(sample, outcomes, precision, basis == "declared-random")
+    estimate = full_estimate(population, coverage, outcomes, precision)
+    table = _ScoreTable(population, bad, estimate, SampledItems.of(population, coverage, outcomes))
+    groups = {item.group or (item.id,) for item in population.run.items}
     return RunAudit(
-        name=evidence.names[number],
+        name=name,
         items=len(population.answers),
         labelled=len(labelled),
-        basis="not-a-sample" if labelled and basis == "unlabelled" else basis,
-        estimate=estimate if estimate and estimate.score is not None else None,
-        scores={one.name: _score(population, one, one.keys[number], bad) for one in judges if number in one.keys},
+        basis="not-a-sample" if labelled and coverage.basis == "unlabelled" else coverage.basis,
+        wanted=coverage.wanted,
+        estimate=estimate,
+        scores={
+            judge.name: table.column(judge, judge.keys[number], audits[judge.name].systems[name])
+            for judge in judges
+            if number in judge.keys
+        },
         bad_items=sorted(bad),
+        has_groups=1 < len(groups) < len(population.answers),
         queued=any(
             label.origin == "review" and not label.settles
             for run, answer in evidence.labelled
@@ -38,6 +55,34 @@ def audit_run(evidence: Evidence, number: int, judges: Sequence[AuditedJudge], p
             for label in evidence.standing[answer.subject.key]
         ),
     )
+
+
+def pool_leniency(judge: JudgeAudit, runs: Sequence[RunAudit], name: str) -> None:
+    """Makes a judge's leniency over its sampled runs the mean of theirs, so that the whole agrees with its parts."""
+    own = [run for run in runs if run.estimate and name in run.scores]
+    if judge.seen or judge.copied or all(run.estimate and run.estimate.complete for run in own):
+        return
+    systems = [judge.systems[run.name] for run in own]
+    _pool(judge, list(zip(systems, (run.scores[name] for run in own), strict=True)))
+    for category, found in judge.categories.items():
+        parts = [
+            (system.categories[category], run.scores[name].categories[category])
+            for system, run in zip(systems, own, strict=True)
+            if category in system.categories and category in run.scores[name].categories
+        ]
+        _pool(found, parts)
+
+
+def _pool(whole: Agreement, parts: Sequence[tuple[Agreement, JudgeScore]]) -> None:
+    known = [(part.leniency, score.judged) for part, score in parts if part.leniency is not None and not part.too_few]
+    whole.too_few = not known
+    if len(known) < max(1, len(parts)):
+        return
+    whole.leniency = leniency = math.fsum(value * size for value, size in known) / sum(size for _, size in known)
+    [(first, _), *others] = parts
+    for pooled, own in ((whole.intervals, first.intervals), (whole.independent_intervals, first.independent_intervals)):
+        if limits := (pooled if others else own).get("leniency"):
+            pooled["leniency"] = min(leniency, *limits), max(leniency, *limits)
 
 
 def reversals(evidence: Evidence, judges: Sequence[AuditedJudge], precision: float) -> Iterator[Reversal]:
@@ -78,16 +123,67 @@ def count_labels(evidence: Evidence) -> LabelCounts:
     )
 
 
-def _score(population: Population, judge: AuditedJudge, key: str, bad: Collection[str]) -> JudgeScore:
-    def figures(scores: Sequence[float]) -> JudgeScore:
-        signature = judge.record.signature
-        return JudgeScore(signature=signature, judged=len(scores), score=mean(scores), interval=score_interval(scores))
+@dataclass(frozen=True)
+class _ScoreTable:
+    """One run's whole, its categories and its slices. In each, leniency is the judge's score less people's."""
 
-    means = ((repeats[0], mean_score(repeats, key)) for repeats in population.run.by_id().values())
-    judged = [(item, score) for item, score in means if score is not None]
-    good = [(item.category, score) for item, score in judged if item.id not in bad]
-    whole, rest = figures([score for _, score in judged]), figures([score for _, score in good])
-    if bad:
-        whole.good_items, whole.without_bad_items = rest, Figure(value=rest.score, interval=rest.interval)
-    whole.categories = {name: figures(scores) for name, scores in by_category(good).items()}
-    return whole
+    population: Population
+    bad: Collection[str]
+    people: Estimate | None
+    sampled: SampledItems | None
+
+    def column(self, judge: AuditedJudge, key: str, against: SystemAudit) -> JudgeScore:
+        means = {item_id: mean_score(repeats, key) for item_id, repeats in self._items.items()}
+        scores = {item_id: score for item_id, score in means.items() if score is not None}
+        good = {item_id: score for item_id, score in scores.items() if item_id not in self.bad}
+        whole = self._row(judge, good, self._items.keys(), self.people, against)
+        if self.bad:
+            rest, whole = whole, self._row(judge, scores, self._items.keys())
+            whole.good_items, whole.leniency = rest, rest.leniency
+            whole.without_bad_items = Figure(value=rest.score, interval=rest.interval)
+        categories = by_category((repeats[0].category, item_id) for item_id, repeats in self._items.items())
+        for name, ids in categories.items():
+            if not good.keys().isdisjoint(ids):
+                people = self.people.categories.get(name) if self.people else None
+                whole.categories[name] = self._row(judge, good, set(ids), people, against.categories.get(name))
+        for name, members in slices_of(self.population).items():
+            whole.slices[name] = self._row(judge, good, members, self.people.slices[name] if self.people else None)
+        whole.macro = mean([row.score for row in whole.categories.values() if row.score is not None])
+        if self.people and self.people.macro is not None and whole.macro is not None and not judge.seen:
+            whole.macro_leniency = whole.macro - self.people.macro
+        return whole
+
+    @cached_property
+    def _items(self) -> Mapping[str, list[Item]]:
+        return self.population.run.by_id()
+
+    def _row(
+        self,
+        judge: AuditedJudge,
+        scores: Mapping[str, float],
+        ids: Collection[str],
+        people: CategoryEstimate | None = None,
+        against: Agreement | None = None,
+    ) -> JudgeScore:
+        own = {item_id: score for item_id, score in scores.items() if item_id in ids}
+        values, groups = list(own.values()), [self._items[item_id][0].group or (item_id,) for item_id in own]
+        row = JudgeScore(
+            signature=judge.record.signature,
+            judged=len(values),
+            score=mean(values),
+            interval=score_interval(values),
+            group_interval=group_interval(values, groups) if len(set(groups)) < len(groups) else None,
+        )
+        if against and people:
+            against.too_few = people.score is None
+        # People's score rests on all the labels, so it cannot measure a judge that has seen some.
+        if not (self.sampled and people and people.score is not None) or judge.seen:
+            return row
+        if found := self.sampled.within(ids).leniency(own, people.score):
+            row.leniency = Figure(value=found.value, interval=found.group_interval or found.interval)
+            # With every item labelled, the agreement's own figure is exact, and leaves out what was not judged.
+            if against and against.items and not (self.people and self.people.complete):
+                against.leniency, against.intervals["leniency"] = found.value, found.group_interval or found.interval
+                if against.independent_intervals:
+                    against.independent_intervals["leniency"] = found.interval
+        return row

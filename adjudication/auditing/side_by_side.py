@@ -65,7 +65,8 @@ def _every_answer(evidence: Evidence) -> pd.DataFrame:
     frame = pd.DataFrame(evidence.answers(), columns=["run", "answer"])
     frame["item"] = [f"{run} {answer.item.id}" for run, answer in zip(frame["run"], frame["answer"], strict=True)]
     drawn, seeds = frame.groupby("run")["item"].transform("nunique"), frame.groupby("item")["run"].transform("size")
-    return frame.assign(stratum=frame["run"], drawn=drawn, weight=1.0, count=1 / seeds)
+    groups = [answer.item.group or f"item {answer.item.id}" for answer in frame["answer"]]
+    return frame.assign(group=groups, stratum=frame["run"], drawn=drawn, weight=1.0, count=1 / seeds)
 
 
 def _measure(audits: Mapping[str, JudgeAudit], scale: Axis | None) -> str:

@@ -1,6 +1,7 @@
 """Whether some labels stand for a whole run, and with what weights."""
 
-from collections.abc import Mapping, Sequence
+import bisect
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -34,6 +35,8 @@ class Coverage:
     """Each stratum's size, with the ids of the labelled items that stand for it."""
     sample: Sample | None = None
     """Set only if the labels can give a score for the whole."""
+    wanted: int | None = None
+    """Where they are no sample: how many more items, labelled in the queue's order, would make them one."""
 
 
 def reach(population: Population, labelled: Mapping[str, object | None], sampling: Sampling) -> Coverage:
@@ -49,9 +52,21 @@ def reach(population: Population, labelled: Mapping[str, object | None], samplin
     strata = [(len(ids), found) for ids, found in counted(sample, labelled, sampling.random)]
     if sampling.random:
         return Coverage("declared-random", strata, sample)
-    # Labels that were chosen in some other way fall at the head of a fresh order by chance alone.
-    in_order = sum(len(scored.intersection(found)) for _, found in strata)
-    recognised = stored or in_order >= min(_RECOGNISED * len(scored), max(_BEYOND_CHANCE, len(scored) / 2))
-    if recognised and represents([(size, len(found)) for size, found in strata]):
+    if _is_sample(sample, labelled.keys(), scored, is_stored=bool(stored)):
         return Coverage("sample", strata, sample)
-    return Coverage("not-a-sample", as_they_are)
+    waiting = [item_id for item_id in sample.order if item_id not in labelled]
+
+    def is_enough(more: int) -> bool:
+        added = set(waiting[:more])
+        return _is_sample(sample, labelled.keys() | added, scored | added, is_stored=bool(stored))
+
+    wanted = bisect.bisect_left(range(len(waiting)), True, key=is_enough)
+    return Coverage("not-a-sample", as_they_are, wanted=wanted)
+
+
+def _is_sample(sample: Sample, labelled: Set[str], scored: Set[str], *, is_stored: bool) -> bool:
+    strata = counted(sample, labelled, random=False)
+    # Labels that were chosen in some other way fall at the head of a fresh order by chance alone.
+    in_order = sum(item_id in scored for _, found in strata for item_id in found)
+    is_recognised = is_stored or in_order >= min(_RECOGNISED * len(scored), max(_BEYOND_CHANCE, len(scored) / 2))
+    return is_recognised and represents([(len(ids), len(found)) for ids, found in strata])

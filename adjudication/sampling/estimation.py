@@ -27,7 +27,7 @@ Outcomes = Mapping[str, Outcome | None]
 
 
 class CategoryEstimate(Result):
-    SCORES: ClassVar[Names] = ("score", "interval")
+    SCORES: ClassVar[Names] = ("score", "interval", "full_interval")
 
     items: int
     labels: int
@@ -36,10 +36,15 @@ class CategoryEstimate(Result):
     """The same without bad and not-staged items."""
     score: float | None = None
     interval: Interval | None = None
+    """For these very items. It has no width once all are labelled."""
+    full_interval: Interval | None = None
+    """The one to publish, which allows for the choice of questions too, by group where they come in groups."""
 
 
 class Estimate(CategoryEstimate):
     """What people would give the whole run; from a sample of pairs, the gap that they would find."""
+
+    SCORES: ClassVar[Names] = (*CategoryEstimate.SCORES, "macro")
 
     unsure: int = 0
     """Labels that count as a fail for the lower limit and as a pass for the upper."""
@@ -50,6 +55,9 @@ class Estimate(CategoryEstimate):
     needed: int | None = None
     """Further items to label for an interval of ±`precision`; `None` if unsure labels alone make it wider."""
     categories: dict[str, CategoryEstimate] = Field(default_factory=dict)
+    slices: dict[str, CategoryEstimate] = Field(default_factory=dict)
+    macro: float | None = None
+    """The mean over the categories, once each has a score."""
 
 
 def estimate(
@@ -158,7 +166,7 @@ def _categories(
         for name, members in _by_category(sample, ids).items():
             cells[name].append(Cell(len(members), [outcomes[item_id] for item_id in found.get(name, ())]))
     identical = _by_category(sample, sample.identical or ())
-    return {name: _category(own, len(identical.get(name, ())), _scale(sample)) for name, own in cells.items()}
+    return {name: of_cells(own, len(identical.get(name, ())), _scale(sample)) for name, own in cells.items()}
 
 
 def _by_category(sample: Sample, ids: Sequence[str]) -> dict[str, list[str]]:
@@ -169,7 +177,8 @@ def _by_category(sample: Sample, ids: Sequence[str]) -> dict[str, list[str]]:
     return members
 
 
-def _category(cells: Sequence[Cell], identical: int, scale: Interval) -> CategoryEstimate:
+def of_cells(cells: Sequence[Cell], identical: int, scale: Interval) -> CategoryEstimate:
+    """The estimate for a part of the run, which has no score until enough of it is labelled."""
     found = _figures(cells, identical, scale)
     if found.labels >= min(_LABELS_PER_CATEGORY, found.items - identical):
         return found

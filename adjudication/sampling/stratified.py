@@ -45,10 +45,19 @@ def stratified_mean(cells: Sequence[Cell]) -> float | None:
 
 def stratified_interval(cells: Sequence[Cell], scale: Interval, counts: Sequence[int] | None = None) -> Interval:
     """The 95% interval; with `counts`, the one to expect once the cells hold that many labels."""
+    low, high = stratified_limits(cells, scale, counts)
+    return max(scale[0], low), min(scale[1], high)
+
+
+def stratified_limits(
+    cells: Sequence[Cell], scale: Interval, counts: Sequence[int] | None = None, further: tuple[float, float] = (0, 0)
+) -> Interval:
+    """The same, not cut to the scale, and with the `further` margins below and above from an independent doubt."""
     counts = counts or [len(cell.outcomes) for cell in cells]
     low, below = _limit(cells, counts, scale, upper=False)
     high, above = _limit(cells, counts, scale, upper=True)
-    return max(scale[0], low - below), min(scale[1], high + above)
+    further_below, further_above = further
+    return low - math.hypot(below, further_below), high + math.hypot(above, further_above)
 
 
 def _limit(cells: Sequence[Cell], counts: Sequence[int], scale: Interval, upper: bool) -> tuple[float, float]:

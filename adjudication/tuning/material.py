@@ -55,7 +55,8 @@ class Material:
         parts = populations(within(half, runs))
         evidence = Evidence(parts, labels, for_slices(sampling, parts, labels))
         self.half, self.frame = half, evidence.frame
-        self.is_sample = all(found.basis != "not-a-sample" for found in evidence.coverages)
+        self.wanted = sum(found.wanted or 0 for found in evidence.coverages)
+        """How many more labels would make these a sample."""
         self.unlabelled = sum(len(one.answers) for one in parts) - sum(map(len, evidence.outcomes))
         weights = (self.frame["weight"] * self.frame["count"]).tolist()
         places = {id(answer): (weights[row], row) for row, answer in enumerate(self.frame["answer"])}

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from adjudication.halves import asked
+from adjudication.halves import FEWEST_TO_TUNE, asked
 from adjudication.labels import Labels
 from adjudication.sampling import DEFAULT_SEED, Sample
 from adjudication.sampling.basis import Sampling
@@ -19,7 +19,6 @@ from judges.runs import Run
 from judges.runs.axes import check_grades, main_axis_of, on_axis_named, under_chosen_axis
 from judges.wording import count, quoted, shell_words
 
-FEWEST = 15
 """Labelled answers in each half. With fewer, only a lead of some 30 points could be told from noise."""
 _FEWEST_QUESTIONS = 5
 
@@ -128,11 +127,11 @@ class Study:
         if waiting := len(half.labelled) - len(half.counted):
             left_out += f" The sample has not reached {waiting:,} more; if chosen at random, add --random-sample."
         left_out += "".join(f" {finding.message} {finding.next_step}" for finding in self.findings)
-        if len(usable) < FEWEST:
-            short = FEWEST - min(len(usable), len(self.test.counted))
+        if len(usable) < FEWEST_TO_TUNE:
+            short = FEWEST_TO_TUNE - min(len(usable), len(self.test.counted))
             raise InputError(
-                f"tuning needs {FEWEST} answers labelled correct or wrong in each half of the questions, and the "
-                f"{half.half} half has {len(usable):,}.{left_out}",
+                f"tuning needs {FEWEST_TO_TUNE} answers labelled correct or wrong in each half of the questions, and "
+                f"the {half.half} half has {len(usable):,}.{left_out}",
                 fix=f"Label about {2 * short:,} more to start, and expect a proof to take 150 or more: {review}",
             )
         if (questions := len({asked(one.item) for one in usable})) < _FEWEST_QUESTIONS:

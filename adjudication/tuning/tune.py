@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from adjudication.halves import FEWEST_TO_TUNE
 from adjudication.labels import Labels
 from adjudication.sampling import DEFAULT_SEED, Sample
 from adjudication.seen import answer_digest
@@ -11,7 +12,7 @@ from adjudication.tuning.candidates import Contender, Lessons
 from adjudication.tuning.material import Ask, Caller, FailedCallsError, Labelled, UnfinishedError, Verdicts
 from adjudication.tuning.measuring import held_out, scored
 from adjudication.tuning.results import Candidate, Tuned
-from adjudication.tuning.study import FEWEST, Study
+from adjudication.tuning.study import Study
 from judges.advice import Step
 from judges.files import check_writable
 from judges.findings import Finding, gather
@@ -142,7 +143,7 @@ def _measure(study: Study, chosen: Judge, caller: Caller, result: Tuned) -> None
 
 def _check_judged(judge: Judge, verdicts: Verdicts) -> None:
     judged = sum(verdict.score is not None for verdict in verdicts.values())
-    if not judged or judged < min(FEWEST, len(verdicts)):
+    if not judged or judged < min(FEWEST_TO_TUNE, len(verdicts)):
         raise UnfinishedError(f"{judge.record.name} gave verdicts on only {judged:,} of {count(len(verdicts), 'item')}")
 
 
@@ -162,6 +163,9 @@ def limits_of_labels(tested: Tested) -> Iterator[Finding]:
         message = f"{share} {count(len(unseen), 'test label')} are model-labelled. They are not people's."
         step = Step.add("For people's labels alone", "--people-only") if by_model < len(unseen) else None
         yield Finding(code="model-labelled", message=message, next_step=step)
-    if not study.test.is_sample:
-        message = "The labels are not a sample, so the lead is on answers like those, and may not hold for the run."
+    if study.test.wanted:
+        message = (
+            "The labels are not yet a sample, so the lead is on answers like those, and may not hold for the run. "
+            f"About {study.test.wanted:,} more in this half, labelled in the queue's order, would make one."
+        )
         yield Finding(code="not-a-sample", message=f"{message} If they were chosen at random, add --random-sample.")

@@ -32,6 +32,7 @@ from judges.runs.models import judge_sameness
 from judges.runs.pairing import Pair, Pairing, pair_items
 from judges.runs.preferences import baseline_of, check_baselines
 from judges.scoring import Scores, show
+from judges.scoring.checks.minimum import below_minimum
 from judges.scoring.show import WITHOUT_BAD_ITEMS, scores_of
 from judges.wording import quoted
 
@@ -46,13 +47,15 @@ def compare(
     *,
     decisions: tuple[Decisions, Decisions] = (NO_DECISIONS, NO_DECISIONS),
     max_drop: float | None = None,
+    min_score: float | None = None,
     flips: bool = False,
 ) -> Comparison:
     """The gap of B over A on the items that they share, and its cause.
 
     With `judge`, one that both runs hold beside their primary ones, all figures are under that judge, and
     `split` tells how much of the recorded gap it confirms. A fall beyond `max_drop`, a fraction, is a
-    regression however noisy. `flips` adds the items that flipped, with their texts.
+    regression however noisy. If B scores under `min_score`, that raises `below-minimum`.
+    `flips` adds the items that flipped, with their texts.
     """
     if judge and (asked := a.under(judge).judge) and asked.axis and not asked.main:
         a, b = on_axis_named(a, asked.axis.name), on_axis_named(b, asked.axis.name)
@@ -114,8 +117,9 @@ def compare(
     )
     both = ComparedRuns(a, b, pairing, scored, result, decisions, max_drop, axes)
     run_gate(both)
+    too_low = [one.model_copy(update={"message": f"B: {one.message}"}) for one in below_minimum(b, runs[1], min_score)]
     result.findings = gather(
-        "comparison", both, of_each_run(both), preferences=bool(baseline_of(a)), is_on_axis=bool(a.axis)
+        "comparison", both, [*of_each_run(both), *too_low], preferences=bool(baseline_of(a)), is_on_axis=bool(a.axis)
     )
     if a.axis and not a.axis.better:
         result.gained = result.lost = result.flips = None

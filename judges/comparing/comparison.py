@@ -145,4 +145,10 @@ class ComparedRuns:
             any(item.references for item in run.items) for run in (self.a, self.b)
         ):
             words.append("--reference FILE")
-        return Step.run("To settle it", Command("compare", tuple(words)).plus("--judge", "NAME"))
+        judged = [run.judge for run in (self.b, self.a) if run.judge and run.judge.definition]
+        if not judged and (self.a.axis or self.axes):
+            return "To be sure, freeze a judge for each axis, and grade both runs with it."
+        judge = judged[0].name if judged else "offline"
+        return Step.run(
+            "To be sure, grade both with one judge", Command("compare", tuple(words)).plus("--judge", judge)
+        )

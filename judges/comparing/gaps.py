@@ -64,8 +64,13 @@ class Gap(Result):
         return sum(self.unpaired) if self.unpaired else self.paired
 
     @property
+    def quoted_interval(self) -> Interval | None:
+        """The one to show, which respects groups where there are any."""
+        return self.group_interval or self.interval
+
+    @property
     def excludes_zero(self) -> bool:
-        return self.interval is not None and self.interval[0] * self.interval[1] > 0
+        return self.quoted_interval is not None and math.prod(self.quoted_interval) > 0
 
 
 class Fall(Result):

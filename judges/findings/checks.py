@@ -26,9 +26,25 @@ class Check(NamedTuple):
     labels: str = ""
     main_only: bool = False
     """It is about references, and so says nothing of another axis."""
+    in_brief: str = ""
+    """For one that nearly every run gets: the words that stand for it in a short report."""
+    level_in_brief: Level = "note"
+    """The highest level at which those words are enough."""
 
 
 CHECKS = (
+    Check(
+        "unfit-judge",
+        _JUDGE,
+        "An audited judge surely errs on more than `--max-error` of the wrong answers, or of the right ones.",
+        audit="adjudication.auditing.checks:unfit_judge",
+    ),
+    Check(
+        "unproven-judge",
+        _JUDGE,
+        "The labels do not yet show whether an audited judge is within that limit.",
+        audit="adjudication.auditing.checks:unfit_judge",
+    ),
     Check(
         "people-disagree",
         _LABELS,
@@ -54,6 +70,11 @@ CHECKS = (
         _RUNS,
         "B is worse than A, or lacks its verdicts: see [the gate](teams-and-ci.md#the-gate).",
         comparison="judges.comparing.regression:regression",
+    ),
+    Check(
+        "below-minimum",
+        _RUN,
+        "The score is under `--min-score`, or its missing verdicts could put it there. `compare` takes B's score.",
     ),
     Check(
         "below-baseline", _RUNS, "A system loses to its baseline.", ranking="judges.ranking.baselines:below_baseline"
@@ -174,6 +195,8 @@ CHECKS = (
         comparison="judges.comparing.checks:unfrozen_judge",
         ranking="judges.ranking.checks:unfrozen_judge",
         audit="adjudication.auditing.checks:unfrozen_judge",
+        in_brief="not every judge is frozen",
+        level_in_brief="warning",
     ),
     Check(
         "given-away",
@@ -229,6 +252,7 @@ CHECKS = (
         _JUDGE,
         "The score rises while token F1 falls by 0.02 or more. This is often taken as proof of a lenient judge, and"
         " is none.",
+        in_brief="the answers differ in length",
         comparison="judges.comparing.checks:overlap_falls",
         main_only=True,
     ),
@@ -236,6 +260,7 @@ CHECKS = (
         "longer-answers",
         _JUDGE,
         "Length accounts for that fall: the answers are at least 1.3 times as long, and hold as much of the reference.",
+        in_brief="the answers differ in length",
         level="note",
         comparison="judges.comparing.checks:overlap_falls",
         main_only=True,
@@ -246,6 +271,7 @@ CHECKS = (
         "A compared run has one seed only.",
         level="note",
         comparison="judges.comparing.checks:single_seed",
+        in_brief="a run has only one seed",
     ),
     Check(
         "seen-labels",

@@ -28,6 +28,12 @@ class Finding(Result):
     axis: str | None = None
     """The axis that it is about, in a report on several."""
 
+    @property
+    def in_brief(self) -> str:
+        """The few words that stand for it in a short report, if it is one that nearly every run gets."""
+        check = CHECKS[CODES.index(self.code)]
+        return check.in_brief if self.level in ("note", check.level_in_brief) else ""
+
 
 def on_axis(finding: Finding, axis: str) -> Finding:
     return finding.model_copy(update={"axis": axis, "message": f"On {axis}: {finding.message}"})

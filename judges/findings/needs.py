@@ -14,8 +14,12 @@ COMMANDS: dict[str, tuple[Scope, ...]] = {
     "show": ("run", "labels"),
     "compare": ("run", "comparison", "corrected", "labels"),
     "rank": ("run", "ranking"),
+    "audit": ("audit", "labels"),
 }
 """What each command that has a gate looks at."""
+
+_RAISED_BY = {"below-minimum": ["show", "compare"], "unlabelled-axis": ["audit"]}
+"""The findings whose commands do not follow from what their checks look at."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +87,13 @@ _LABELS = _Need("no label is on these runs", lambda inputs: inputs.has_labels)
 _STATED = _of_any("no run states a score of its own", lambda run: run.summary and run.items)
 
 _NEEDS: dict[str, Sequence[_Need]] = {
+    "unfit-judge": [_LABELS],
+    "favours-system": [_LABELS],
+    "seen-labels": [_LABELS],
+    "same-column": [_LABELS],
+    "not-a-sample": [_LABELS],
+    "open-disputes": [_LABELS],
+    "unlabelled-axis": [_LABELS],
     "people-disagree": [_LABELS],
     "stranded-labels": [_LABELS],
     "model-labelled": [_LABELS],
@@ -139,6 +150,8 @@ _NEEDS: dict[str, Sequence[_Need]] = {
 
 def commands_raising(code: str) -> list[str]:
     [check] = (check for check in CHECKS if check.code == code)
+    if code in _RAISED_BY:
+        return _RAISED_BY[code]
     return [name for name, scopes in COMMANDS.items() if any(getattr(check, scope) for scope in scopes)]
 
 

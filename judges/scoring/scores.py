@@ -1,7 +1,7 @@
 """The scores of one run."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
@@ -14,6 +14,9 @@ from judges.runs import Axis, JudgeRecord, Run
 from judges.runs.axis import Better
 from judges.scoring.tally import Seeds, Tally
 from judges.wording import shell_words
+
+Fit = Literal["fit", "unfit", "undecided"]
+"""Whether a judge can be trusted, by its errors against people's labels."""
 
 
 class JudgeName(Result):
@@ -52,15 +55,19 @@ class AxisScore(Result):
     judged: int = 0
     score: float | None = None
     interval: Interval | None = None
+    group_interval: Interval | None = None
     mean: float | None = None
     """The mean grade, where nothing states a scale that would make it a score."""
     labelled: int = 0
     people: float | None = None
     """The score that people would give the whole run."""
     people_interval: Interval | None = None
+    people_full_interval: Interval | None = None
+    """It allows for the choice of questions too."""
     people_mean: float | None = None
     """People's mean grade, where nothing states its scale."""
     model_labelled: bool = False
+    fit: Fit | None = None
     agreement: float | None = None
     kappa: float | None = None
     false_accept: float | None = None

@@ -9,6 +9,7 @@ from judges.probes.growth import growth
 from judges.runs import ABSTENTION, Run
 from judges.runs.axes import as_recorded, axis_names, find_axis, under_axis, under_chosen_axis
 from judges.runs.keys import has_key, unknown_key
+from judges.scoring.checks.minimum import below_minimum
 from judges.scoring.checks.run import self_judged, unjudged_items
 from judges.scoring.scores import AxisScore, JudgeName, OwnScale, ScoredRun, Scores
 from judges.scoring.tally import (
@@ -33,11 +34,17 @@ _Parts = dict[str, list[int]]
 
 
 def show(
-    run: Run, judge: str | None = None, decisions: Decisions = NO_DECISIONS, *, window: float | None = None
+    run: Run,
+    judge: str | None = None,
+    decisions: Decisions = NO_DECISIONS,
+    *,
+    window: float | None = None,
+    min_score: float | None = None,
 ) -> Scores:
     """The run's scores under its primary judge, or under another that it holds, with all that qualifies them.
 
-    `window` is how many days of the story the system's transcript holds.
+    `window` is how many days of the story the system's transcript holds. A score under `min_score`, a fraction,
+    raises `below-minimum`.
     """
     [run] = under_chosen_axis([run.under(judge) if judge else run])
     if window is not None and not has_key(run, "delay"):
@@ -46,7 +53,9 @@ def show(
     views = {} if run.axis else {name: under_axis(run, find_axis([run], name)) for name in axis_names([run])}
     scores.scorecard = {name: axis_score(view) for name, view in views.items()}
     scores.question = None if scores.scorecard or run.axis else run.question()
-    scores.findings = by_weight([*scores.findings, *axis_findings(run, views.values())])
+    scores.findings = by_weight(
+        [*scores.findings, *below_minimum(run, scores, min_score), *axis_findings(run, views.values())]
+    )
     return as_recorded(scores, run)
 
 
@@ -57,7 +66,7 @@ def axis_score(view: Run) -> AxisScore:
     if view.axis and view.axis.is_scale_guessed:
         row.mean = None if found.score is None else view.axis.grade(found.score)
     else:
-        row.score, row.interval = found.score, found.interval
+        row.score, row.interval, row.group_interval = found.score, found.interval, found.group_interval
     return row
 
 

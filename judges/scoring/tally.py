@@ -37,6 +37,11 @@ class Tally(Result):
     answer_words: float | None = None
     axes: dict[str, float] = {}
 
+    @property
+    def quoted_interval(self) -> Interval | None:
+        """The one to show, which respects groups where there are any."""
+        return self.group_interval or self.interval
+
 
 class Seeds(Result):
     SCORES: ClassVar[Names] = ("scores", "mean")

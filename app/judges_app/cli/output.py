@@ -35,11 +35,26 @@ class Output:
             self._draw(page.naming_its_slice())
 
     def _draw(self, page: Page) -> None:
-        terminal.draw(page)
+        terminal.draw(page.unfolded())
 
 
 @dataclass(frozen=True)
-class Report(Output):
+class Detailed(Output):
+    """Output that is short unless more is asked for."""
+
+    details: Annotated[
+        bool, Option("--details", help="Print all the tables and tests, not the short report.", rich_help_panel=_PANEL)
+    ] = False
+
+    def _draw(self, page: Page) -> None:
+        terminal.draw(self._as_asked(page))
+
+    def _as_asked(self, page: Page) -> Page:
+        return page.unfolded() if self.details else page.folded()
+
+
+@dataclass(frozen=True)
+class Report(Detailed):
     """Output that is worth sending to someone."""
 
     markdown: Annotated[
@@ -64,9 +79,9 @@ class Report(Output):
         if self.markdown:
             from judges_app.render.markdown import markdown
 
-            _print_source(markdown(page))
+            _print_source(markdown(self._as_asked(page)))
         else:
-            terminal.draw(page)
+            super()._draw(page)
 
 
 @dataclass(frozen=True)
@@ -85,6 +100,10 @@ class Tables(Report):
         if self.csv and self.html and self.csv.absolute() == self.html.absolute():
             raise InputError("is named by both --csv and --html.", file=self.csv, fix="Give each its own file.")
 
+    @property
+    def needs_details(self) -> bool:
+        return bool(self.details or self.as_json or self.html or self.csv)
+
     def emit(self, result: Result, page: Page) -> None:
         if not (self.latex or self.csv):
             return super().emit(result, page)
@@ -98,7 +117,7 @@ class Tables(Report):
         if not self.latex:
             return super().emit(result, page)
         self._write_html(page)
-        return _print_source(latex(page.naming_its_slice(), caption(result, page)))
+        return _print_source(latex(page.naming_its_slice(), caption(result, page), every_table=self.details))
 
 
 def _inputs(page: Page) -> list[str]:
@@ -110,6 +129,11 @@ def _print_source(text: str) -> None:
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(encoding="utf-8", errors="replace")
     sys.stdout.write(text)
+
+
+MinScore = Annotated[
+    float | None, Option(metavar="POINTS", min=0, max=100, help="A lower score raises the finding below-minimum.")
+]
 
 
 @dataclass(frozen=True)
@@ -126,6 +150,15 @@ class Gate:
                 close = get_close_matches(code, CODES, 1)
                 fix = f"Did you mean {close[0]}?" if close else f"The codes are {', '.join(sorted(CODES))}."
                 raise InputError(f"--fail-on names {quoted(code)}, which is no finding.", fix=fix)
+
+    def minimum(self, points: float | None) -> float | None:
+        """`--min-score` as a fraction."""
+        if points is None:
+            self.refuse("below-minimum", "Add --min-score POINTS.")
+            return None
+        if 0 < points < 1:  # It would make a gate that never closes.
+            raise InputError(f"--min-score is in points, so {points:g} is under 1%.", fix=f"Give {points * 100:g}.")
+        return points / 100
 
     def asks_for(self, code: Code) -> bool:
         return code in comma_separated(self.fail_on)

@@ -13,7 +13,7 @@ from adjudication.sampling import DEFAULT_SEED
 from judges.errors import InputError
 from judges.probes import Decisions
 from judges.runs import Run
-from judges.wording import listing, quoted
+from judges.wording import listing, quoted, shell_words
 from judges_app.cli.groups import options_in
 from judges_app.cli.reading import Reading
 from judges_app.views.page import Page
@@ -70,6 +70,21 @@ class LabelOptions(RaterOptions):
     people_only: Annotated[bool, _option("--people-only", "Leave out the raters that are models.")] = False
     random: Annotated[bool, _option("--random-sample", "The labelled items were chosen at random.")] = False
     seed: Annotated[int, _option("--seed", "The seed of a sample that is not in the store.", "N")] = DEFAULT_SEED
+
+    @property
+    def options(self) -> list[str]:
+        """As they are typed, for a suggested command."""
+        given: list[tuple[object, ...]] = [("--labels", file) for file in self.files or ()]
+        given += [("--model", name) for name in self.models or ()]
+        if self.rater:
+            given.append(("--rater", self.rater))
+        if self.people_only:
+            given.append(("--people-only",))
+        if self.random:
+            given.append(("--random-sample",))
+        if self.seed != DEFAULT_SEED:
+            given.append(("--seed", self.seed))
+        return [shell_words(*option) for option in given]
 
     def labels(self, runs: Sequence[Run], reading: Reading) -> tuple[Labels, list[str]]:
         """With notes on how they were read."""

@@ -3,14 +3,18 @@
 import base64
 import hashlib
 import json
+import os
+import re
 import sys
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from importlib import metadata, resources
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, StrictUndefined
+from markupsafe import escape
 
 from judges.runs import JudgeRecord
 from judges.wording import shell_words
@@ -28,8 +32,8 @@ def html(page: Page) -> str:
     )
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     judges = [judge for run in page.runs for judge in run.judges.values()] + list(page.judges)
-    return environment.from_string(template).render(
-        page=page,
+    drawn = environment.from_string(template).render(
+        page=page.folded(),
         kind=lambda block: type(block).__name__,
         lay_out=lay_out,
         first_examples=_first_examples,
@@ -43,6 +47,17 @@ def html(page: Page) -> str:
         version=metadata.version("judges-audit"),
         written=datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
     )
+    return _without_folders(drawn, page)
+
+
+def _without_folders(drawn: str, page: Page) -> str:
+    """A page is made to be shared, and a full path would give away its author's name and folders."""
+    paths = (Path(file) for run in page.runs for file in run.source.files)
+    named = (Path(word.partition("=")[2] or word) for word in sys.argv[1:])
+    folders = {path.parent for path in (*paths, *named) if path.is_absolute() and path.parent != Path(path.anchor)}
+    for folder in sorted(map(str, folders), key=len, reverse=True):
+        drawn = re.sub(rf"(?<![\w<.]){re.escape(escape(folder + os.sep))}", "", drawn)
+    return drawn
 
 
 def _first_examples(block: Examples) -> tuple[list[Any], int]:

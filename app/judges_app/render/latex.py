@@ -3,9 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from judges.wording import in_one_line
 from judges_app.render.terminal import visible
-from judges_app.views.page import Conclusion, Findings, Grid, Page
+from judges_app.views.page import Conclusion, Findings, Grid, Page, Quotation
 
 _COMMANDS = {
     "\\": "textbackslash", "~": "textasciitilde", "^": "textasciicircum", "<": "textless", ">": "textgreater",
@@ -31,15 +33,23 @@ _MOST_ROWS = 32
 """A float cannot be longer than a page."""
 
 
-def latex(page: Page, caption: str) -> str:
+def latex(page: Page, caption: str, *, every_table: bool = False) -> str:
     """The conclusion and the findings, which a table cannot carry, stand before the tables as comments."""
     remarks = ["Needs \\usepackage{booktabs}."]
-    for block in page.blocks:
+    for block in page.unfolded().blocks:
         if isinstance(block, Conclusion):
             remarks += [block.headline, *block.details]
+        elif isinstance(block, Quotation):
+            remarks += [block.lead, block.text]
         elif isinstance(block, Findings):
             remarks += [f"[{finding.code}] {finding.message}" for finding in block.findings]
-    tables = [table for grid in page.grids for table in _tables(grid, grid.title, caption)]
+    grids = [page.paper_table.in_full()] if page.paper_table and not every_table else page.grids
+    tables = [
+        table
+        for grid in grids
+        if grid.rows or grid.totals
+        for table in _tables(_with_intervals(grid), grid.title, caption)
+    ]
     head = [f"% {_one_line(remark)}" for remark in remarks]
     if any("\\unicodeor{" in table for table in tables):
         head += [
@@ -47,6 +57,11 @@ def latex(page: Page, caption: str) -> str:
         ]
         head += [_UNICODE]
     return "\n\n".join(["\n".join(head), *tables]) + "\n"
+
+
+def _with_intervals(grid: Grid) -> Grid:
+    rows, totals = ([list(map(in_one_line, row)) for row in part] for part in (grid.rows, grid.totals))
+    return replace(grid, rows=rows, totals=totals)
 
 
 def _tables(grid: Grid, title: str, caption: str) -> Iterator[str]:
@@ -58,10 +73,13 @@ def _tables(grid: Grid, title: str, caption: str) -> Iterator[str]:
         body = "\n\\midrule\n".join("\n".join(_row(row, grid) for row in part) for part in parts if part)
         words = f"{title}, continued." if start else f"{title}. {grid.noted(caption)}"
         size = "\\small" if needed <= _LINE else "\\footnotesize\\setlength{\\tabcolsep}{4pt}"
+        room = _LINE * 1.25
+        if needed > room + 10:
+            size, room = "\\scriptsize\\setlength{\\tabcolsep}{3pt}", _LINE * 1.5
         yield "\n".join(
             [
                 f"\\begin{{table}}[htbp]\n\\centering{size}\n\\caption{{{escaped(words)}}}",
-                f"\\begin{{tabular}}{{{_alignment(widths, grid.text_columns, needed - _LINE * 1.25)}}}",
+                f"\\begin{{tabular}}{{{_alignment(widths, grid.text_columns, needed - room)}}}",
                 f"\\toprule\n{body}\n\\bottomrule\n\\end{{tabular}}\n\\end{{table}}",
             ]
         )

@@ -5,8 +5,9 @@ from itertools import islice
 
 from judges.advice import Step
 from judges.findings import Finding
+from judges.wording import in_one_line
 from judges_app.render.terminal import visible
-from judges_app.views.page import Block, Conclusion, Examples, Findings, Grid, Listing, Notes, Page, Steps
+from judges_app.views.page import Block, Conclusion, Examples, Findings, Grid, Listing, Notes, Page, Quotation, Steps
 
 _MARKUP = re.compile(r"[\\`*\[\]|$~]|(?<![^\W_])_|_(?![^\W_])|^[-+#=]|(?<=^\d)[.)](?= )")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
@@ -43,10 +44,15 @@ def _block(block: Block) -> str:
         case Listing():
             fence = _code(block.text, 3)
             return _titled(block.title, f"{fence}\n{visible(block.text)}\n{fence}")
+        case Quotation():
+            return "\n\n".join(
+                [f"**{_plain(block.lead)}**", *(f"> {_plain(line)}" for line in block.text.splitlines())]
+            )
         case Grid() if block.rows or block.totals:
             return _titled(block.title, _table(block))
         case Findings():
-            return "\n".join(map(_finding, block.findings))
+            routine = [f"- {_plain(block.routine_line)} {_sentence(block.routine_step or '')}".rstrip()]
+            return "\n".join([*map(_finding, block.findings), *(routine if block.routine else ())])
         case Examples():
             lines = []
             for example in islice(block.examples, block.shown):
@@ -69,7 +75,7 @@ def _table(table: Grid) -> str:
 
 def _cell(text: str) -> str:
     """Inside a cell nothing opens a list, so a sign needs no escape."""
-    return re.sub(r"^\\([-+])|(?<=^\d)\\([.)])", r"\1\2", _plain(text))
+    return re.sub(r"^\\([-+])|(?<=^\d)\\([.)])", r"\1\2", _plain(in_one_line(text)))
 
 
 def _finding(finding: Finding) -> str:

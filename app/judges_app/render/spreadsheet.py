@@ -1,17 +1,12 @@
 """Draws a page's tables as one CSV: a row for each of theirs, under the columns of them all."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from judges.files.delimited import format_delimited
-from judges.wording import MISSING
+from judges.wording import MISSING, Numeral
 from judges_app.views.page import Grid, Page
 
-_NUMBER = r"[-+]?\d[\d,]*(?:\.\d+)?"
-_FIGURE = re.compile(
-    rf"(?P<value>{_NUMBER})%?(?:(?:–| to )(?P<high>{_NUMBER})%?|/(?P<of>{_NUMBER})"
-    r"| \((?P<items>[\d,]+)\)|(?P<mark>\*))?"
-)
+_IN_THE_UNIT = ("value", "low", "high")
 
 
 def spreadsheet(page: Page, caption: str) -> str:
@@ -30,39 +25,27 @@ def spreadsheet(page: Page, caption: str) -> str:
 
 
 def _columns(grid: Grid) -> Iterator[tuple[str, Sequence[str]]]:
-    """A row with no name gives the intervals of the row above it."""
-    rows = [[("" if cell == MISSING else cell.strip()) for cell in row] for row in (*grid.rows, *grid.totals)]
-    named = [index for index, row in enumerate(rows) if any(row[: grid.text_columns]) or not index]
     for place, heading in enumerate(grid.columns):
-        cells = [rows[index][place] for index in named]
-        if place < grid.text_columns:
-            yield heading or "row", cells
-            continue
-        yield from _figures(heading, cells)
-        below = [rows[index + 1][place] if index + 1 not in (*named, len(rows)) else "" for index in named]
-        if any(below):
-            yield from _figures(heading + " (%)" * any(cell.endswith("%") for cell in cells), below)
+        cells = ["" if row[place] == MISSING else row[place] for row in (*grid.rows, *grid.totals)]
+        name = " ".join(heading.split()) or "row"
+        units = {cell.unit for cell in cells if isinstance(cell, Numeral)}
+        if place < grid.text_columns or len(units) != 1:
+            yield name, [cell.strip() for cell in cells]
+        else:
+            yield from _figures(name, cells, units.pop())
 
 
-def _figures(heading: str, cells: Sequence[str]) -> Iterator[tuple[str, Sequence[str]]]:
-    found = [_FIGURE.fullmatch(cell) for cell in cells]
-    parts = {name: [figure[name] or "" if figure else "" for figure in found] for name in _FIGURE.groupindex}
-    units = {"%" in cell for cell, figure in zip(cells, found, strict=True) if figure}
-    if len(units) != 1:
-        yield heading, cells
-        return
-    unit = " (%)" if True in units else ""
-    # What is no figure, such as "<0.001", stays as it is.
-    values = [_plain(value) or cell for value, cell in zip(parts["value"], cells, strict=True)]
-    if any(parts["high"]):
-        yield f"{heading} low{unit}", values
-        yield f"{heading} high{unit}", [_plain(high) or low for low, high in zip(values, parts["high"], strict=True)]
-    else:
-        yield f"{heading}{unit}", values
-    for name in ("of", "items", "mark"):
-        if any(parts[name]):
-            yield f"{heading} {name}", list(map(_plain, parts[name]))
+def _figures(heading: str, cells: Sequence[str], unit: str) -> Iterator[tuple[str, Sequence[str]]]:
+    parts = list(dict.fromkeys(part for cell in cells if isinstance(cell, Numeral) for part in cell.numbers))
+    for part in parts:
+        name = heading if part == "value" else f"{heading} {part}"
+        if unit and part in _IN_THE_UNIT:
+            name += f" ({unit})"
+        yield name, [_number(cell, part, is_first=part == parts[0]) for cell in cells]
 
 
-def _plain(number: str) -> str:
-    return number.replace(",", "").removeprefix("+")
+def _number(cell: str, part: str, *, is_first: bool) -> str:
+    """What is no figure, such as "undefined", stays as it is, in the first of the columns."""
+    if isinstance(cell, Numeral):
+        return cell.numbers.get(part, "")
+    return cell.strip() if is_first else ""

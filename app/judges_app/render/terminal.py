@@ -2,6 +2,8 @@
 
 import re
 import sys
+from collections.abc import Sequence
+from dataclasses import replace
 
 from rich import box
 from rich.console import Console, RenderableType
@@ -11,13 +13,27 @@ from rich.text import Text
 
 from judges.advice import Step
 from judges.findings import Finding
-from judges.wording import count
-from judges_app.views.page import Block, Conclusion, Examples, Findings, Grid, Listing, Notes, Page, Quote, Steps
+from judges.wording import Numeral, count
+from judges_app.views.page import (
+    Block,
+    Conclusion,
+    Examples,
+    Findings,
+    Grid,
+    Listing,
+    Notes,
+    Page,
+    Quotation,
+    Quote,
+    Steps,
+)
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _PIPED_WIDTH = 80
 _WIDEST = 110
 _QUOTE_LENGTH = 280
+_NARROWEST_WORDS = 15
+"""A column of words is wrapped to this width before its table is cut in two."""
 
 
 def visible(text: str) -> str:
@@ -38,9 +54,11 @@ def tell(message: str) -> None:
 
 
 def draw(page: Page, *, stderr: bool = False) -> None:
+    """Its blocks, and a line on how to get any details."""
     screen = console(stderr=stderr)
     drawn = []
-    for block in page.blocks:
+    more = [Notes([f"For {page.about_details}, add --details."])] if page.about_details and page.details else []
+    for block in (*page.blocks, *more):
         with screen.capture() as captured:
             for part in _parts(block):
                 # A command or a prompt that is wrapped can no longer be copied.
@@ -69,31 +87,84 @@ def _parts(block: Block) -> list[RenderableType]:
             return _titled(block.title, [line for pair in lines for line in pair])
         case Listing():
             return _titled(block.title, [_text(block.text, wrap=False)])
+        case Quotation():
+            return [_text(block.lead, "bold"), Padding(_text(block.text), (0, 0, 0, 2))]
         case Grid() if block.rows or block.totals:
             notes = (part for line in (block.note, block.step) if line for part in _sentence(line, "dim"))
-            return _titled(block.title, [_table(block), *notes])
+            return _titled(block.title, [*map(_table, _side_by_side(_with_intervals(block))), *notes])
         case Examples() if block.shown:
             return _titled(block.title, _examples(block))
         case Findings():
-            return [part for finding in block.findings for part in _finding(finding)]
+            return [*(part for finding in block.findings for part in _finding(finding)), *_routine(block)]
     return []
+
+
+def _with_intervals(table: Grid) -> Grid:
+    """Each stands beside its figure if the table then fits, and else below it."""
+    every = [*table.rows, *table.totals]
+    room = [max(len(_interval(cell)) for cell in column) for column in zip(*every, strict=True)]
+    if not any(room):
+        return table
+
+    def beside(row: Sequence[str]) -> list[str]:
+        return [
+            f"{cell} {f'({_interval(cell)})' if _interval(cell) else '':<{width + 2}}" if width else cell
+            for cell, width in zip(row, room, strict=True)
+        ]
+
+    def below(row: Sequence[str]) -> list[str]:
+        return [f"{cell}\n{_interval(cell)}" if _interval(cell) else cell for cell in row]
+
+    laid_out = beside if _width(replace(table, rows=list(map(beside, every)), totals=())) <= console().width else below
+    return replace(table, rows=list(map(laid_out, table.rows)), totals=list(map(laid_out, table.totals)))
+
+
+def _side_by_side(table: Grid) -> list[Grid]:
+    """A table whose figures would not fit is cut into several, each with the columns of words."""
+    words, widths = table.text_columns, _widths(table)
+    room = console().width - sum(min(width, _NARROWEST_WORDS) + 2 for width in widths[:words]) + 2
+    parts: list[list[int]] = [[]]
+    for place in range(words, len(widths)):
+        if parts[-1] and sum(widths[one] + 2 for one in (*parts[-1], place)) > room:
+            parts.append([])
+        parts[-1].append(place)
+
+    def cut(places: Sequence[int]) -> Grid:
+        def kept(row: Sequence[str]) -> list[str]:
+            return [*row[:words], *(row[place] for place in places)]
+
+        return replace(
+            table, columns=kept(table.columns), rows=[*map(kept, table.rows)], totals=[*map(kept, table.totals)]
+        )
+
+    return list(map(cut, parts))
+
+
+def _interval(cell: str) -> str:
+    return cell.interval if isinstance(cell, Numeral) else ""
+
+
+def _widths(table: Grid) -> list[int]:
+    """Each column's, where a heading may take several lines."""
+    headings = [max(column.split(), key=len, default="") for column in table.columns]
+    columns = zip(*table.rows, *table.totals, headings, strict=True)
+    return [max(len(line) for cell in column for line in cell.split("\n")) for column in columns]
+
+
+def _width(table: Grid) -> int:
+    return sum(_widths(table)) + 2 * (len(table.columns) - 1)
 
 
 def _table(table: Grid) -> Table:
     grid = Table(box=box.HORIZONTALS, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1), border_style="dim")
+    widths = _widths(table)
     for index, column in enumerate(table.columns):
         if index < table.text_columns:
             grid.add_column(_text(column), overflow="fold")
         else:
-            widest = max(len(row[index]) for row in (*table.rows, *table.totals))
-            longest_word = max(map(len, column.split()), default=0)
-            grid.add_column(_text(column), justify="right", overflow="fold", min_width=max(widest, longest_word))
+            grid.add_column(_text(column), justify="right", overflow="fold", min_width=widths[index])
     # Rich breaks lines only at spaces, and else anywhere in a word.
-    headings = [max(column.split(), key=len, default="") for column in table.columns]
-    widths = [
-        max(len(row[index]) for row in (*table.rows, *table.totals, headings)) for index in range(len(table.columns))
-    ]
-    room = widths[0] - (sum(widths) + 2 * (len(widths) - 1) - console().width)
+    room = widths[0] - (_width(table) - console().width)
     for first, *rest in table.rows:
         head, hyphen, tail = first.rpartition("-")
         is_cramped = (
@@ -119,6 +190,13 @@ def _finding(finding: Finding) -> list[RenderableType]:
     mark = Text("!", "bold yellow") if finding.level == "warning" else Text("·", "dim")
     parts: list[RenderableType] = [_hanging([(mark, _text(finding.message) + Text(f" [{finding.code}]", "dim"))])]
     return [*parts, *_sentence(finding.next_step, "cyan", indent=2)] if finding.next_step else parts
+
+
+def _routine(block: Findings) -> list[RenderableType]:
+    if not block.routine:
+        return []
+    step = _sentence(block.routine_step, "cyan", indent=2) if block.routine_step else []
+    return [_hanging([(Text("·", "dim"), _text(block.routine_line, "dim"))]), *step]
 
 
 def _sentence(text: str, style: str = "", indent: int = 0) -> list[RenderableType]:

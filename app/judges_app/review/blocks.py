@@ -12,7 +12,7 @@ from judges.runs import Run
 from judges.runs.run import command_for
 from judges.wording import percent, percent_range, points, points_range
 from judges_app.review import markup
-from judges_app.views.page import Block, Chart, Conclusion, Findings, Grid, Notes, Point
+from judges_app.views.page import Block, Chart, Conclusion, Findings, Grid, Notes, Point, Quotation
 
 if TYPE_CHECKING:
     import altair as alt
@@ -42,7 +42,9 @@ def on_page(blocks: Iterable[Block], command: str, runs: Sequence[Run]) -> list[
     def block(found: Block) -> Block:
         if isinstance(found, Conclusion):
             return replace(found, details=list(map(advice, found.details)))
-        return Findings(list(map(finding, found.findings))) if isinstance(found, Findings) else found
+        if isinstance(found, Findings):
+            return Findings(list(map(finding, found.findings)), list(map(finding, found.routine)))
+        return found
 
     return list(map(block, blocks))
 
@@ -59,8 +61,10 @@ def draw_blocks(blocks: Iterable[Block]) -> None:
                 if block.title:
                     markup.draw("title", block.title + (", in points" if block.signed else ""))
                 st.altair_chart(interval_chart(block), width="stretch")
-            case Findings() if block.findings:
-                markup.draw("findings", block.findings)
+            case Findings() if block.findings or block.routine:
+                markup.draw("findings", block)
+            case Quotation():
+                markup.draw("quotation", block)
             case Notes() if block.lines:
                 markup.draw("notes", block)
 

@@ -3,60 +3,98 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from adjudication.auditing import Agreement, Audit, Disagreement, JudgeAudit
+from judges.advice import Command
 from judges.runs import Axis, Run, passes
 from judges.runs.run import command_for
 from judges.wording import count, percent
-from judges_app.views.audit_sentences import conclusion, rater_lines, side_by_side_lines
+from judges_app.views.audit_scores import SCORES, ScoreTables
+from judges_app.views.audit_sentences import (
+    conclusion,
+    quotations,
+    rater_lines,
+    replacement_lines,
+    score_lines,
+    side_by_side_lines,
+)
 from judges_app.views.audit_tables import (
     agreement_table,
-    between_tables,
+    between_table,
     judges_tables,
     raters_tables,
     replacement_table,
-    scores_table,
 )
 from judges_app.views.page import Block, Chart, Example, Examples, Findings, Notes, Page, Point, Quote, asked
 from judges_app.views.scorecard import audit_scorecard
 
+_IN_THE_CONCLUSION = ("unfit-judge", "unproven-judge")
+_DISAGREEMENTS = 3
 
-def audit_page(audit: Audit, runs: Sequence[Run], shown: int = 3) -> Page:
-    """`shown` is how many of each judge's disagreements the terminal lists."""
+
+def audit_page(audit: Audit, runs: Sequence[Run], shown: int | None = None, command: Command | None = None) -> Page:
+    """`shown` is how many of each judge's disagreements were asked for, and `command` the one that was given."""
     who = "the labels" if audit.model_labelled else "people"
     # A judge of another axis has its row on the scorecard.
     judges = {name: judge for name, judge in audit.judges.items() if audit.axis or not judge.axis}
     compared = {name: judge for name, judge in judges.items() if judge.items}
     by = runs[0].source.grouped_by if runs else "category"
+    scores = ScoreTables(audit, by)
+    scorecard = audit_scorecard(audit, command or (command_for("audit", *runs) if runs else None))
+    disagreements = [_disagreements(name, judge, audit.axis, who, shown) for name, judge in judges.items()]
     blocks: list[Block] = [
         conclusion(audit),
-        audit_scorecard(audit, command_for("audit", *runs) if runs else None),
+        *quotations(audit),
+        Notes(list(score_lines(audit))),
+        scorecard,
         _scores_chart(audit, who),
-        *(scores_table(audit, run, by) for run in audit.runs),
-        Findings(audit.findings),
-        Notes(list(rater_lines(audit)), "The raters"),
-        *raters_tables(audit),
-        *judges_tables(f"Judges against {who}", compared, graded=bool(audit.axis and audit.axis.scale)),
-        Notes(list(side_by_side_lines(audit)), "Side by side"),
-        replacement_table(audit),
-        _leniency_chart(compared),
-        *(block for name, judge in judges.items() for block in _judge_blocks(name, judge, audit.axis, who, by, shown)),
-        *between_tables(audit),
+        scores.first(),
+        leniency_chart(audit),
+        Findings([finding for finding in audit.findings if finding.code not in _IN_THE_CONCLUSION]),
+        *(disagreements if shown else ()),
         Notes(audit.notes, "How the labels were read"),
     ]
+    is_sampled = any(found.runs for found in audit.fitness)
+    title = f"Judges against {who}" if is_sampled else "Judges on the labelled answers, which are not a sample"
+    details: list[Block] = [
+        *scores.of_each_run(),
+        *judges_tables(title, compared, graded=bool(audit.axis and audit.axis.scale)),
+        Notes(list(side_by_side_lines(audit)), "Side by side"),
+        Notes(list(rater_lines(audit)), "The raters"),
+        *raters_tables(audit),
+        replacement_table(audit),
+        Notes(list(dict.fromkeys(replacement_lines(audit)))),
+        *(block for name, judge in judges.items() for block in _splits(name, judge, audit, by)),
+        *(() if shown else disagreements),
+        between_table(audit),
+    ]
     labels = audit.labels
-    facts = f"{labels.people:,} by people, {labels.models:,} model-labelled, {labels.without_excerpt:,} with no excerpt"
-    return Page(f"Audit of {', '.join(run.name for run in audit.runs)}", blocks, runs=runs, facts={"Labels": facts})
+    return Page(
+        f"Audit of {', '.join(run.name for run in audit.runs)}",
+        blocks,
+        runs=runs,
+        facts={"Labels": f"{labels.people:,} by people, {labels.models:,} model-labelled"},
+        details=details,
+        about_details="agreement, the raters and each judge's mistakes" if compared else "",
+        paper_table=paper if (paper := scores.for_a_paper()).totals else scorecard,
+    )
 
 
-def _judge_blocks(name: str, judge: JudgeAudit, axis: Axis | None, who: str, by: str, shown: int) -> Iterator[Block]:
+def _splits(name: str, judge: JudgeAudit, audit: Audit, by: str) -> Iterator[Block]:
+    is_in_scores = any(run.estimate and name in run.scores for run in audit.runs) and not judge.seen
+    if len(judge.categories) > 1:
+        yield agreement_table(f"{name} by {by}", by, judge.categories, leniency=not is_in_scores)
+    if len(systems := {run: part for run, part in judge.systems.items() if part.items}) > 1:
+        yield agreement_table(f"{name} by run", "run", systems, leniency=not is_in_scores)
     matches = {"no match" if kind == "none" else kind: part for kind, part in judge.matches.items()}
-    systems = {run: part for run, part in judge.systems.items() if part.items}
-    splits: dict[str, Mapping[str, Agreement]] = {"run": systems, "match": matches, "length": judge.lengths}
-    for heading, parts in ((by, judge.categories), *splits.items()):
+    splits: dict[str, Mapping[str, Agreement]] = {"match": matches, "length": judge.lengths}
+    for heading, parts in splits.items():
         if len(parts) > 1:
             yield agreement_table(f"{name} by {heading}", heading, parts)
-    if found := [one for one in judge.disagreements if one.axis == judge.axis]:
-        title = f"{name}: {count(len(found), 'disagreement')} with {who}"
-        yield Examples(title, [_example(name, one, axis) for one in found], shown)
+
+
+def _disagreements(name: str, judge: JudgeAudit, axis: Axis | None, who: str, shown: int | None) -> Examples:
+    found = [_example(name, one, axis) for one in judge.disagreements if one.axis == judge.axis]
+    title = f"{name}: {count(len(found), 'disagreement')} with {who}"
+    return Examples(title, found, _DISAGREEMENTS if shown is None else shown)
 
 
 def _scores_chart(audit: Audit, who: str) -> Chart:
@@ -64,19 +102,26 @@ def _scores_chart(audit: Audit, who: str) -> Chart:
     for run in audit.runs:
         if run.estimate:
             series = "model-labelled" if audit.model_labelled else who
-            points.append(Point(run.name, run.estimate.score, run.estimate.interval, series))
-        for name, one in run.scores.items():
-            good = one.without_bad_items
-            points.append(Point(run.name, good.value if good else one.score, (good or one).interval, name))
-    return Chart("Scores, without bad items" if any(run.bad_items for run in audit.runs) else "Scores", points)
+            points.append(Point(run.name, run.estimate.score, run.estimate.full_interval, series))
+        for name, score in run.scores.items():
+            good = score.good_items or score
+            points.append(Point(run.name, good.score, good.quoted_interval, name))
+    return Chart(SCORES, points)
 
 
-def _leniency_chart(judges: dict[str, JudgeAudit]) -> Chart:
-    points = [
-        Point(part, found.leniency, found.intervals.get("leniency"), name)
-        for name, judge in judges.items()
-        for part, found in (*judge.categories.items(), ("overall", judge))
-    ]
+def leniency_chart(audit: Audit) -> Chart:
+    """It has the figures of the table of scores, and so withholds the same."""
+    points = []
+    for run in audit.runs:
+        if run.estimate is None:
+            continue
+        for judge, score in run.scores.items():
+            rows = [(name, part, score.categories.get(name)) for name, part in run.estimate.categories.items()]
+            for name, people, own in (*(rows if len(rows) > 1 else ()), ("overall", run.estimate, score)):
+                if own and own.leniency:
+                    part = name if len(audit.runs) == 1 else f"{run.name}: {name}"
+                    label = f"{part} ({count(people.scored, 'label')})"
+                    points.append(Point(label, own.leniency.value, own.leniency.interval, judge))
     return Chart("Leniency", points, signed=True)
 
 

@@ -3,38 +3,100 @@
 from collections.abc import Iterator
 
 from adjudication import Estimate
-from adjudication.auditing import Agreement, Audit, Contrast, JudgeAudit, Replacement, RunAudit
+from adjudication.auditing import Audit, Contrast, Fitness, JudgeAudit, Replacement, RunAudit
 from adjudication.auditing.results import JudgePair
 from judges.advice import Step
 from judges.result import Interval
-from judges.wording import count, limit, listing, p_value, percent, percent_range, points, points_range
+from judges.wording import count, decimal_range, listing, p_value, percent, percent_range, points, points_range
 from judges_app.views.conclusion import gap_sentence, reversal_sentence
-from judges_app.views.page import Conclusion
+from judges_app.views.page import Conclusion, Quotation
 from judges_app.views.scorecard import axis_lines
 
 _DECISIONS = "pass or fail"
 _POOR_ALPHA = 0.4
+_WORST_FIRST = ("unfit", "undecided", "fit")
 
 
 def conclusion(audit: Audit) -> Conclusion:
-    scores = [line for run in audit.runs for line in _run_lines(audit, run)]
-    if not any(run.labelled for run in audit.runs):
-        start = "Nobody has labelled these answers yet. To start, use judges review or judges labels sheet."
-        scores = [start, Step.add("If a file holds labels", "--labels", "FILE")]
-        if any(finding.code == "stranded-labels" for finding in audit.findings):
-            scores = ["No label counts, because the items have changed since they were labelled."]
+    """The verdict on each judge; with no labels, how to get one."""
+    lines = list(verdict_lines(audit)) if any(run.labelled for run in audit.runs) else _without_labels(audit)
     if any(finding.code == "unlabelled-axis" for finding in audit.findings) and audit.axis:
-        scores = [f"No label is on {audit.axis.name}, so its judges cannot be audited."]
-    gap = [gap_sentence(audit.gap)] if audit.gap else []
-    judges = list(judge_lines(audit)) or [_pair_line(pair) for pair in audit.between_judges if pair.items]
+        lines = [f"No label is on {audit.axis.name}, so its judges cannot be audited."]
+    if not audit.fitness:
+        lines.append(Step.add("No judge's verdicts are recorded. To audit one that needs no key", "--judge", "offline"))
+    headline, *details = *lines, *map(reversal_sentence, audit.reversals)
+    return Conclusion(headline, [*details, *axis_lines(audit.axis), *_scope_lines(audit)])
+
+
+def _without_labels(audit: Audit) -> list[str]:
+    if any(finding.code == "stranded-labels" for finding in audit.findings):
+        return ["No label counts, because the items have changed since they were labelled."]
+    lines = ["Nobody has labelled these answers yet, so it is not known whether their judge can be trusted."]
+    if step := next((found.next_step for found in audit.fitness if isinstance(found.next_step, Step)), None):
+        needed = max(found.needed or 0 for found in audit.fitness)
+        lead = f"If it is a good judge, about {needed:,} labels will show it. To give them"
+        lines.append(Step.run(lead, step.command) if step.command else step)
+    lines.append(Step.add("If a file holds labels", "--labels", "FILE"))
+    return [*lines, *(_pair_line(pair) for pair in audit.between_judges if pair.items)]
+
+
+def verdict_lines(audit: Audit) -> Iterator[str]:
+    """Each verdict, the worst first, with its next step. A step that several have is given once, after the last."""
+    verdicts = sorted(audit.fitness, key=lambda found: (not found.labels, _WORST_FIRST.index(found.fit)))
+    for place, found in enumerate(verdicts):
+        yield _verdict(found, audit)
+        if found.next_step and all(later.next_step != found.next_step for later in verdicts[place + 1 :]):
+            yield found.next_step
+
+
+def _verdict(found: Fitness, audit: Audit) -> str:
+    if audit.axis or not found.axis:
+        return found.reason
+    return f"On {found.axis}, {found.reason.replace('There is', 'there is', 1)}"
+
+
+def quotations(audit: Audit) -> Iterator[Quotation]:
+    """What to publish. Hand-picked labels, or none, leave only a judge's score, which is not offered as checked."""
+    found = [run.publish for run in audit.runs if run.publish and run.publish.by == "labels"]
+    if found:
+        whose = "the labels' score" if audit.model_labelled else "people's score"
+        yield Quotation(f"Publish {whose}, not a judge's:", "\n".join(one.sentence for one in found))
+    unchecked = [run.publish for run in audit.runs if run.publish and run.publish.by == "judge"]
+    if unchecked and not audit.scorecard:
+        lead = "Until a sample is labelled, the most that you can publish is this:"
+        yield Quotation(lead, "\n".join(one.sentence for one in unchecked))
+
+
+def score_lines(audit: Audit) -> Iterator[str]:
+    """What goes with the scores to publish: how to make them surer, and the gap between them."""
+    for run in audit.runs:
+        if run.estimate and audit.half:
+            whose = "The labels give" if audit.model_labelled else "People would give"
+            yield f"{whose} this half of {run.name} {percent(run.estimate.score)}."
+        if run.estimate and not run.estimate.complete:
+            yield _sampling_line(audit, run, run.estimate)
+    if audit.scorecard and any(row.people is not None for row in audit.scorecard.values()):
+        yield "On each axis, publish the score from the labels. With --axis, the report has a sentence to paste."
+    if audit.gap:
+        yield gap_sentence(audit.gap, _between_scores(audit))
     if audit.pooled:
-        judges.append(f"Over all the runs together, the verdicts agree on {percent(audit.pooled.agreement)}.")
-    if not audit.judges:
-        judges = [Step.add("No judge's verdicts are recorded. To audit one", "--judge", "J")]
-    reversed_ = [reversal_sentence(reversal) for reversal in audit.reversals]
-    headline, *details = *reversed_, *scores, *gap, *judges, *_closest(audit), *dict.fromkeys(_replacement_lines(audit))
-    details = [*_scope_lines(audit), *details] if audit.half else [*details, *_scope_lines(audit)]
-    return Conclusion(headline, [*axis_lines(audit.axis), *details])
+        yield f"Over all the runs together, the verdicts agree with the labels on {percent(audit.pooled.agreement)}."
+    if (alpha := audit.raters.alpha) is not None and alpha < _POOR_ALPHA:
+        yield f"Two raters agree on only {percent(audit.raters.agreement)}, so the labels themselves are in doubt."
+
+
+def _sampling_line(audit: Audit, run: RunAudit, found: Estimate) -> str:
+    items = "these very items" if len(audit.runs) == 1 else f"the very items of {run.name}"
+    line = f"On {items}, leaving aside other questions, it is within {percent_range(found.interval)}."
+    return f"{line} {more_labels(found)}".strip()
+
+
+def _between_scores(audit: Audit) -> float | None:
+    scores = [run.estimate.score for run in audit.runs if run.estimate and run.estimate.score is not None]
+    if len(scores) != 2:
+        return None
+    first, second = scores
+    return second - first
 
 
 def _scope_lines(audit: Audit) -> Iterator[str]:
@@ -42,10 +104,6 @@ def _scope_lines(audit: Audit) -> Iterator[str]:
         yield f"Every figure here is for the {audit.half} half of the questions, which gets about half of new labels."
     if partial := [name for name, judge in audit.judges.items() if judge.labelled_only]:
         yield f"Only the labelled answers went to {listing(partial)}, which gives agreement but no score."
-
-
-def judge_lines(audit: Audit) -> Iterator[str]:
-    return (line for name, judge in audit.judges.items() if (line := _judge_line(audit, name, judge)))
 
 
 def more_labels(found: Estimate) -> str:
@@ -56,13 +114,31 @@ def more_labels(found: Estimate) -> str:
     return f"{aim}, label about {found.needed:,} more." if found.needed else ""
 
 
+def agreement_line(audit: Audit, name: str) -> str:
+    """What goes with a judge's table of counts, whose share of agreement is not that of the run if they are sampled."""
+    judge = audit.judges[name]
+    counts = judge.confusion
+    agreed = counts.both_pass + counts.both_fail
+    labels = agreed + counts.false_accept + counts.false_reject
+    line = f"It agrees with {agreed:,} of these {count(labels, 'label')}"
+    if not any(found.runs for found in audit.fitness if found.judge == name):
+        return f"{line}, which are not yet a sample of the run."
+    kappa = "" if judge.kappa is None else f" (kappa {judge.kappa:z.2f})"
+    if percent(agreed / labels) == percent(judge.agreement):
+        return f"{line}, or {percent(judge.agreement)}{kappa}."
+    why = "each item counts once, whatever its seeds"
+    if any(run.estimate and not run.estimate.complete for run in audit.runs):
+        why = "the queue serves doubtful answers more often than their share"
+    return f"{line}; over the whole run that comes to {percent(judge.agreement)}{kappa}, since {why}."
+
+
 def rater_lines(audit: Audit) -> Iterator[str]:
     raters, labels = audit.raters, audit.labels
     if not raters.each:
         return
     kinds = [f"{count(labels.people, 'label')} by people"] if labels.people else []
     kinds += [f"{labels.models:,} model-labelled"] if labels.models else []
-    lacking = f", {labels.without_excerpt:,} of them without their excerpt" if labels.without_excerpt else ""
+    lacking = f", of which {labels.without_excerpt:,} quote no excerpt" if labels.without_excerpt else ""
     errata = f" Errata mark {count(labels.errata, 'question')} as bad." if labels.errata else ""
     yield f"{listing(kinds)}{lacking}.{errata}"
     if len(raters.each) == 1:
@@ -79,6 +155,7 @@ def rater_lines(audit: Audit) -> Iterator[str]:
 
 
 def side_by_side_lines(audit: Audit) -> Iterator[str]:
+    yield from _closest(audit)
     yield from map(_contrast_line, audit.contrasts)
     for favour in (favour for favour in audit.favours if not favour.beyond_noise and (audit.axis or not favour.axis)):
         yield (
@@ -101,10 +178,10 @@ def side_by_side_lines(audit: Audit) -> Iterator[str]:
 
 def replacements(judge: JudgeAudit) -> dict[str, Replacement]:
     decisions = {_DECISIONS: judge.replacement} if judge.replacement and judge.items and not judge.axis else {}
-    return decisions | {axis: found.replacement for axis, found in judge.axes.items()}
+    return decisions | {axis: found.replacement for axis, found in judge.axes.items() if found.replacement}
 
 
-def _replacement_lines(audit: Audit) -> Iterator[str]:
+def replacement_lines(audit: Audit) -> Iterator[str]:
     alphas = {_DECISIONS: audit.raters.alpha} | {axis: among.alpha for axis, among in audit.raters.axes.items()}
     matched: list[float] = []
     any_passed = False
@@ -130,49 +207,6 @@ def _replacement_lines(audit: Audit) -> Iterator[str]:
         yield f"But the raters agree poorly (alpha as low as {min(matched):z.2f}), so matching them says little."
 
 
-def _run_lines(audit: Audit, run: RunAudit) -> Iterator[str]:
-    name, found = run.name if len(audit.runs) > 1 else "these answers", run.estimate
-    if found:
-        giver = "Model-labelled, the score of {} is" if audit.model_labelled else "People would give {}"
-        yield f"{giver.format(name)} {percent(found.score)} ({_basis(found)})."
-        yield from filter(None, [more_labels(found)])
-    elif not run.labelled:
-        yield f"Nobody has labelled {name} yet."
-    elif run.basis == "not-a-sample":
-        yield f"The labels on {name} are not yet a sample, so they give no corrected score."
-    else:
-        kind = "model-labelled" if audit.model_labelled else "labelled by people"
-        yield f"{'All' if run.labelled == run.items else f'{run.labelled:,} of'} {run.items:,} of {name} are {kind}."
-
-
-def _basis(found: Estimate) -> str:
-    labelled = f"{'all' if found.complete else f'{found.labels:,} of'} {count(found.items, 'item')} labelled"
-    if found.interval == (found.score, found.score):
-        return labelled
-    unsure = f", {found.unsure:,} unsure" if found.unsure else ""
-    return f"{'' if found.complete else '95% interval '}{percent_range(found.interval)}; {labelled}{unsure}"
-
-
-def _judge_line(audit: Audit, name: str, judge: JudgeAudit) -> str | None:
-    if judge.leniency is None:
-        return f"{name} cannot be audited: its verdicts and the labels are the same column." if judge.copied else None
-    kappa = "undefined" if judge.kappa is None else f"{judge.kappa:.2f}"
-    unseen = f" of the {count(judge.items, 'item')} that it has not seen" if judge.seen else ""
-    where = f"On {judge.axis}, " if judge.axis and not audit.axis else ""
-    agrees = f"{where}{name} agrees on {percent(judge.agreement)}{unseen} (kappa {kappa})"
-    favoured = [one.favoured for one in audit.favours if one.judge == name and one.beyond_noise and one.representative]
-    if not favoured or len(judge.systems) < 2:
-        return f"{agrees} and {_leaning(judge)}."
-    each = [f"{_leaning(own)} on {run}" for run, own in judge.systems.items() if own.items]
-    return f"{agrees}, but favours {listing(list(dict.fromkeys(favoured)))}: it {listing(each, len(each))}."
-
-
-def _leaning(found: Agreement) -> str:
-    low, high = found.intervals.get("leniency", (0, 0))
-    size = f"{abs(found.leniency or 0) * 100:.1f} points"
-    return f"is {size} too lenient" if low > 0 else f"is {size} too strict" if high < 0 else "has no clear leaning"
-
-
 def _closest(audit: Audit) -> Iterator[str]:
     contrasts = [contrast for contrast in audit.contrasts if audit.axis or not contrast.axis]
     if contrasts:
@@ -194,11 +228,11 @@ def _contrast_line(contrast: Contrast) -> str:
 
 def _pair_line(pair: JudgePair) -> str:
     first, second = pair.judges
-    low, high = pair.intervals.get("leniency", (0, 0))
+    low, high = pair.intervals.get("leniency") or (0, 0)
     lead = f"{first if low > 0 else second} is {abs(pair.leniency or 0) * 100:.1f} points more lenient"
     leaning = lead if low > 0 or high < 0 else "neither is clearly more lenient"
     return f"{first} and {second} agree on {percent(pair.agreement)} of {count(pair.items, 'item')}; {leaning}."
 
 
 def _bracketed(interval: Interval | None) -> str:
-    return f" ({limit(interval[0], 2, '')} to {limit(interval[1], 2, '')})" if interval else ""
+    return f" ({decimal_range(interval)})" if interval else ""

@@ -7,7 +7,7 @@ from judges.comparing import Comparison, Flip, Part, Split
 from judges.runs import Run
 from judges.runs.run import command_for
 from judges.scoring import Scores
-from judges.wording import MISSING, count, decimal, percent, percent_range, points, points_range
+from judges.wording import MISSING, count, decimal, percent, percent_range, points, points_range, starred, with_items
 from judges_app.views.conclusion import conclusion, in_doubt, tests_note
 from judges_app.views.crossed import two_way
 from judges_app.views.gaps import axis_table, gap_points, gap_table
@@ -40,7 +40,8 @@ _FACTS: dict[str, Callable[[Scores], str]] = {
     "score": lambda run: (
         MISSING
         if run.score is None
-        else f"{percent(run.score)}" + (f" of {run.judged:,} ({percent_range(run.interval)})" if run.interval else "")
+        else f"{percent(run.score)}"
+        + (f" of {run.judged:,} ({percent_range(run.quoted_interval)})" if run.interval else "")
     ),
     "macro": lambda run: percent(run.macro) if len(run.categories) > 1 else MISSING,
     "seeds": _seeds,
@@ -61,26 +62,30 @@ def compare_page(
     """`flips` is how many flipped items the terminal shows."""
     a, b = result.runs
     totals = {"overall": result, **result.slices}
-    gaps = {name: f"{points(gap.gap)} ({gap.paired:,})" for name, gap in result.categories.items() if gap.paired}
+    gaps = {name: with_items(points(gap.gap), gap.paired) for name, gap in result.categories.items() if gap.paired}
     blocks: list[Block] = [
         conclusion(result, corrected),
         *comparison_scorecard(result, command_for("compare", *runs)),
         Chart(f"B minus A, by {a.by}", gap_points({**result.categories, "overall": result}), signed=True),
         *two_way("B minus A in points (paired items)", a.by, gaps),
-        gap_table(a.by, result.categories, totals, note=tests_note(result)),
-        *_split(result),
+        gap_table(a.by, result.categories, totals, method=tests_note(result)),
         axis_table(result.axes if percent_axes else {}, "Axes, on 0 to 100"),
-        _rungs(result),
-        Grid(
-            ["", "A", "B"],
-            [[name, fact(a), fact(b)] for name, fact in _FACTS.items() if {fact(a), fact(b)} != {MISSING}],
-            text_columns=3,
-        ),
         Findings(result.findings),
         flipped_items(result, flips),
         _how_read(a, b),
     ]
-    return Page(f"{b.name} against {a.name}", blocks, runs=runs)
+    details: list[Block] = [
+        *_split(result),
+        _rungs(result),
+        Grid(
+            ["", "A", "B"],
+            [[name, fact(a), fact(b)] for name, fact in _FACTS.items() if {fact(a), fact(b)} != {MISSING}],
+            "The two runs",
+            text_columns=3,
+        ),
+    ]
+    about = "the tests and each run's own figures"
+    return Page(f"{b.name} against {a.name}", blocks, runs=runs, details=details, about_details=about)
 
 
 def _rungs(result: Comparison) -> Grid:
@@ -103,7 +108,7 @@ def _split(result: Comparison) -> list[Block]:
         return []
 
     def cells(part: Part) -> list[str]:
-        return [points(part.value) + ("*" if part.beyond_noise else " "), points_range(part.interval)]
+        return [starred(points(part.value), part.beyond_noise), points_range(part.interval)]
 
     def row(name: str, parts: Split) -> list[str]:
         return [name, *cells(parts.system), *cells(parts.judge)]
@@ -114,7 +119,7 @@ def _split(result: Comparison) -> list[Block]:
     columns = [result.runs[0].by, "system", "95% interval", "judge", "95% interval"]
     return [
         Chart(title, [Point(name, part.value, part.interval) for name, part in parts.items()], signed=True),
-        Grid(columns, rows, title, [row("overall", split)], note="* beyond noise"),
+        Grid(columns, rows, title, [row("overall", split)], note="* Chance is unlikely to explain this part."),
     ]
 
 

@@ -16,12 +16,25 @@ _CAUSES = {"system": "the system", "judge": "the judge", "both": "both the syste
 
 def conclusion(result: Comparison, corrected: CorrectedGap | None = None) -> Conclusion:
     judged = _by_judges(result)
-    judged = Conclusion(judged.headline, [*axis_lines(result.axis), *judged.details, *_new_labels(result)])
+    judged = Conclusion(
+        judged.headline, [*axis_lines(result.axis), *judged.details, *_judges(result), *_new_labels(result)]
+    )
     if reversal := Reversal.of("the judge", ("A", "B"), result, corrected):
         # A cause explains the judged gap, which would read as a verdict on the systems.
-        details = [gap_sentence(reversal.people), f"As judged, {judged.headline}", *_details(result)]
+        details = [gap_sentence(reversal.people), f"As judged, {judged.headline}", *_details(result), *_judges(result)]
         return Conclusion(reversal_sentence(reversal), details)
     return Conclusion(judged.headline, [*judged.details, gap_sentence(corrected)]) if corrected else judged
+
+
+def _judges(result: Comparison) -> Iterator[str]:
+    """Who is who, where the headline has not said it."""
+    a, b = result.runs
+    if result.gap is None:
+        yield f"A is {a.name}, and B is {b.name}."
+    elif a.judge.signature == b.judge.signature:
+        yield f"The judge of both is {a.judge.signature}."
+    elif not any(finding.code == "judge-mismatch" for finding in result.findings):
+        yield f"The judge of A is {a.judge.signature}, and that of B is {b.judge.signature}."
 
 
 def reversal_sentence(reversal: Reversal) -> str:
@@ -31,40 +44,47 @@ def reversal_sentence(reversal: Reversal) -> str:
     return f"{who} disagree with {reversal.judge}: they put {ahead} above {behind}{doubt}."
 
 
-def gap_sentence(gap: CorrectedGap) -> str:
+def gap_sentence(gap: CorrectedGap, between_scores: float | None = None) -> str:
+    """`between_scores` is the difference of the two runs' own scores, where these are shown beside it."""
     who = "By the model-labelled examples, the gap is" if gap.model_labelled else "People would give a gap of"
-    if gap.complete and (not gap.interval or gap.interval[0] == gap.interval[1]):
-        return f"{who} {points(gap.value)} points; every answer that differs is labelled."
-    source = f"{gap.labels:,} labels in the runs' own samples" if gap.separate else count(gap.labels, "labelled pair")
-    return f"{who} {points(gap.value)} points ({points_range(gap.interval)}), from {source}."
+    if gap.complete and (not gap.interval or min(gap.interval) == max(gap.interval)):
+        sentence = f"{who} {points(gap.value)} points, with every answer that differs labelled"
+    else:
+        source = count(gap.labels, "label") if gap.separate else count(gap.labels, "labelled pair")
+        sentence = f"{who} {points(gap.value)} points ({points_range(gap.interval)}), from {source}"
+    if between_scores is None or points(between_scores) == points(gap.value):
+        return f"{sentence}."
+    return (
+        f"{sentence}; quote this and not the {points(between_scores)} between the two scores, since it compares the "
+        "runs on the same questions and counts identical answers as no change."
+    )
 
 
 def _by_judges(result: Comparison) -> Conclusion:
     if result.gap is None:
         return _without_scores(result)
+    a, b = result.runs
+    verb = "scores" if result.size else "states"
+    headline = f"B ({b.name}) {verb} {_distance(result.gap)} A ({a.name}): {percent(result.a)} → {percent(result.b)}"
     if result.unpaired:
-        sizes = f"on {result.unpaired[0]:,} and {count(result.unpaired[1], 'item')}"
+        in_a, in_b = result.unpaired
         noise = "more than noise" if result.beyond_noise else "within noise"
-        interval = points_range(result.group_interval or result.interval)
+        interval = points_range(result.quoted_interval)
         return Conclusion(
-            f"B scores {_distance(result.gap)} A ({percent(result.a)} → {percent(result.b)}, {sizes}).",
+            f"{headline}, on {in_a:,} and {count(in_b, 'item')}.",
             [f"That is {noise} (95% interval {interval}). The questions differ, so no cause can be given."],
         )
     if not result.paired:
         low, high = sorted(run.score or 0 for run in result.runs)
         return Conclusion(
-            f"B states {_distance(result.gap)} A ({percent(result.a)} → {percent(result.b)}).",
+            f"{headline}.",
             [
                 "Cause: unknown. A summary has no answers to pair or to judge again.",
                 f"Quote the range, {percent(low)} to {percent(high)}: "
                 "nothing here shows either figure to be the right one.",
             ],
         )
-    counts = count(result.paired, "paired item")
-    if result.gained is not None and result.lost is not None:
-        counts += f"; {result.gained:,} gained, {result.lost:,} lost"
-    headline = f"B scores {_distance(result.gap)} A ({percent(result.a)} → {percent(result.b)}, {counts})."
-    return Conclusion(headline, [*_certainty(result), *_details(result)])
+    return Conclusion(f"{headline} on {count(result.paired, 'item')}.", [*_certainty(result), *_details(result)])
 
 
 def _distance(gap: float) -> str:
@@ -82,8 +102,11 @@ def _without_scores(result: Comparison) -> Conclusion:
     ]
     same, unknown = result.identical_answers, result.unrecorded_answers
     changed = result.shared - same - unknown
-    parts = [f"{count(same, 'has', 'have')} identical answers", count(changed, "differs", "differ")]
-    parts = parts * bool(same or changed) + [f"{count(unknown, 'lacks', 'lack')} a run's answer"] * bool(unknown)
+    parts = []
+    if same or changed:
+        parts += [f"{count(same, 'has', 'have')} identical answers", count(changed, "differs", "differ")]
+    if unknown:
+        parts.append(f"{count(unknown, 'lacks', 'lack')} a run's answer")
     return Conclusion(
         f"{why}, so there is no gap to report.", [f"Of {count(result.shared, 'shared item')}, {listing(parts)}."]
     )
@@ -127,8 +150,8 @@ def _certainty(result: Comparison) -> Iterator[str]:
     elif result.cause == "none":
         but = f" overall, but the gate finds a fall in {listing(list(result.falls))}" if result.falls else ""
         yield (
-            f"That is within noise{but}. The smallest gap that this many items would reliably show is "
-            f"{(result.detectable or 0) * 100:.1f} points."
+            f"That is within noise{but}. With this many items, a gap must be about "
+            f"{(result.detectable or 0) * 100:.1f} points to show reliably."
         )
     if result.cause != "none":
         cause = _cause(result)
@@ -141,19 +164,12 @@ def in_doubt(result: Comparison) -> bool:
 
 
 def _borderline(result: Comparison) -> str:
-    tests = [
-        f"the 95% interval ({points_range(result.interval)}) {'leaves out' if result.excludes_zero else 'holds'} zero",
-        f"the two-sided p{' by group' if result.group_interval else ''} is {p_value(result.p_mean)}",
-    ]
-    decides = (
-        f"The two-sided p decides whether the gap counts as real: it {'does' if result.beyond_noise else 'does not'}."
-    )
-    if (gate := result.gate) and gate.gap < 0:
-        corrected = ", Holm-corrected" if gate.tests > 1 else ""
-        tests.append(f"the gate's one-sided{corrected} p is {p_value(gate.p)}")
+    counts = "counts as real" if result.beyond_noise else "does not count as real"
+    sentence = f"That is borderline (95% interval {points_range(result.quoted_interval)}), and {counts}."
+    if (gate := result.gate) and gate.gap < 0 and gate.beyond_noise != result.beyond_noise:
         found = "is" if gate.beyond_noise else "is not"
-        decides += f" The gate decides whether the fall is itself a regression: it {found}."
-    return f"That is borderline: {listing(tests)}. {decides}"
+        sentence += f" To the regression gate, which has a test of its own for falls, it {found} a regression."
+    return sentence
 
 
 def _cause(result: Comparison) -> str:
@@ -168,17 +184,16 @@ def _cause(result: Comparison) -> str:
         return "Cause: unknown. No one frozen judge scored both."
     if result.basis == "none":
         return "Cause: unknown. There are too few answers and references to judge again."
-    who = "An offline judge" if result.basis == "offline" else result.runs[0].judge.name
-    parts = f"{who} {'puts' if result.basis == 'offline' else 'confirms'} "
+    system, judge = points(split.system.value), points(split.judge.value)
     if result.basis == "offline":
-        parts += f"{points(split.system.value)} points on the system and {points(split.judge.value)} on the judges"
+        parts = f"We estimate that {system} points come from the answers, and {judge} from the judges"
     else:
-        parts += (
-            f"{points(split.system.value)} of the recorded {points(split.recorded.value)}; "
-            "the rest is the recorded judges' disagreement with it"
+        parts = (
+            f"The runs' own judges gave a gap of {points(split.recorded.value)} points, of which "
+            f"{result.runs[0].judge.name} confirms {system}"
         )
     if result.cause == "unknown":
-        return f"Cause: unknown. {parts}, but neither part is beyond doubt."
+        return f"Cause: unknown. {parts}, but neither part is certain."
     return f"{'Likely cause' if result.basis == 'offline' else 'Cause'}: {_CAUSES[result.cause]}. {parts}."
 
 
@@ -191,21 +206,24 @@ def _details(result: Comparison) -> Iterator[str]:
     if any(finding.code == "guard-failed" for finding in result.findings):
         yield "A guard failed or is undecided, which no gain makes up for: see below."
     if result.judged_by_default:
-        yield "Neither run has verdicts, so the verbatim judge scored both; it fails every paraphrase."
+        yield "Neither run has verdicts, so both were graded by exact matching, which fails every paraphrase."
     moved = {rung: gap for rung, gap in result.rungs.items() if gap.gap}
     if moved:
         rung = max(moved, key=lambda name: abs(moved[name].gap or 0))
-        yield f"The rung that moved most is {rung} ({points(moved[rung].gap)} points)."
+        yield f"From memory to answer, the share of facts {rung} moved most: {points(moved[rung].gap)} points."
 
 
 def tests_note(result: Comparison) -> str:
     if not result.paired:
         return ""
-    grouped = (
-        f" Respecting groups, the interval is {points_range(result.group_interval)}." if result.group_interval else ""
-    )
-    return (
-        f"p tests the mean gap{', by group' if grouped else ''}. "
-        f"McNemar's exact test on passes gives {p_value(result.p)}.{grouped} "
-        f"Smallest gap detectable: {(result.detectable or 0) * 100:.1f} points."
-    )
+    sentences = [f"p tests the mean gap{', by group' if result.group_interval else ''}."]
+    if result.gained is not None and result.lost is not None:
+        sentences.append(
+            f"B gains {count(result.gained, 'item')} and loses {result.lost:,}, for which McNemar's exact test gives "
+            f"{p_value(result.p)}."
+        )
+    if (gate := result.gate) and gate.gap < 0:
+        corrected = ", Holm-corrected" if gate.tests > 1 else ""
+        sentences.append(f"The regression gate's one-sided{corrected} p is {p_value(gate.p)}.")
+    sentences.append(f"The smallest gap that would show reliably is {(result.detectable or 0) * 100:.1f} points.")
+    return " ".join(sentences)

@@ -9,7 +9,20 @@ from judges.result import Interval
 from judges.runs.grouping import natural_order
 from judges.runs.keys import as_number
 from judges.stats import ALPHA
-from judges.wording import MISSING, count, limit, listing, p_value, percent, points, points_range
+from judges.wording import (
+    MISSING,
+    count,
+    listing,
+    p_value,
+    percent,
+    points,
+    points_range,
+    signed,
+    signed_range,
+    starred,
+    whole,
+)
+from judges_app.views.gaps import verdict_cells
 from judges_app.views.page import Block, Grid
 
 _MOST_IN_WORDS = 4
@@ -23,12 +36,14 @@ def findings_in_words(result: Ranking) -> list[str]:
         falls, rises = (sum(_direction(trend) == word for trend in result.trends) for word in ("falls", "rises"))
         steps = [t.step.gap or 0 for t in result.trends if t.step and t.after and t.step.beyond_noise]
         drops = sum(step < 0 for step in steps)
-        return [
+        overall = (
             f"With more {result.across}, the score falls beyond noise in {falls} of {len(result.trends)} groups, "
-            f"and rises in {rises or 'none'}.",
-            *[f"At the first step alone, it falls in {drops or 'none'} and rises in {len(steps) - drops or 'none'}."]
-            * bool(steps),
-        ]
+            f"and rises in {rises or 'none'}."
+        )
+        at_first = (
+            f"At the first step alone, it falls in {drops or 'none'} and rises in {len(steps) - drops or 'none'}."
+        )
+        return [overall, at_first] if steps else [overall]
     ranked_by = {system.name: (system.judge.signature, system.judge.name) for system in result.systems}
     own = [gap for gap in result.baselines if gap.judge in ranked_by[gap.name]] or result.baselines
     gaps = [gap for gap in own if gap.gap is not None]
@@ -49,7 +64,7 @@ def _change(gap: Gap) -> str:
     size = f"{'gains' if value > 0 else 'loses'} {abs(value) * 100:.1f} points" if value else "is level"
     if not gap.paired:
         return size
-    interval = gap.group_interval or gap.interval
+    interval = gap.quoted_interval
     doubt = _doubt(interval, gap.p_mean) or ("" if gap.beyond_noise else ", within noise")
     return f"{size} ({points_range(interval)}{doubt})"
 
@@ -57,7 +72,7 @@ def _change(gap: Gap) -> str:
 def _doubt(interval: Interval | None, p: float | None) -> str:
     if interval is None or p is None or (interval[0] > 0 or interval[1] < 0) == (p < ALPHA):
         return ""
-    return f", borderline: p is {p_value(p)}"
+    return f", borderline, and counted as {'real' if p < ALPHA else 'noise'}"
 
 
 def _direction(slope: Slope) -> str:
@@ -71,7 +86,8 @@ def _unit(trend: Trend) -> int:
 
 
 def _figures(slope: Slope, unit: int) -> list[str]:
-    return [f"{slope.slope * 100 * unit:+z.2f}", " to ".join(limit(end * 100 * unit, 2) for end in slope.interval)]
+    low, high = (end * 100 * unit for end in slope.interval)
+    return [signed(slope.slope * 100 * unit), signed_range((low, high))]
 
 
 def _per(unit: int, across: str | None) -> str:
@@ -103,29 +119,28 @@ def condition_blocks(result: Ranking) -> Iterator[Block]:
     unit = max(map(_unit, result.trends))
     several = len({system.within for system in result.systems}) > 1
     rows = []
-    tests: list[tuple[Interval | None, float | None]] = []
     for trend in result.trends:
-        tests += [(slope.interval, slope.p) for slope in (trend, trend.after) if slope]
         parts = [["slope", f"{trend.start} to {trend.end}", *_cells(trend, unit)]]
         if (step := trend.step) and step.gap is not None:
-            figures = points(step.gap), points_range(step.group_interval or step.interval), p_value(step.p_mean)
-            tests.append((step.group_interval or step.interval, step.p_mean))
-            parts.append(["first step", f"{step.start} to {step.end}", f"{step.paired:,}", *figures])
+            figures = whole(step.paired), points(step.gap), points_range(step.quoted_interval), *verdict_cells(step)
+            parts.append(["first step", f"{step.start} to {step.end}", *figures])
         if after := trend.after:
             parts.append(["slope after", f"{after.start} to {after.end}", *_cells(after, unit)])
         rows += [[trend.within or "", *part] if several else part for part in parts]
+    names = [*([result.within or ""] if several else []), "trend", result.across or ""]
     yield Grid(
-        [*[result.within or ""] * several, "trend", result.across or "", "items", "points", "95% interval", "p"],
+        [*names, "items", "points", "95% interval", "sure", "p"],
         rows,
         f"Trend with {result.across}",
-        text_columns=2 + several,
-        note=f"A slope is in {_per(unit, result.across)}, on the items judged at every value."
-        + " Where an interval and p differ, p decides." * any(_doubt(*test) for test in tests),
+        text_columns=len(names),
+        note=f"A slope is in {_per(unit, result.across)}, on the items judged at every value.",
+        method="It is sure if p is under 0.05.",
+        test_columns=1,
     )
 
 
 def _cells(slope: Slope, unit: int) -> list[str]:
-    return [f"{slope.items:,}", *_figures(slope, unit), p_value(slope.p)]
+    return [whole(slope.items), *_figures(slope, unit), "yes" if slope.beyond_noise else "no", p_value(slope.p)]
 
 
 def _two_way(result: Ranking) -> Grid:
@@ -141,8 +156,8 @@ def gaps_by_category(gaps: dict[str, BaselineGap], heading: str, by: str) -> Gri
     names: Sequence[str] = sorted({name for gap in gaps.values() for name in gap.categories}, key=natural_order)
 
     def cell(gap: Gap | None) -> str:
-        return MISSING if gap is None or gap.gap is None else points(gap.gap) + ("*" if gap.beyond_noise else " ")
+        return MISSING if gap is None or gap.gap is None else starred(points(gap.gap), gap.beyond_noise)
 
     rows = [[label, *(cell(gap.categories.get(name)) for name in names)] for label, gap in gaps.items()]
-    note = "* beyond noise, Holm-corrected along the row."
+    note = "* Chance is unlikely to explain this gap (Holm-corrected along the row)."
     return Grid([heading, *names], rows if len(names) > 1 else [], f"Gaps by {by}, in points", note=note)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from judges.runs.grouping import CROSS, natural_order
 from judges.scoring import Tally
-from judges.wording import MISSING, percent
+from judges.wording import MISSING, percent, with_items
 from judges_app.views.page import Grid
 
 _MOST_COLUMNS = 8
@@ -22,5 +22,5 @@ def two_way(title: str, by: str, cells: Mapping[str, str]) -> Iterator[Grid]:
 
 
 def scores_two_way(title: str, by: str, tallies: Mapping[str, Tally]) -> Iterator[Grid]:
-    cells = {name: f"{percent(one.score)} ({one.judged:,})" for name, one in tallies.items() if one.judged}
+    cells = {name: with_items(percent(one.score), one.judged) for name, one in tallies.items() if one.judged}
     return two_way(f"{title} (judged items)", by, cells)

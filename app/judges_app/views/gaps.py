@@ -1,9 +1,20 @@
 """Tables of paired gaps."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from judges.comparing import Gap
-from judges.wording import MISSING, decimal, limit, listing, p_value, percent, points, points_range
+from judges.wording import (
+    MISSING,
+    decimal,
+    listing,
+    p_value,
+    percent,
+    points,
+    points_range,
+    signed,
+    signed_range,
+    whole,
+)
 from judges_app.views.page import Grid, Point
 
 
@@ -14,55 +25,79 @@ def gap_table(
     *,
     title: str = "",
     note: str = "",
+    method: str = "",
     sides: tuple[str, str] = ("A", "B"),
 ) -> Grid:
     """Stated figures have no items, interval or test, so those columns are left out for them."""
-    tested = any(gap.size for gap in (*rows.values(), *totals.values()))
+    rows, totals = ({name: gap for name, gap in part.items() if gap.gap is not None} for part in (rows, totals))
+    every = [*rows.values(), *totals.values()]
+    is_tested = any(gap.size for gap in every)
 
     def row(name: str, gap: Gap) -> list[str]:
         figures = [percent(gap.a), percent(gap.b), points(gap.gap)]
-        items = " and ".join(f"{size:,}" for size in gap.unpaired or [gap.paired])
-        return [name, items, *figures, points_range(gap.interval), _p(gap)] if tested else [name, *figures]
+        if not is_tested:
+            return [name, *figures]
+        items = " and ".join(map(whole, gap.unpaired)) if gap.unpaired else whole(gap.paired)
+        return [name, items, *figures, points_range(gap.quoted_interval), *verdict_cells(gap)]
 
-    columns = (
-        [heading, "items", *sides, "gap", "95% interval", _p_heading(rows)] if tested else [heading, *sides, "gap"]
+    body, foot = ([row(name, gap) for name, gap in part.items()] for part in (rows, totals))
+    if not is_tested:
+        return Grid([heading, *sides, "gap"], body, title, foot, note=note)
+    return Grid(
+        [heading, "items", *sides, "gap", "95% interval", *verdict_headings(rows)],
+        body,
+        title,
+        foot,
+        note=f"{sure_note(every)} {note}".strip(),
+        method=f"{p_note(rows, totals)} {method}".strip(),
+        test_columns=1,
     )
-    body, foot = ([row(name, gap) for name, gap in part.items() if gap.gap is not None] for part in (rows, totals))
-    return Grid(columns, body, title, foot, note=" ".join(filter(None, (_p_note(rows, totals), note))))
 
 
 def axis_table(axes: Mapping[str, Gap], title: str, sides: tuple[str, str] = ("A", "B")) -> Grid:
-    def interval(gap: Gap) -> str:
-        return " to ".join(limit(end, 2) for end in gap.interval) if gap.interval else MISSING
+    """Gaps in grades, which are no percentages."""
+    rows = [[axis, whole(gap.paired), *grade_cells(gap), *verdict_cells(gap)] for axis, gap in axes.items()]
+    columns = ["axis", "items", *sides, "gap", "95% interval", *verdict_headings(axes)]
+    return Grid(columns, rows, title, note=sure_note(axes.values()), method=p_note(axes, {}), test_columns=1)
 
-    rows = [
-        [axis, f"{gap.paired:,}", decimal(gap.a), decimal(gap.b), f"{gap.gap or 0:+z.2f}", interval(gap), _p(gap)]
-        for axis, gap in axes.items()
-    ]
-    return Grid(["axis", "items", *sides, "gap", "95% interval", _p_heading(axes)], rows, title, note=_p_note(axes, {}))
+
+def grade_cells(gap: Gap) -> list[str]:
+    return [decimal(gap.a), decimal(gap.b), signed(gap.gap), signed_range(gap.quoted_interval)]
 
 
 def gap_points(gaps: Mapping[str, Gap], series: str = "") -> list[Point]:
-    return [Point(name, gap.gap, gap.interval, series) for name, gap in gaps.items() if gap.gap is not None]
+    return [Point(name, gap.gap, gap.quoted_interval, series) for name, gap in gaps.items() if gap.gap is not None]
 
 
-def _corrected(rows: Mapping[str, Gap]) -> bool:
+def verdict_headings(rows: Mapping[str, Gap]) -> list[str]:
+    return ["sure", "Holm p" if _is_corrected(rows) else "p"]
+
+
+def verdict_cells(gap: Gap) -> list[str]:
+    if (p := gap.p_mean if gap.p_holm is None else gap.p_holm) is None:
+        return [MISSING, MISSING]
+    return ["yes" if gap.beyond_noise else "no", p_value(p)]
+
+
+def sure_note(gaps: Iterable[Gap]) -> str:
+    gaps = list(gaps)
+    note = "A gap is sure if chance is unlikely to explain it"
+    if any(gap.p_holm is not None and gap.excludes_zero and not gap.beyond_noise for gap in gaps):
+        note += ", even with this many rows to pick from"
+    elif any(gap.size and gap.excludes_zero != gap.beyond_noise for gap in gaps):
+        note += ". Where that and the interval differ, it is borderline"
+    return f"{note}. Intervals are by group." if any(gap.group_interval for gap in gaps) else f"{note}."
+
+
+def p_note(rows: Mapping[str, Gap], totals: Mapping[str, Gap]) -> str:
+    if not _is_corrected(rows):
+        return "A gap is sure if p is under 0.05."
+    apart = f", nor is the p of {listing(list(totals))}" if totals else ""
+    return (
+        f"A gap is sure if p is under 0.05. Holm p is corrected for testing {len(rows)} rows. The intervals are not"
+        f"{apart}."
+    )
+
+
+def _is_corrected(rows: Mapping[str, Gap]) -> bool:
     return len(rows) > 1 and any(gap.p_holm is not None for gap in rows.values())
-
-
-def _p_heading(rows: Mapping[str, Gap]) -> str:
-    return "Holm p" if _corrected(rows) else "p"
-
-
-def _p_note(rows: Mapping[str, Gap], totals: Mapping[str, Gap]) -> str:
-    notes = []
-    if _corrected(rows):
-        apart = f", but not for {listing(list(totals))}" if totals else ""
-        notes.append(f"Holm p is corrected for testing {len(rows)} rows{apart}. The intervals are not.")
-    if split := [name for name, gap in rows.items() if gap.excludes_zero != gap.beyond_noise]:
-        notes.append(f"Borderline: {listing(split)}, where the interval and p differ; p decides.")
-    return " ".join(notes)
-
-
-def _p(gap: Gap) -> str:
-    return p_value(gap.p_mean if gap.p_holm is None else gap.p_holm)

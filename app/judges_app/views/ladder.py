@@ -7,7 +7,7 @@ from judges.probes import RUNGS, Funnel, Ladder, Probe, Rung
 from judges.probes.ladder import Reach
 from judges.probes.timelines import Moment
 from judges.scoring import Scores
-from judges.wording import MISSING, count, listing, percent
+from judges.wording import MISSING, count, listing, out_of, percent, whole
 from judges_app.views.page import Block, Chart, Example, Examples, Grid, Point, Quote
 
 _OUTCOMES = {
@@ -32,16 +32,19 @@ def ladder_blocks(scores: Scores) -> list[Block]:
     ladder = scores.ladder
     if not ladder:
         return []
+    chart = [Point(rung, reach.share) for rung, reach in ladder.rungs.items() if reach.known]
+    return [Chart("How far the facts got", chart), _funnel(ladder, scores.by), _outcomes(ladder)]
+
+
+def ladder_details(scores: Scores) -> list[Block]:
+    ladder = scores.ladder
+    if not ladder:
+        return []
     open_probes = [probe for probe in ladder.items if probe.outcome not in _GOOD]
     open_probes.sort(key=lambda probe: list(_OUTCOMES).index(probe.outcome), reverse=True)
     examples = [*map(_example, open_probes), *(_example(p) for p in ladder.items if p.outcome in _GOOD)]
     return [
-        Chart(
-            "How far the facts got", [Point(rung, reach.share) for rung, reach in ladder.rungs.items() if reach.known]
-        ),
-        _funnel(ladder, scores.by),
         _apart(ladder),
-        _outcomes(ladder),
         _timelines(ladder),
         Examples("Probes, the failed and undecided first", examples, min(_SHOWN, len(open_probes))),
     ]
@@ -55,13 +58,13 @@ def _funnel(ladder: Ladder, by: str) -> Grid:
         culprits = ", ".join(f"{culprit} {times:,}" for culprit, times in funnel.culprits.items() if times)
         return [name, culprits or MISSING, *map(reached, reaches)]
 
-    notes = ["Each rung counts the facts for which it is known."]
+    notes = ["A fact is retained in memory, delivered to the model, and said. Each step counts those it knows of."]
     if ladder.cued:
-        notes.append("Cued probes need not be said, and are left out of that rung.")
+        notes.append("Cued facts need not be said, so that step leaves them out.")
     if ladder.provisional:
         notes.append(
-            f"{count(ladder.provisional, 'culprit is', 'culprits are')} provisional, "
-            "resting on string matching; judges review settles them."
+            f"For {count(ladder.provisional, 'miss', 'misses')}, where the fact was lost is provisional, since "
+            "matching takes a paraphrase for a loss. A person can settle that in judges review."
         )
     if "retained" not in rungs and ladder.culprits["retrieval"]:
         notes.append("Memory is not recorded, so retrieval includes facts that were never stored.")
@@ -71,7 +74,7 @@ def _funnel(ladder: Ladder, by: str) -> Grid:
 
 
 def reached(reach: Reach) -> str:
-    return f"{reach.reached:,}/{reach.known:,}" if reach.known else MISSING
+    return out_of(reach.reached, reach.known) if reach.known else MISSING
 
 
 def _apart(ladder: Ladder) -> Grid:
@@ -104,7 +107,7 @@ def _outcomes(ladder: Ladder) -> Grid:
         probes = [probe for probe in ladder.items if (probe.outcome, _is_loosely_held(probe)) == (outcome, provisional)]
         if probes:
             name = _NOT_FOUND if provisional else _OUTCOMES[outcome]
-            rows.append([name, listing(list(dict.fromkeys(probe.id for probe in probes)), 4), f"{len(probes):,}"])
+            rows.append([name, listing(list(dict.fromkeys(probe.id for probe in probes)), 4), whole(len(probes))])
     note = (
         '"Not found" means that matching did not find the words in the answer. It cannot see a leak in other words: '
         "--judge semantic or judges review looks for one."

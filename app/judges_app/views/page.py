@@ -60,6 +60,18 @@ class Grid:
     note: str = ""
     step: Step | None = None
     """What to run for more. A table for a paper leaves it out."""
+    method: str = ""
+    """How its figures were tested, which the short report leaves out."""
+    test_columns: int = 0
+    """How many of the last columns it leaves out with that."""
+
+    def in_brief(self) -> "Grid":
+        kept = len(self.columns) - self.test_columns
+        rows, totals = ([row[:kept] for row in part] for part in (self.rows, self.totals))
+        return replace(self, columns=self.columns[:kept], rows=rows, totals=totals, method="", test_columns=0)
+
+    def in_full(self) -> "Grid":
+        return replace(self, note=f"{self.note} {self.method}".strip(), method="", test_columns=0)
 
     def noted(self, caption: str) -> str:
         """The caption, and what the note adds to it."""
@@ -138,9 +150,34 @@ class Examples:
 @dataclass(frozen=True)
 class Findings:
     findings: Sequence[Finding]
+    routine: Sequence[Finding] = ()
+    """Those that nearly every run gets, which share one line."""
+
+    def in_brief(self) -> "Findings":
+        routine = [finding for finding in self.findings if finding.in_brief]
+        return Findings([finding for finding in self.findings if not finding.in_brief], routine)
+
+    @property
+    def routine_line(self) -> str:
+        return f"Also: {'; '.join(dict.fromkeys(finding.in_brief for finding in self.routine))}."
+
+    @property
+    def routine_step(self) -> str | None:
+        """The first command that they advise, unless another finding has given it."""
+        given = {finding.next_step for finding in self.findings}
+        steps = (finding.next_step for finding in self.routine if finding.level == "warning")
+        return next((step for step in steps if isinstance(step, Step) and step not in given), None)
 
 
-Block = Conclusion | Notes | Steps | Listing | Grid | Chart | Examples | Findings
+@dataclass(frozen=True)
+class Quotation:
+    """A sentence to copy."""
+
+    lead: str
+    text: str
+
+
+Block = Conclusion | Notes | Steps | Listing | Quotation | Grid | Chart | Examples | Findings
 
 
 @dataclass(frozen=True)
@@ -153,12 +190,38 @@ class Page:
     """Further judges for the provenance."""
     facts: dict[str, str] = field(default_factory=dict)
     """Further lines for the provenance, such as label counts."""
+    details: Sequence[Block] = ()
+    """What `--details` adds, and what a web page folds away."""
+    about_details: str = ""
+    """A few words on what they hold."""
+    paper_table: Grid | None = None
+    """The one table that goes into a paper, if there is such a one."""
+
+    def folded(self) -> "Page":
+        """The short report, with all that it leaves out among its details."""
+        blocks: list[Block] = []
+        left_out: list[Block] = []
+        for block in self.blocks:
+            brief = block.in_brief() if isinstance(block, Grid | Findings) else block
+            blocks.append(brief)
+            if isinstance(block, Grid) and block.test_columns:
+                left_out.append(block)
+            elif isinstance(block, Grid) and block.method:
+                left_out.append(Notes([block.method]))
+            elif isinstance(brief, Findings):
+                left_out.append(Findings(brief.routine))
+        return replace(self, blocks=blocks, details=_in_full([*left_out, *self.details]))
+
+    def unfolded(self) -> "Page":
+        return replace(self, blocks=_in_full([*self.blocks, *self.details]), details=())
 
     @property
     def grids(self) -> list[Grid]:
         """Its tables, each with a title that no other has."""
         found: dict[str, Grid] = {}
-        for grid in (block for block in self.blocks if isinstance(block, Grid) and (block.rows or block.totals)):
+        for grid in (
+            block for block in self.unfolded().blocks if isinstance(block, Grid) and (block.rows or block.totals)
+        ):
             title = grid.title or self.title
             title += f", by {grid.columns[0]}" if title in found and grid.columns[0] else ""
             title += f", part {len(found) + 1}" if title in found else ""
@@ -176,3 +239,18 @@ class Page:
             return self
         details = [f"Only the items where {' and '.join(self.where)}.", *first.details]
         return replace(self, blocks=[replace(first, details=details), *self.blocks[1:]])
+
+
+def _in_full(blocks: Iterable[Block]) -> list[Block]:
+    return [block.in_full() if isinstance(block, Grid) else block for block in blocks if not _is_empty(block)]
+
+
+def _is_empty(block: Block) -> bool:
+    match block:
+        case Grid():
+            return not (block.rows or block.totals)
+        case Notes():
+            return not block.lines
+        case Findings():
+            return not block.findings
+    return False

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from judges.ranking import Effect, Ranking, Standing
+from judges.ranking import BaselineGap, Effect, Ranking, Standing
 from judges.runs import Run, passes
 from judges.runs.keys import as_number
 from judges.runs.pairing import pair_items
-from judges.wording import MISSING, count, listing, percent, percent_range, points, quoted
+from judges.wording import MISSING, Numeral, count, items_cell, listing, percent, percent_range, points, quoted
 from judges_app.views.conditions import condition_blocks, findings_in_words, gaps_by_category
 from judges_app.views.crossed import scores_two_way
 from judges_app.views.gaps import axis_table, gap_points, gap_table
@@ -40,13 +40,12 @@ def rank_page(result: Ranking, runs: Sequence[Run], *, percent_axes: bool = Fals
         replace(conclusion, details=[*axis_lines(result.axis), *conclusion.details]),
         Chart(
             f"Scores across {result.across}" if result.across else "Scores",
-            [Point(system.name, system.score, system.interval) for system in result.systems],
+            [Point(system.name, system.score, system.group_interval or system.interval) for system in result.systems],
         ),
         *(_table(group, result) for group in ([result.systems] if result.across else _groups(result))),
         *(condition_blocks(result) if result.across else ()),
-        *_categories(result, runs[0].source.grouped_by),
         grades_table(_heading(result), {one.name: one.axes for one in result.systems}, out_of_100=percent_axes),
-        *_baselines(result, runs[0].source.grouped_by),
+        *_baselines(result),
         *_judges(result),
         Grid(
             ["system", "source", "score"],
@@ -60,7 +59,9 @@ def rank_page(result: Ranking, runs: Sequence[Run], *, percent_axes: bool = Fals
         Notes(list(dict.fromkeys(note for run in runs for note in run.source.notes))),
     ]
     title = f"Scores across {result.across}" if result.across else f"Ranking of {count(len(result.systems), 'system')}"
-    return Page(title, blocks, runs=runs)
+    by = runs[0].source.grouped_by
+    details = [*_categories(result, by), *_baseline_details(result, by)]
+    return Page(title, blocks, runs=runs, details=details, about_details=f"each {by} and the tests")
 
 
 def _heading(result: Ranking) -> str:
@@ -143,10 +144,10 @@ def _details(result: Ranking) -> Iterator[str]:
 
 def _table(group: list[Standing], result: Ranking) -> Grid:
     def ranks(system: Standing) -> str:
-        return "–".join(map(str, dict.fromkeys(system.rank_range))) if system.rank_range else MISSING
-
-    def items(system: Standing) -> str:
-        return f"{system.judged:,}/" * (0 < system.judged < system.items) + f"{system.items:,}"
+        if not system.rank_range:
+            return MISSING
+        best, worst = map(str, system.rank_range)
+        return Numeral(best if best == worst else f"{best}–{worst}", {"low": best, "high": worst})
 
     columns = {
         _heading(result): [
@@ -162,17 +163,21 @@ def _table(group: list[Standing], result: Ranking) -> Grid:
     }
     words = len(columns)
     columns |= {
-        "items": [items(system) if system.items else MISSING for system in group],
+        "items": [items_cell(system.judged, system.items) for system in group],
         "win rate" if group[0].win_rate_against else "score": [percent(system.score) for system in group],
         "own scale": [str(system.own_scale or MISSING) for system in group],
-        "95% interval": [percent_range(system.interval) for system in group],
-        "by group": [percent_range(system.group_interval) for system in group],
+        "95% interval": [percent_range(system.group_interval or system.interval) for system in group],
         "macro": [percent(system.macro) if len(system.categories) > 1 else MISSING for system in group],
         "rank range": list(map(ranks, group)),
     }
     columns = {name: cells for name, cells in columns.items() if set(cells) != {MISSING}}
     apart = listing(list(dict.fromkeys(name for system in group for name in system.differs_in)))
-    note = f"† Not comparable with the unmarked runs: another {apart}." if apart else ""
+    notes = [f"† Not comparable with the unmarked runs, since it has another {apart}."] if apart else []
+    if "rank range" in columns:
+        notes.append("The rank range has the places that a system could hold, given the noise.")
+    if any(system.group_interval for system in group):
+        notes.append("Intervals are by group.")
+    note = " ".join(notes)
     title = f"{result.within}: {group[0].within}" if result.within and not result.across else ""
     return Grid(list(columns), list(zip(*columns.values(), strict=True)), title, text_columns=words, note=note)
 
@@ -185,7 +190,7 @@ def _categories(result: Ranking, by: str) -> Iterator[Block]:
     title = f"Scores by {by}"
     if len(systems) <= _MOST_SERIES:
         parts = ((name, system, system.categories.get(name)) for name in names for system in systems)
-        yield Chart(title, [Point(name, part.score, part.interval, s.name) for name, s, part in parts if part])
+        yield Chart(title, [Point(name, part.score, part.quoted_interval, s.name) for name, s, part in parts if part])
     grid = [
         [s.name, *(percent(s.categories[n].score) if n in s.categories else MISSING for n in names)] for s in systems
     ]
@@ -223,24 +228,25 @@ def _contested(runs: Sequence[Run]) -> Iterator[Example]:
             yield Example(f"{item_id} · {item.category or 'item'}", [*opening, *answers])
 
 
-def _baselines(result: Ranking, by: str) -> Iterator[Block]:
-    gaps, heading = result.baselines, _heading(result)
-    several = len({gap.judge for gap in gaps}) > 1
-    named = {f"{gap.name} under {gap.judge}" if several else gap.name: gap for gap in gaps}
+def _named_gaps(result: Ranking) -> dict[str, BaselineGap]:
+    has_several_judges = len({gap.judge for gap in result.baselines}) > 1
+    return {f"{gap.name} under {gap.judge}" if has_several_judges else gap.name: gap for gap in result.baselines}
+
+
+def _baselines(result: Ranking) -> Iterator[Block]:
+    named = _named_gaps(result)
     bases = {system.name: system.condition or system.name for system in result.systems}
-    title = listing(list(dict.fromkeys(bases[gap.baseline] for gap in gaps)))
+    title = listing(list(dict.fromkeys(bases[gap.baseline] for gap in result.baselines)))
     title = f"Against {result.across} {title}" if result.across else f"Against {title}"
-    # The p beside each interval respects groups, as do the trends and the sentences.
-    shown = {
-        name: gap.model_copy(update={"interval": gap.group_interval or gap.interval}) for name, gap in named.items()
-    }
-    note = "Intervals and p respect groups of items." * any(gap.group_interval for gap in gaps)
-    yield Chart(title, gap_points(shown), signed=True)
-    yield gap_table(
-        heading, shown, {}, title=title, note=note, sides=("baseline", "condition") if result.across else _SIDES
-    )
+    yield Chart(title, gap_points(named), signed=True)
+    sides = ("baseline", "condition") if result.across else _SIDES
+    yield gap_table(_heading(result), named, {}, title=title, sides=sides)
+
+
+def _baseline_details(result: Ranking, by: str) -> Iterator[Block]:
+    named = _named_gaps(result)
     if result.across:
-        yield gaps_by_category(named, heading, by)
+        yield gaps_by_category(named, _heading(result), by)
     for name, gap in named.items():
         if len(gap.categories) > 1 and not result.across:
             yield gap_table(by, gap.categories, {}, title=f"{name} against {gap.baseline}", sides=_SIDES)

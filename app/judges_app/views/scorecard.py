@@ -11,14 +11,13 @@ from judges.scoring.scores import AxisScore
 from judges.wording import (
     MISSING,
     decimal,
-    limit,
     listing,
-    p_value,
     percent,
     percent_range,
     points,
     points_range,
 )
+from judges_app.views.gaps import grade_cells, p_note, sure_note, verdict_cells, verdict_headings
 from judges_app.views.page import Grid
 
 SCORECARD = "Scorecard"
@@ -32,18 +31,13 @@ def _people(row: AxisScore) -> str:
     return percent(row.people) if row.people_mean is None else decimal(row.people_mean)
 
 
-def _people_interval(row: AxisScore) -> str:
-    is_exact = row.people_interval == (row.people, row.people)
-    return MISSING if is_exact else percent_range(row.people_interval)
-
-
 # A column appears only if some row has something for it.
 _COLUMNS: dict[str, Callable[[AxisScore], str]] = {
     "judge": lambda row: row.judge.name or MISSING,
     "score": _score,
-    "95% interval": lambda row: percent_range(row.interval),
+    "95% interval": lambda row: percent_range(row.group_interval or row.interval),
     "people": _people,
-    "their interval": _people_interval,
+    "their interval": lambda row: percent_range(row.people_full_interval),
     "agree": lambda row: percent(row.agreement),
     "Spearman": lambda row: decimal(row.spearman),
 }
@@ -70,13 +64,15 @@ def comparison_scorecard(result: Comparison, command: Command | None = None) -> 
     most_fallen = sorted(rows, key=lambda name: _gain(rows[name]))
     later = {name: rows[name].runs[1] for name in most_fallen}
     judges = list(dict.fromkeys(run.judge.signature for row in rows.values() for run in row.runs if run.judge.name))
-    note = " ".join([f"Judged by {listing(judges, 12)}.", *_notes(later)])
+    note = " ".join([sure_note(rows.values()), f"Judged by {listing(judges, 12)}.", *_notes(later)])
     yield Grid(
-        ["axis", "A", "B", "gap", "95% interval", "Holm p" if len(rows) > 1 else "p"],
+        ["axis", "A", "B", "gap", "95% interval", *verdict_headings(rows)],
         lines,
         SCORECARD,
         note=note,
         step=_in_full(later, command),
+        method=p_note(rows, {}),
+        test_columns=1,
     )
     if any(run.labelled for row in rows.values() for run in row.runs):
         sides = [([name, side], own) for name, row in rows.items() for side, own in zip("AB", row.runs, strict=True)]
@@ -125,22 +121,8 @@ def _grid(
 
 
 def _gap_cells(row: AxisGap) -> list[str]:
-    if not row.in_grades:
-        return [
-            percent(row.a),
-            percent(row.b),
-            points(row.gap),
-            points_range(row.group_interval or row.interval),
-            p_value(row.p_holm),
-        ]
-    interval = " to ".join(limit(end, 2) for end in row.interval) if row.interval else MISSING
-    return [
-        decimal(row.a),
-        decimal(row.b),
-        MISSING if row.gap is None else f"{row.gap:+z.2f}",
-        interval,
-        p_value(row.p_holm),
-    ]
+    in_points = [percent(row.a), percent(row.b), points(row.gap), points_range(row.quoted_interval)]
+    return [*(grade_cells(row) if row.in_grades else in_points), *verdict_cells(row)]
 
 
 def _weakest_first(rows: Mapping[str, AxisScore]) -> dict[str, AxisScore]:

@@ -8,9 +8,9 @@ from judges.runs import Item, Run, passes
 from judges.runs.run import command_for
 from judges.scoring import Scores, Tally
 from judges.scoring.show import WITHOUT_BAD_ITEMS
-from judges.wording import MISSING, count, decimal, listing, percent, percent_range, shell_words
+from judges.wording import MISSING, count, decimal, items_cell, listing, percent, percent_range
 from judges_app.views.crossed import scores_two_way, two_way
-from judges_app.views.ladder import growth_notes, ladder_blocks, reached
+from judges_app.views.ladder import growth_notes, ladder_blocks, ladder_details, reached
 from judges_app.views.page import (
     Block,
     Chart,
@@ -30,16 +30,9 @@ from judges_app.views.scorecard import axis_lines, grades_table, scorecard
 
 # A column appears only if some row has something for it.
 _COLUMNS: dict[str, Callable[[Tally], str]] = {
-    "items": lambda row: (
-        MISSING
-        if not row.items
-        else f"{row.judged:,}/{row.items:,}"
-        if 0 < row.judged < row.items
-        else f"{row.items:,}"
-    ),
+    "items": lambda row: items_cell(row.judged, row.items),
     "score": lambda row: percent(row.score),
-    "95% interval": lambda row: percent_range(row.interval),
-    "by group": lambda row: percent_range(row.group_interval),
+    "95% interval": lambda row: percent_range(row.quoted_interval),
     "F1": lambda row: decimal(row.f1),
     "recall": lambda row: decimal(row.recall),
     "words": lambda row: decimal(row.answer_words, 0),
@@ -59,7 +52,7 @@ def show_page(scores: Scores, run: Run, people: PeopleScore | None = None, *, pe
             [*axis_lines(scores.axis), *judged.details, *(_people(people, scores, run) if people else ())],
         ),
         scorecard(scores.scorecard, command_for("show", run)),
-        Chart(f"Score by {scores.by}", [Point(name, row.score, row.interval) for name, row in rows.items()]),
+        Chart(f"Score by {scores.by}", [Point(name, row.score, row.quoted_interval) for name, row in rows.items()]),
         *_two_way(scores),
         *([] if scores.scorecard and scores.score is None else [_table(scores)]),
         *([grades_table(scores.by, grades, out_of_100=percent_axes, total="overall")] if has_grades else []),
@@ -68,7 +61,9 @@ def show_page(scores: Scores, run: Run, people: PeopleScore | None = None, *, pe
         Examples("Where the judge and the wording disagree", _disagreements(run)),
         _how_read(scores, run),
     ]
-    return Page(f"Scores of {scores.name}", blocks, runs=[run])
+    details = ladder_details(scores)
+    about = "each probe" if details else ""
+    return Page(f"Scores of {scores.name}", blocks, runs=[run], details=details, about_details=about)
 
 
 def _conclusion(scores: Scores) -> Conclusion:
@@ -78,7 +73,7 @@ def _conclusion(scores: Scores) -> Conclusion:
     elif scores.score is None:
         headline = f"{scores.name} has {size} and {'no overall score' if scores.summary_only else 'no verdicts'}."
     else:
-        interval = f" (95% interval {percent_range(scores.interval)})" if scores.interval else ""
+        interval = f" (95% interval {percent_range(scores.quoted_interval)})" if scores.interval else ""
         judged = f"{scores.judged:,} of " if scores.judged < scores.items else ""
         figure = f"{'states' if scores.summary_only else 'scores'} {percent(scores.score)}"
         if scores.win_rate_against:
@@ -110,7 +105,7 @@ def _details(scores: Scores) -> Iterator[str]:
     if scores.score is None and any(row.mean is not None for row in scores.scorecard.values()):
         yield Step.add("For their mean as a score", "--scale", "LOW:HIGH")
     if scores.group_interval:
-        yield f"Items come in groups; respecting them, the interval is {percent_range(scores.group_interval)}."
+        yield "The items come in groups, such as conversations, and every interval here allows for that."
     if (seeds := scores.seeds) and seeds.spread is not None:
         each = ", ".join(map(percent, seeds.scores.values()))
         flips = (
@@ -131,16 +126,17 @@ def _people(people: PeopleScore, scores: Scores, run: Run) -> Iterator[str]:
     )
     yield f"There are {'model-labelled examples' if people.model_labelled else 'labels by people'} on {labelled}."
     if found := people.estimate:
-        exact, kind = found.interval == (found.score, found.score), "" if found.complete else "95% interval "
-        limits = "" if exact else f" ({kind}{percent_range(found.interval)})"
+        limits = f" (95% interval {percent_range(found.full_interval)})"
         good = " without the bad items" if WITHOUT_BAD_ITEMS in scores.slices else ""
         yield f"{'They give' if people.model_labelled else 'People would give'} {percent(found.score)}{good}{limits}."
+    elif wanted := people.wanted or max((grade.wanted or 0 for grade in people.axes.values()), default=0):
+        yield f"They are not yet a sample of the run. Label about {wanted:,} more for a first estimate."
     elif not people.axes:
         yield "They give no score for the whole run yet."
     if any(grade.basis == "not-a-sample" for grade in people.axes.values()):
         grades = [f"{axis} {decimal(grade.mean)}" for axis, grade in people.axes.items()]
         yield f"Mean grades, on items that may not represent the run: {', '.join(grades)}."
-    yield f"For more: {' '.join([shell_words('judges', 'audit', run.location), *run.source.options])}"
+    yield Step.run("To see whether the judge can be trusted", command_for("audit", run))
 
 
 def _table(scores: Scores) -> Grid:
@@ -151,11 +147,16 @@ def _table(scores: Scores) -> Grid:
     def rows(tallies: dict[str, Tally]) -> list[list[str]]:
         return [[name, *(cell(row) for cell in columns.values())] for name, row in tallies.items()]
 
-    notes = (
-        [f"Macro average {percent(scores.macro)}."] if len(scores.categories) > 1 and scores.macro is not None else []
-    )
+    notes = []
+    if len(scores.categories) > 1 and scores.macro is not None:
+        notes.append(f"The macro average, in which each {scores.by} counts alike, is {percent(scores.macro)}.")
+    if "F1" in columns:
+        notes.append("F1 and recall measure the words that an answer shares with its reference.")
     if matches := scores.matches:
-        notes.append("Matches with the reference: " + ", ".join(f"{n:,} {kind}" for kind, n in matches.items()) + ".")
+        notes.append(
+            f"Of the answers, {matches['verbatim']:,} hold it word for word, {matches['near']:,} in part and "
+            f"{matches['none']:,} not at all."
+        )
     return Grid([scores.by, *columns], rows(scores.categories), totals=rows(totals), note=" ".join(notes))
 
 

@@ -5,7 +5,7 @@ from judges.runs.conversation import around_question
 from judges.stress import Stress
 from judges.stress.measuring import Acceptance, Mistake
 from judges.wording import count, listing, percent, percent_range
-from judges_app.views.page import Chart, Conclusion, Example, Examples, Grid, Notes, Page, Point, Quote, turns
+from judges_app.views.page import Block, Chart, Conclusion, Example, Examples, Grid, Notes, Page, Point, Quote, turns
 
 _VERDICTS = ("fail", "pass")
 _SHOWN = 3
@@ -22,12 +22,21 @@ def stress_page(result: Stress, planted: Run, *, limit: int, seed: int) -> Page:
         _conclusion(result, signature),
         _kinds(result),
         Chart("Planted answers passed", points),
-        _categories(result),
-        Examples("Worst mistakes", [_example(mistake) for mistake in result.mistakes], shown=_SHOWN),
         _notes(result, limit),
     )
     facts = {"Planted answers": f"at most {limit:,} of each kind, seed {seed}"}
-    return Page(f"Stress test of {result.judge.name}", blocks, runs=[planted], facts=facts)
+    details: list[Block] = [
+        _categories(result),
+        Examples("Worst mistakes", list(map(_example, result.mistakes)), shown=_SHOWN),
+    ]
+    return Page(
+        f"Stress test of {result.judge.name}",
+        blocks,
+        runs=[planted],
+        facts=facts,
+        details=details,
+        about_details="each category and the worst mistakes",
+    )
 
 
 def _conclusion(result: Stress, signature: str) -> Conclusion:

@@ -1,16 +1,16 @@
 """The page of `judges tune`."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from adjudication.auditing import Audit
+from adjudication.auditing.next_steps import is_tunable, tuning_step
 from adjudication.tuning import Candidate, HeldOut, Performance, Tuned
 from adjudication.tuning.measuring import SMALLEST_GAIN
 from judges.advice import Command, Step
 from judges.frozen import LOCK
 from judges.runs import Run
 from judges.runs.run import command_for
-from judges.wording import MISSING, count, decimal, percent, points, points_range, shell_words
+from judges.wording import MISSING, count, decimal, percent, points, points_range, whole, with_interval
 from judges_app.views.effort import dollars, effort_lines
 from judges_app.views.page import Block, Conclusion, Findings, Grid, Notes, Page
 
@@ -22,10 +22,8 @@ def tune_page(tuned: Tuned, runs: Sequence[Run]) -> Page:
         return Page("Tune", [_unmeasured(tuned), Findings(tuned.findings), effort])
     new = f"{tuned.name}@{tuned.version}" if tuned.frozen else chosen.name
     blocks: list[Block] = [
-        Conclusion(_headline(tuned, held, new), list(_details(tuned, held, chosen, _named(runs)))),
+        Conclusion(_headline(tuned, held, new), list(_details(tuned, held, chosen, command_for("review", *runs)))),
         _test_table(held, new),
-        _leniency_table(held, new),
-        _candidates_table(tuned),
         Notes([f"- {rule}" for rule in chosen.rules], "The writer's rules"),
         Findings(tuned.findings),
         Notes(effort_lines(tuned)),
@@ -36,35 +34,22 @@ def tune_page(tuned: Tuned, runs: Sequence[Run]) -> Page:
             Step.run("To use it", command_for("rescore", runs[0]).plus("--judge", new, "--dry-run")),
         ]
         blocks.append(Notes(steps))
-    return Page("Tune", blocks)
+    details = [_leniency_table(held, new), _candidates_table(tuned)]
+    return Page("Tune", blocks, details=details, about_details="each category and the other candidates")
 
 
 def tuning_advice(audit: Audit, runs: Sequence[Run]) -> list[str]:
-    """For a judge that leans; of several, one that can be tuned as it is."""
-    prompts = {
-        record.hash: (record.definition or {}).get("prompt", {}) for run in runs for record in run.judges.values()
-    }
-    limits = {name: judge.intervals.get("leniency", (0, 0)) for name, judge in audit.judges.items()}
-    leaning = {name: audit.judges[name].hash for name, (low, high) in limits.items() if low > 0 or high < 0}
-    if not leaning or not all(any(item.answer for item in run.items) for run in runs):
+    """For a judge that a sample of labels shows to lean, and that can be tuned. An unfit one has its own advice."""
+    records = {record.hash: record for run in runs for record in run.judges.values() if is_tunable(record)}
+    if not all(any(item.answer for item in run.items) for run in runs):
         return []
-    ready = {name: key for name, key in leaning.items() if key and prompts[key] and "axes" not in prompts[key]["reply"]}
-    name = next(iter(ready or leaning))
-    lines = [f"{name} leans. Tuning shows a judge its mistakes on half of the labels, and tests it on the other half."]
-    if not ready:
-        lines.append("It starts from a judge J with a pass-or-fail prompt, made by judges freeze.")
-    parent = ready.get(name, "J")[:8]
-    return [
-        *lines,
-        Step.run(
-            "To see its cost", Command("tune", ("tuned", _named(runs, "--format"))).plus("--from", parent, "--dry-run")
-        ),
-    ]
-
-
-def _named(runs: Sequence[Run], format_flag: str = "--from") -> str:
-    options = (re.sub("^--from ", f"{format_flag} ", option) for option in runs[0].source.options)
-    return " ".join([shell_words(*(run.location for run in runs)), *options])
+    for found in audit.fitness:
+        judge = audit.judges[found.judge]
+        low, high = judge.intervals.get("leniency") or (0, 0)
+        if found.runs and found.fit != "unfit" and judge.hash in records and (low > 0 or high < 0):
+            leaning = f"{found.judge} is too {'lenient' if low > 0 else 'strict'}."
+            return [leaning, tuning_step(records[judge.hash], command_for("audit", *runs))]
+    return []
 
 
 def _unmeasured(tuned: Tuned) -> Conclusion:
@@ -74,8 +59,8 @@ def _unmeasured(tuned: Tuned) -> Conclusion:
     why = "made no mistake on the tune half"
     if tuned.mistakes:
         why = f"made {count(tuned.mistakes, 'mistake')} on the tune half, but none can be an example"
-    unfit = "An example must be undisputed, new to the prompt, and not very long. " * bool(tuned.mistakes)
-    return Conclusion(f"Nothing was frozen: {tuned.parent} {why}.", [f"{unfit}The test half was not looked at."])
+    details = ["An example must be undisputed, new to the prompt, and not very long."] if tuned.mistakes else []
+    return Conclusion(f"Nothing was frozen: {tuned.parent} {why}.", [*details, "The test half was not looked at."])
 
 
 def _headline(tuned: Tuned, held: HeldOut, new: str) -> str:
@@ -89,7 +74,7 @@ def _headline(tuned: Tuned, held: HeldOut, new: str) -> str:
     return f"Nothing was frozen: the best candidate {standing} {tuned.parent}."
 
 
-def _details(tuned: Tuned, held: HeldOut, chosen: Candidate, files: str) -> Iterator[str]:
+def _details(tuned: Tuned, held: HeldOut, chosen: Candidate, review: Command) -> Iterator[str]:
     yield (
         f"On {count(held.items, 'test label')} that neither has seen, agreement went from {percent(held.before)} to "
         f"{percent(held.after)}: {points(held.lead)} points (95% interval {points_range(held.interval)}; "
@@ -109,7 +94,7 @@ def _details(tuned: Tuned, held: HeldOut, chosen: Candidate, files: str) -> Iter
     if held.needed and held.sought:
         yield f"About {held.needed:,} more labels would show a gain of {held.sought * 100:.1f} points, if there is one."
         if held.needed <= tuned.unlabelled:
-            yield Step.run("To label them", Command("review", (files,)))
+            yield Step.run("To label them", review)
         else:
             left = f"only {count(tuned.unlabelled, 'item is', 'items are')}" if tuned.unlabelled else "no item is"
             yield f"That takes other runs too, as {left} left to label here."
@@ -130,7 +115,7 @@ def _details(tuned: Tuned, held: HeldOut, chosen: Candidate, files: str) -> Iter
 
 
 def _attempts(tuned: Tuned) -> str:
-    again = " It repeats an earlier one exactly, so it is not counted again." * tuned.repeated
+    again = " It repeats an earlier one exactly, so it is not counted again." if tuned.repeated else ""
     if tuned.attempts == 1:
         return f"This is attempt 1 against these test labels.{again}"
     return (
@@ -155,7 +140,8 @@ def _test_table(held: HeldOut, new: str) -> Grid:
     before, after = column(held.parent), column(held.candidate)
     unpriced = None in (held.parent.cost_per_1000, held.candidate.cost_per_1000)
     rows = [[name, before[name], after[name]] for name in before]
-    return Grid(["", held.parent.name, new], rows, "On the test half", note="For costs, add --price IN:OUT." * unpriced)
+    note = "For costs, add --price IN:OUT, in dollars for a million tokens." if unpriced else ""
+    return Grid(["", held.parent.name, new], rows, "On the test half", note=note)
 
 
 def _leniency_table(held: HeldOut, new: str) -> Grid:
@@ -163,8 +149,8 @@ def _leniency_table(held: HeldOut, new: str) -> Grid:
     rows = []
     for name in before if len(before) > 1 else ():
         both = before[name], after[name]
-        rows.append([name, f"{both[0].items:,}", *(points(part.leniency) for part in both)])
-        rows.append(["", "", *(points_range(part.intervals.get("leniency")) for part in both)])
+        cells = (with_interval(points(part.leniency), points_range(part.intervals.get("leniency"))) for part in both)
+        rows.append([name, whole(before[name].items), *cells])
     title = "Leniency on the test half, in points, with 95% intervals"
     return Grid(["category", "items", held.parent.name, new], rows, title)
 
@@ -172,7 +158,7 @@ def _leniency_table(held: HeldOut, new: str) -> Grid:
 def _candidates_table(tuned: Tuned) -> Grid:
     rows = [
         [
-            one.name + " (chosen)" * one.chosen,
+            f"{one.name} (chosen)" if one.chosen else one.name,
             f"{one.items:,}",
             points(one.lead),
             f"{one.unjudged:,}",

@@ -7,18 +7,22 @@ from typing import Annotated
 from typer import Option
 
 from adjudication import audit, stored_holds, stored_samples
-from adjudication.auditing import DEFAULT_EPSILON, judged_where_labelled, recognised_samples
+from adjudication.auditing import DEFAULT_EPSILON, DEFAULT_MAX_ERROR, Audit, judged_where_labelled, recognised_samples
 from adjudication.halves import within
 from adjudication.sampling import DEFAULT_PRECISION, populations
 from adjudication.sampling.population import records_answers
+from judges.advice import Command
 from judges.errors import InputError
 from judges.files import check_writable
+from judges.findings import Code
+from judges.findings.needs import Inputs
 from judges.runs import Run
 from judges.runs.grouping import regroup
+from judges.runs.run import command_for
 from judges.wording import listing
 from judges_app.cli.calling import Calling
 from judges_app.cli.groups import with_groups
-from judges_app.cli.output import Output, Tables
+from judges_app.cli.output import Gate, Output, Tables
 from judges_app.cli.people import HalfOption, LabelOptions
 from judges_app.cli.reading import By, Reading, RunPaths
 from judges_app.views.audit import audit_page
@@ -31,12 +35,19 @@ def command(
     reading: Reading,
     calling: Calling,
     output: Tables,
+    gate: Gate,
     names: Annotated[
         list[str] | None, Option("--judge", metavar="J", help="Audit this judge, not all the runs'; repeat for more.")
     ] = None,
     labelled_only: Annotated[
         bool, Option("--labelled-only", help="With --judge, call the model for the labelled answers alone.")
     ] = False,
+    max_error: Annotated[
+        float,
+        Option(
+            metavar="POINTS", min=1, max=99, help="A fit judge errs on at most so many in 100 wrong or right answers."
+        ),
+    ] = DEFAULT_MAX_ERROR * 100,
     half: HalfOption = None,
     by: By = None,
     precision: Annotated[
@@ -45,9 +56,12 @@ def command(
     epsilon: Annotated[
         float, Option(metavar="SHARE", help="The allowance for a judge's lower cost, when it would replace a rater.")
     ] = DEFAULT_EPSILON,
-    shown: Annotated[int, Option("--show", metavar="N", min=0, help="Disagreements to list for each judge.")] = 3,
+    shown: Annotated[
+        int | None, Option("--show", metavar="N", min=0, help="List so many of each judge's disagreements with people.")
+    ] = None,
 ) -> None:
-    """Score judges against people's labels, and give the score that people would give."""
+    """Say whether each judge can be trusted, by people's labels, and which score to publish."""
+    gate.start("audit")
     if labelled_only and not names:
         raise InputError("--labelled-only says which answers --judge is asked about.", fix="Add --judge J.")
     loaded = reading.load_each(paths, by, labels=people.files or ())
@@ -69,6 +83,8 @@ def command(
         judge = partial(_with_only, names, calling=calling, output=output)
         runs = judged_where_labelled(runs, labels, judge) if labelled_only else judge(runs)
     runs = [regroup(run, by) for run in runs]
+    reading_them = command_for("audit", *loaded)
+    command = Command("audit", (*reading_them.arguments, *people.options))
     result = audit(
         runs,
         labels,
@@ -77,12 +93,30 @@ def command(
         random=people.random,
         precision=precision / 100,
         epsilon=epsilon,
+        max_error=max_error / 100,
         half=half,
+        details=output.needs_details or bool(shown),
+        command=command,
         held={} if people.files else {key: hold.rater for hold in stored_holds() for key in hold.keys},
     )
     result.notes = notes
-    output.emit(result, audit_page(result, runs, shown))
+    output.emit(result, audit_page(result, runs, shown, command))
+    gate.check(result.findings, Inputs(runs, runs, has_labels=bool(labels)), _unchecked(result))
     calling.finish()
+
+
+def _unchecked(result: Audit) -> dict[Code, str | None]:
+    """What this audit lacks to raise each finding."""
+    if not result.fitness:
+        return dict.fromkeys(("unfit-judge", "unproven-judge", "favours-system"), "no judge's verdicts are recorded")
+    lacks: dict[Code, str | None] = {}
+    if untested := [found.judge for found in result.fitness if not found.runs]:
+        lacks["unfit-judge"] = f"no sample of labels tests {listing(list(dict.fromkeys(untested)))}"
+    if not result.favours:
+        lacks["favours-system"] = "no judge has labels on the same questions in two runs"
+    if len(result.runs) < 2 or (len(result.runs) == 2 and result.gap is None):
+        lacks["people-disagree"] = "the labels give no gap between two runs"
+    return lacks
 
 
 def _with_only(names: Sequence[str], runs: list[Run], calling: Calling, output: Output) -> list[Run]:

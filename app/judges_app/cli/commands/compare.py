@@ -8,7 +8,7 @@ from judges.findings.needs import Inputs
 from judges.runs.axes import axes_out_of_100, chosen_axis, under_chosen_axis, unknown_direction
 from judges_app.cli.calling import Calling
 from judges_app.cli.groups import with_groups
-from judges_app.cli.output import Gate, Tables
+from judges_app.cli.output import Gate, MinScore, Tables
 from judges_app.cli.people import with_label_counts
 from judges_app.cli.reading import By, Percent, Reading
 from judges_app.views.compare import compare_page
@@ -27,6 +27,7 @@ def command(
     max_drop: Annotated[
         float | None, Option(metavar="POINTS", min=0, help="A larger drop is a regression, however noisy.")
     ] = None,
+    min_score: MinScore = None,
     percent: Percent = False,
     *,
     gate: Gate,
@@ -37,6 +38,7 @@ def command(
     """Give the paired gap of B over A, and tell whether the system or the judge made it."""
     recorded = reading.load_each([a, b], by, preferences=True)
     gate.start("compare")
+    minimum = gate.minimum(min_score)
     gate.refuse("in-window", "Use judges show --window DAYS.")
     if max_drop is None and not all(run.items for run in recorded):
         gate.refuse("regression", "A summary has no items to test: add --max-drop POINTS.")
@@ -57,6 +59,7 @@ def command(
         samples=adjudication.stored_samples(recorded) if labels else None,
         by=by,
         max_drop=None if max_drop is None else max_drop / 100,
+        min_score=minimum,
         flips=bool(flips or output.html),
     )
     page = compare_page(result, judged, flips, result.corrected, percent_axes=percent)

@@ -10,7 +10,7 @@ from judges.runs.grouping import regroup
 from judges.scoring import show
 from judges_app.cli.calling import Calling, JudgeName
 from judges_app.cli.groups import with_groups
-from judges_app.cli.output import Gate, Tables
+from judges_app.cli.output import Gate, MinScore, Tables
 from judges_app.cli.people import with_label_counts
 from judges_app.cli.reading import By, Percent, Reading, RunPath
 from judges_app.views.show import show_page
@@ -24,6 +24,7 @@ def command(
     window: Annotated[
         float | None, Option(metavar="DAYS", min=0, help="Name the probes that a transcript this long could answer.")
     ] = None,
+    min_score: MinScore = None,
     percent: Percent = False,
     *,
     gate: Gate,
@@ -33,6 +34,7 @@ def command(
 ) -> None:
     """Score a run per category, and say how it was read."""
     gate.start("show")
+    minimum = gate.minimum(min_score)
     if window is None:
         gate.refuse("in-window", "Add --window DAYS.")
     recorded = reading.load(path, by, preferences=True)
@@ -46,7 +48,7 @@ def command(
     run = regroup(axes_out_of_100(judged) if percent and not axis else judged, by)
     [run] = under_chosen_axis([run], labels.grades())
     decisions = adjudication.decisions_on(run, labels)
-    scores = show(run, decisions=decisions, window=window)
+    scores = show(run, decisions=decisions, window=window, min_score=minimum)
     scores.scorecard = labelled_scorecard(scores.scorecard, judged, labels, samples)
     scores.findings = labels.on([run]).findings(scores.findings)
     page = with_label_counts(show_page(scores, run, people, percent_axes=percent), [decisions])

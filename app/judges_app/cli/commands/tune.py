@@ -11,7 +11,7 @@ from adjudication.tuning import Study, carry_out, plan_study
 from judges.frozen.freezing import check_name
 from judges_app.cli.calling import Calling
 from judges_app.cli.groups import options_in, with_groups
-from judges_app.cli.output import Output
+from judges_app.cli.output import Detailed
 from judges_app.cli.people import LabelOptions
 from judges_app.cli.reading import Reading, RunPaths
 from judges_app.views.tune import tune_page
@@ -34,7 +34,7 @@ def command(
     people: LabelOptions,
     reading: TuneReading,
     calling: Calling,
-    output: Output,
+    output: Detailed,
     writer: Annotated[
         str | None, Option(metavar="PROVIDER/MODEL", help="Also try rules that this model drafts from the mistakes.")
     ] = None,

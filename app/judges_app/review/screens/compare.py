@@ -12,7 +12,7 @@ from judges_app.review.blocks import draw_blocks, on_page
 from judges_app.review.screens.flips import draw_flips
 from judges_app.review.state import ServerState, choose
 from judges_app.views.compare import compare_page
-from judges_app.views.page import Block, Chart, Findings, Grid
+from judges_app.views.page import Chart, Conclusion, Findings, Grid
 from judges_app.views.scorecard import SCORECARD
 
 
@@ -28,12 +28,14 @@ def draw(state: ServerState) -> None:
     a, b = state.runs[first], state.runs[second]
     labels = state.queue.labels().on([a, b])
     result = _compared(state, labels, first, second, len(labels.as_given))
-    conclusion, *blocks = on_page(compare_page(result, [a, b], corrected=result.corrected).blocks, "compare", [a, b])
-    foremost: list[Block] = [*islice((block for block in blocks if isinstance(block, Chart)), 1)]
-    foremost += [block for block in blocks if isinstance(block, Grid) and block.title == SCORECARD]
-    draw_blocks([conclusion, *foremost, *(block for block in blocks if isinstance(block, Findings))])
+    page = compare_page(result, [a, b], corrected=result.corrected)
+    conclusion, *brief = on_page(page.folded().blocks, "compare", [a, b])
+    charts = [*islice((block for block in brief if isinstance(block, Chart)), 1)]
+    scorecard = [block for block in brief if isinstance(block, Grid) and block.title == SCORECARD]
+    draw_blocks([conclusion, *charts, *scorecard, *(block for block in brief if isinstance(block, Findings))])
     with st.expander("All the figures"):
-        draw_blocks(block for block in blocks if block not in foremost and not isinstance(block, Findings))
+        every = on_page(page.unfolded().blocks, "compare", [a, b])
+        draw_blocks(block for block in every if block not in charts and not isinstance(block, Conclusion | Findings))
     a, b = under_chosen_axis([a, b])
     draw_flips(state, a, b, result, labels.on([a, b]))
 

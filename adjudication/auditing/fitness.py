@@ -1,0 +1,223 @@
+"""Whether a judge can be trusted: its two error rates against a limit."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Literal, NamedTuple
+
+import pandas as pd
+
+from adjudication.auditing.agreement import FEW_ITEMS
+from adjudication.auditing.evidence import AuditedJudge, Evidence
+from adjudication.auditing.results import Agreement, Fitness, WorseCategory
+from judges.result import Figure, Interval
+from judges.runs import passes
+from judges.scoring.scores import Fit
+from judges.stats import ALPHA, Z, wilson
+from judges.wording import count, listing, percent, quoted
+
+Error = Literal["false_accept", "false_reject"]
+
+_ERRORS: tuple[Error, ...] = ("false_accept", "false_reject")
+_NEAREST = 0.01
+"""A rate closer to the limit than this is taken to be this far from it, when the labels needed are worked out."""
+_LIKE_CHANCE = 0.2
+"""A kappa under this, whose interval holds zero, is called no better than chance."""
+
+
+class _Rate(NamedTuple):
+    error: Error
+    value: float
+    interval: Interval
+
+
+@dataclass(frozen=True)
+class FitnessTest:
+    evidence: Evidence
+    limit: float
+
+    def of(self, judge: AuditedJudge, found: Agreement, frame: pd.DataFrame) -> Fitness:
+        """`found` is the judge's agreement on `frame`, which has the labels of the sampled runs if there are any."""
+        sampled = [run for run in judge.keys if self.evidence.is_sampled(run)]
+        axis = self.evidence.axis
+        result = Fitness(judge=judge.name, axis=axis.name if axis else None, max_error=self.limit, labels=found.items)
+        if obstacle := self._obstacle(judge, found):
+            result.reason = f"There is no verdict on {judge.name}: {obstacle}."
+        elif not sampled:
+            self._without_a_sample(result, judge, found)
+        else:
+            result.runs = [self.evidence.names[run] for run in sampled]
+            self._decide(result, judge, found, frame)
+        return result
+
+    def _obstacle(self, judge: AuditedJudge, found: Agreement) -> str | None:
+        axis = self.evidence.axis
+        if axis and (axis.better is None or axis.is_scale_guessed):
+            lacking = "which way is better" if axis.better is None else "what the scale is"
+            return f"judges.toml does not say {lacking}, so a pass cannot be told from a fail"
+        if judge.seen and not found.items:
+            return "its verdicts and the labels are the same column" if judge.copied else "it has seen all the labels"
+        return None
+
+    def _without_a_sample(self, result: Fitness, judge: AuditedJudge, found: Agreement) -> None:
+        result.needed = self._labels_for_a_first_verdict(judge)
+        wanted = [more for run in judge.keys if (more := self.evidence.coverages[run].wanted)]
+        if not (found.items and wanted):
+            result.reason = (
+                f"There is no verdict on {judge.name}, since none of the answers that it judged is labelled. "
+                f"If it is a good judge, about {result.needed:,} labels will show it."
+            )
+            return
+        result.reason = (
+            f"There is no verdict on {judge.name}: it has {count(found.items, 'label')}, which may have been picked by "
+            f"hand. Label about {min(wanted):,} more, in the queue's order, for a first estimate."
+        )
+        result.needed = max(result.needed, min(wanted))
+
+    def _decide(self, result: Fitness, judge: AuditedJudge, found: Agreement, frame: pd.DataFrame) -> None:
+        rates = list(_rates(found))
+        for rate in rates:
+            setattr(result, rate.error, Figure(value=rate.value, interval=rate.interval))
+        result.fit = decide(found, self.limit)
+        result.worse = _worse_category(frame)
+        where = f" on {listing(result.runs)}" if len(result.runs) < len(judge.keys) else ""
+        by = " (by a model's labels)" if self.evidence.model_labelled else ""
+        subject = f"{judge.name} is {result.fit}{where}{by}"
+        if result.fit == "fit":
+            sentences = [f"{subject}: it {self._errs(rates)}, which is surely within the limit of {self._limit}."]
+        elif result.fit == "unfit":
+            past = [rate for rate in rates if min(rate.interval) > self.limit]
+            sentences = [f"{subject} and cannot be trusted: it {self._errs(past)}, where the limit is {self._limit}."]
+        else:
+            result.needed = self._labels_to_decide(judge, rates, found.items)
+            sentences = [f"{subject}: {self._doubt(rates)}.", self._more_labels(judge, result.needed)]
+        if result.fit != "fit" and _is_like_chance(found):
+            sentences.insert(
+                1, f"It agrees with the labels no more often than chance would ({percent(found.agreement)})."
+            )
+        if worse := result.worse:
+            mistake = self._mistake(worse.error, worse.rate)
+            sentences.append(f"It is clearly worse on {quoted(worse.name)}, where it {mistake}.")
+        result.reason = " ".join(sentences)
+
+    @property
+    def _limit(self) -> str:
+        return f"{self.limit * 100:g}"
+
+    def _answers(self, error: Error) -> str:
+        if self.evidence.axis:
+            return "answers that should fail" if error == "false_accept" else "answers that should pass"
+        return "wrong answers" if error == "false_accept" else "right answers"
+
+    def _mistake(self, error: Error, rate: float) -> str:
+        verb = "passes" if error == "false_accept" else "fails"
+        return f"{verb} {rate * 100:.0f} of every 100 {self._answers(error)}"
+
+    def _errs(self, rates: list[_Rate]) -> str:
+        return " and ".join(self._mistake(rate.error, rate.value) for rate in rates)
+
+    def _doubt(self, rates: list[_Rate]) -> str:
+        if unknown := [error for error in _ERRORS if all(rate.error != error for rate in rates)]:
+            return f"the labels have no {' and no '.join(map(self._answers, unknown))} to test it on"
+        doubtful = max(rates, key=lambda rate: max(rate.interval))
+        low, high = doubtful.interval
+        which = "first" if doubtful.error == "false_accept" else "second"
+        return (
+            f"it {self._errs(rates)}, but the {which} figure could be anywhere from {math.floor(low * 100)} to "
+            f"{math.ceil(high * 100)}, and the limit is {self._limit}"
+        )
+
+    def _more_labels(self, judge: AuditedJudge, needed: int) -> str:
+        left = sum(self.evidence.unlabelled(run) for run in judge.keys)
+        if needed <= left:
+            return f"About {needed:,} more labels would decide."
+        rest = f"only {count(left, 'answer is', 'answers are')}" if left else "no answer is"
+        return f"About {needed:,} more labels would decide, but {rest} left to label."
+
+    def _labels_to_decide(self, judge: AuditedJudge, rates: list[_Rate], labels: int) -> int:
+        """If the rates stay as they are. One rate past the limit is enough to decide; within it, both must be sure."""
+        past = [self._growth(rate) for rate in rates if rate.value > self.limit]
+        growth = min(past) if past else max(map(self._growth, rates), default=1.0)
+        if not past and len(rates) < len(_ERRORS):
+            return _rounded(max(labels * (growth - 1), self._labels_for_a_first_verdict(judge) - labels, labels / 2))
+        return _rounded(labels * (growth - 1))
+
+    def _growth(self, rate: _Rate) -> float:
+        """How many times as many labels bring the interval's end to the limit, as they would Wilson's interval."""
+        low, high = rate.interval
+        end = low if rate.value > self.limit else high
+        if (rate.value > self.limit) == (end > self.limit):
+            return 1.0
+        return _size_for(rate.value, self.limit) / _size_for(rate.value, end)
+
+    def _labels_for_a_first_verdict(self, judge: AuditedJudge) -> int:
+        """Enough of the rarer kind of answer, by the judge's own verdicts, to clear one that errs a fourth as often."""
+        scores = [score for run, answer in self.evidence.answers() if (score := judge.score(run, answer)) is not None]
+        passed = (sum(map(passes, scores)) + 1) / (len(scores) + 2)
+        return _rounded(_size_for(self.limit / 4, self.limit) / min(passed, 1 - passed))
+
+
+def decide(found: Agreement, limit: float) -> Fit:
+    """From the labels of a sample."""
+    rates = list(_rates(found))
+    if any(min(rate.interval) > limit for rate in rates):
+        return "unfit"
+    is_within = len(rates) == len(_ERRORS) and all(max(rate.interval) <= limit for rate in rates)
+    return "fit" if is_within else "undecided"
+
+
+def _rates(found: Agreement) -> Iterator[_Rate]:
+    for error in _ERRORS:
+        if (value := getattr(found, error)) is not None and (interval := found.intervals.get(error)):
+            yield _Rate(error, value, interval)
+
+
+def _size_for(rate: float, end: float) -> float:
+    """The number of items at which Wilson's interval for this rate ends there."""
+    end = min(max(end, _NEAREST), 1 - _NEAREST)
+    return Z**2 * end * (1 - end) / max(abs(end - rate), _NEAREST) ** 2
+
+
+def _rounded(labels: float) -> int:
+    """Up, to two digits and at least to tens: it is a rough figure."""
+    unit = max(10, 10 ** (len(str(math.ceil(labels))) - 2))
+    return int(max(1, math.ceil(labels / unit)) * unit)
+
+
+def _is_like_chance(found: Agreement) -> bool:
+    interval = found.intervals.get("kappa")
+    has_both_kinds = None not in (found.false_accept, found.false_reject)
+    if interval is None or found.kappa is None or not has_both_kinds or found.items < 3 * FEW_ITEMS:
+        return False
+    return found.kappa < _LIKE_CHANCE and min(interval) <= 0
+
+
+def _worse_category(frame: pd.DataFrame) -> WorseCategory | None:
+    """The category whose error rate is furthest above the others', if that is beyond luck among so many comparisons."""
+    frame = frame.dropna(subset=["judge", "people"])
+    names = frame["category"].dropna().unique()
+    if len(names) < 2:
+        return None
+    critical = NormalDist().inv_cdf(1 - ALPHA / (len(names) * len(_ERRORS)))
+    found: list[tuple[float, WorseCategory]] = []
+    for error in _ERRORS:
+        rows = frame[passes(frame["people"]) == (error == "false_reject")]
+        for name in names:
+            is_inside = rows["category"] == name
+            inside, outside = _rate_of(rows[is_inside], error, critical), _rate_of(rows[~is_inside], error, critical)
+            if inside and outside:
+                margin = math.hypot(inside.value - min(inside.interval), max(outside.interval) - outside.value)
+                if (lead := inside.value - outside.value - margin) > 0:
+                    found.append((lead, WorseCategory(name=name, error=error, rate=inside.value, rest=outside.value)))
+    return max(found, key=lambda entry: entry[0])[1] if found else None
+
+
+def _rate_of(rows: pd.DataFrame, error: Error, critical: float) -> _Rate | None:
+    """With Wilson's interval on Kish's effective size, in which an answer that several runs gave counts once."""
+    if rows["key"].nunique() < FEW_ITEMS:
+        return None
+    weights = rows["weight"] * rows["count"]
+    rate = float(weights[passes(rows["judge"]) != passes(rows["people"])].sum() / weights.sum())
+    by_question = weights.groupby(rows["question"]).sum()
+    return _Rate(error, rate, wilson(rate, float(by_question.sum() ** 2 / (by_question**2).sum()), critical))

@@ -1,0 +1,82 @@
+"""Which of a run's scores to publish, and a sentence that says all that a reader needs beside it."""
+
+from adjudication.auditing.results import Audit, JudgeScore, Publication, RunAudit
+from adjudication.sampling import Estimate
+from judges.runs import Run
+from judges.wording import count, listing, percent, percent_range
+
+_BEST_FIRST = ("fit", "undecided", "unfit")
+
+
+def publication(audit: Audit, found: RunAudit, run: Run) -> Publication | None:
+    """People's score wherever the labels give one: even a fit judge's may be some points off."""
+    if audit.half or (audit.axis and audit.axis.is_scale_guessed):
+        return None
+    judge = _judge_to_name(audit, found)
+    if (people := found.estimate) and people.score is not None:
+        size = people.items - len(found.bad_items)
+        opening = _scores(audit, found, run, people.score, people.full_interval, size)
+        sentence = f"{opening}, {_labels(audit, found, people)}{_judged(audit, found, judge) if judge else ''}."
+        return Publication(
+            by="labels", judge=judge, score=people.score, interval=people.full_interval, sentence=sentence
+        )
+    score = found.scores.get(judge or "")
+    if score is None or (good := score.good_items or score).score is None:
+        return None
+    opening = _scores(audit, found, run, good.score, good.quoted_interval, good.judged)
+    sentence = f"{opening}, by the judge {score.signature}, which was not checked against a sample of labels."
+    return Publication(by="judge", judge=judge, score=good.score, interval=good.quoted_interval, sentence=sentence)
+
+
+def _judge_to_name(audit: Audit, run: RunAudit) -> str | None:
+    """The fittest; of equals a frozen one, which readers can run again, and then the one that the run reports."""
+
+    def standing(name: str) -> tuple[int, bool]:
+        return _BEST_FIRST.index(audit.judges[name].fit), audit.judges[name].hash is None
+
+    names = [name for name, judge in audit.judges.items() if run.name in judge.systems]
+    scored = [name for name in run.scores if run.scores[name].judged]
+    return min(scored or [name for name in names if audit.judges[name].items], key=standing, default=None)
+
+
+def _scores(
+    audit: Audit, found: RunAudit, run: Run, score: float, interval: tuple[float, float] | None, size: int
+) -> str:
+    name = "The system" if run.source.other_names else found.name
+    axis = ""
+    if audit.axis:
+        axis = f" for {audit.axis.name}{', where lower is better,' if audit.axis.better == 'lower' else ''}"
+    kind = "95% interval by group" if found.has_groups else "95% interval"
+    items = count(size, "item")
+    if run.source.where:
+        items += f" where {listing(run.source.where, 99)}"
+    if found.bad_items:
+        items += f", leaving out {len(found.bad_items):,} with a faulty reference"
+    return f"{name} scores {percent(score)} ({kind} {percent_range(interval)}){axis} on {items}"
+
+
+def _labels(audit: Audit, run: RunAudit, people: Estimate) -> str:
+    models = [name for name, rater in audit.raters.each.items() if rater.model]
+    humans = count(len(audit.raters.each) - len(models), "person", "people")
+    given = f"labelled by {humans}"
+    if audit.model_labelled:
+        given = f"model-labelled by {listing(models)}" + (f" or {given}" if audit.labels.people else "")
+    if people.complete:
+        return f"all {given}"
+    kind = "random" if run.basis == "declared-random" else "stratified"
+    return f"as estimated from a {kind} sample of {people.labels:,} that were {given}"
+
+
+def _judged(audit: Audit, run: RunAudit, name: str) -> str:
+    judge, score = audit.judges[name], run.scores.get(name)
+    found = judge.systems[run.name]
+    facts = [f"gives {percent(_without_bad_items(score))}"] if score else []
+    if found.agreement is not None:
+        kappa = "" if found.kappa is None else f" (kappa {found.kappa:z.2f})"
+        labels = "the labels that it had not seen" if judge.seen else "the labels"
+        facts.append(f"agrees with {labels} on {percent(found.agreement)}{kappa}")
+    return f"; the judge {judge.signature} {' and '.join(facts)}" if facts else ""
+
+
+def _without_bad_items(score: JudgeScore) -> float | None:
+    return (score.good_items or score).score

@@ -1,0 +1,167 @@
+"""An audit's tables of scores."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from adjudication.auditing import Audit, RunAudit
+from adjudication.auditing.results import JudgeScore
+from adjudication.sampling import CategoryEstimate
+from judges.runs.grouping import natural_order
+from judges.wording import MISSING, count, listing, percent, percent_range, points, whole, with_interval
+from judges_app.views.page import Grid
+
+SCORES = "Scores"
+
+_OWN_JUDGE = "own judge"
+_SAMPLED = "A score from a sample of labels is a weighted estimate, whose interval allows for the sampling too."
+
+
+class _Row(NamedTuple):
+    """One part of a run, as people and each judge score it."""
+
+    name: str
+    people: CategoryEstimate | None
+    judges: Mapping[str, JudgeScore]
+
+
+class ScoreTables:
+    """People and the judges side by side."""
+
+    def __init__(self, audit: Audit, by: str) -> None:
+        self._audit, self._by = audit, by
+        self._runs = [run for run in audit.runs if run.estimate or _judges_of(run)]
+
+    def first(self) -> Grid:
+        """For one run, every category. For several, each one's overall scores."""
+        if len(self._runs) < 2:
+            return self.for_a_paper()
+        rows = [(run, next(_totals(run))) for run in self._runs]
+        columns = _ScoreColumns.of(self._audit, self._runs)
+        body = [[run.name, *columns.cells(run, row)] for run, row in rows]
+        return Grid(["run", *columns.headings()], body, SCORES, note=self._note(self._runs, columns, categories=False))
+
+    def of_each_run(self) -> list[Grid]:
+        return [self._table([run], f"Scores of {run.name}") for run in self._runs] if len(self._runs) > 1 else []
+
+    def for_a_paper(self) -> Grid:
+        return self._table(self._runs, SCORES)
+
+    def _table(self, runs: Sequence[RunAudit], title: str) -> Grid:
+        columns = _ScoreColumns.of(self._audit, runs)
+        names = ["run", self._by] if len(runs) > 1 else [self._by]
+        rows, totals = [], []
+        for run in runs:
+            opening = [run.name] if len(runs) > 1 else []
+            categories = list(_categories(run))
+            rows += [[*opening, row.name, *columns.cells(run, row)] for row in categories]
+            totals += [[*opening, row.name, *columns.cells(run, row)] for row in _totals(run)]
+            if categories:
+                totals.append([*opening, "macro average", *columns.macro(run)])
+        return Grid(
+            [*names, *columns.headings()],
+            rows,
+            title,
+            totals,
+            text_columns=len(names),
+            note=self._note(runs, columns, categories=True),
+            method=_SAMPLED if columns.has_samples else "",
+        )
+
+    def _note(self, runs: Sequence[RunAudit], columns: "_ScoreColumns", *, categories: bool) -> str:
+        audit, estimates = self._audit, [run.estimate for run in runs if run.estimate]
+        notes = [f"Intervals are 95%{', by group' if any(run.has_groups for run in runs) else ''}."]
+        if estimates and columns.judges:
+            sides = ["the judge's score", "the labels'" if audit.model_labelled else "people's"]
+            first, second = reversed(sides) if audit.axis and audit.axis.better == "lower" else sides
+            notes.append(f"Leniency is {first} less {second}.")
+        if own := columns.judges.get(_OWN_JUDGE):
+            notes.append(f"The own judge is {listing([f'{judge} for {run}' for run, judge in own.items()], 99)}.")
+        parts = [part for one in estimates for part in (*one.categories.values(), *one.slices.values())]
+        if categories and any(part.score is None for part in parts):
+            notes.append("A row with too few labels has no figure from them.")
+        if estimates and (seen := [name for name, judge in audit.judges.items() if judge.seen or judge.copied]):
+            notes.append(f"No leniency is given for {listing(seen)}, which has seen some of the labels.")
+        if bad := max((len(run.bad_items) for run in runs), default=0):
+            notes.append(f"Scores leave out {count(bad, 'bad item')}, whose reference is faulty.")
+        return " ".join(notes)
+
+
+@dataclass(frozen=True)
+class _ScoreColumns:
+    people: str | None
+    """The heading of the labels' score, if any run has one."""
+    judges: Mapping[str, Mapping[str, str]]
+    """For each heading, the judge that it stands for in each run."""
+    has_samples: bool
+
+    @staticmethod
+    def of(audit: Audit, runs: Sequence[RunAudit]) -> "_ScoreColumns":
+        names = Counter(name for run in runs for name in _judges_of(run))
+        own = {run.name: [name for name in _judges_of(run) if names[name] == 1] for run in runs}
+        judges: dict[str, dict[str, str]] = {}
+        # A column for each run's own judge would leave most of the table empty.
+        if len(runs) > 1 and all(len(alone) == 1 for alone in own.values()):
+            judges[_OWN_JUDGE] = {run: name for run, [name] in own.items()}
+        taken = set(judges.get(_OWN_JUDGE, {}).values())
+        judges |= {name: {run.name: name for run in runs} for name in names if name not in taken}
+        estimates = [run.estimate for run in runs if run.estimate]
+        people = "model-labelled" if audit.model_labelled else "people"
+        return _ScoreColumns(people if estimates else None, judges, any(not one.complete for one in estimates))
+
+    def headings(self) -> Iterator[str]:
+        yield "items"
+        if self.has_samples:
+            yield "labels"
+        if self.people:
+            yield self.people
+        for name in self.judges:
+            yield name
+            if self.people:
+                yield f"{name} leniency" if len(self.judges) > 1 else "leniency"
+
+    def cells(self, run: RunAudit, row: _Row) -> Iterator[str]:
+        people = row.people or CategoryEstimate(items=0, labels=0)
+        # The judges' counts leave out bad items, as all these scores do.
+        yield whole(max((score.judged for score in row.judges.values()), default=0) or people.items)
+        if self.has_samples:
+            yield whole(people.scored) if row.people else MISSING
+        if self.people:
+            yield with_interval(percent(people.score), percent_range(people.full_interval))
+        for judge in self.judges.values():
+            score = row.judges.get(judge[run.name])
+            yield with_interval(percent(score.score), percent_range(score.quoted_interval)) if score else MISSING
+            if self.people:
+                yield points(score.leniency.value) if score and score.leniency else MISSING
+
+    def macro(self, run: RunAudit) -> Iterator[str]:
+        yield from ["", ""] if self.has_samples else [""]
+        if self.people:
+            yield percent(run.estimate.macro if run.estimate else None)
+        for judge in self.judges.values():
+            score = run.scores.get(judge[run.name])
+            yield percent(score.macro if score else None)
+            if self.people:
+                yield points(score.macro_leniency if score else None)
+
+
+def _judges_of(run: RunAudit) -> list[str]:
+    return [name for name, score in run.scores.items() if score.judged]
+
+
+def _categories(run: RunAudit) -> Iterator[_Row]:
+    people = run.estimate.categories if run.estimate else {}
+    names = sorted({*people, *(name for score in run.scores.values() for name in score.categories)}, key=natural_order)
+    for name in names if len(names) > 1 else ():
+        judges = {judge: score.categories[name] for judge, score in run.scores.items() if name in score.categories}
+        yield _Row(name, people.get(name), judges)
+
+
+def _totals(run: RunAudit) -> Iterator[_Row]:
+    yield _Row("overall", run.estimate, {name: score.good_items or score for name, score in run.scores.items()})
+    people = run.estimate.slices if run.estimate else {}
+    for name in dict.fromkeys([*people, *(name for score in run.scores.values() for name in score.slices)]):
+        yield _Row(name, people.get(name), {judge: score.slices[name] for judge, score in run.scores.items()})
+    if run.bad_items and run.scores:
+        yield _Row("with bad items", None, run.scores)
