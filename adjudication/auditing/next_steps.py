@@ -9,7 +9,7 @@ from adjudication.auditing.results import Fitness
 from adjudication.halves import FEWEST_TO_TUNE, half_of
 from adjudication.sampling.population import records_answers
 from judges.advice import Command, Step
-from judges.runs import JudgeRecord, passes
+from judges.runs import JudgeRecord, Run, passes
 from judges.runs.run import command_for
 from judges.wording import shell_words
 
@@ -23,7 +23,7 @@ def next_step(
     runs = [evidence.populations[run].run for run in judge.keys]
     if found.fit == "undecided":
         can_label = all(map(records_answers, runs)) and any(map(evidence.unlabelled, judge.keys))
-        return Step.run("To label them", command_for("review", *runs)) if found.needed and can_label else None
+        return _labelling_step(runs, audit) if found.needed and can_label else None
     if found.fit == "fit":
         return None
     if evidence.axis and (axis := shell_words("--axis", evidence.axis.name)) not in audit.arguments:
@@ -34,6 +34,17 @@ def next_step(
     if has_texts and not evidence.axis and all(other.record.name.partition("@")[0] != _OFFLINE for other in others):
         return Step.run("To try a judge that needs no key on the same labels", audit.plus("--judge", _OFFLINE))
     return Step.run("To read its mistakes", audit.plus("--show", 10))
+
+
+def _labelling_step(runs: Sequence[Run], audit: Command) -> Step:
+    """The queue goes on from the stored labels, so those of a file must be stored first."""
+    files = [option.removeprefix("--labels ") for option in audit.arguments if option.startswith("--labels ")]
+    if len(files) != 1:
+        return Step.run("To label them", command_for("review", *runs))
+    raters = (option for option in audit.arguments if option.startswith(("--rater ", "--model ")))
+    named = (shell_words("--run", run.location) for run in runs)
+    importing = Command("labels import", (*files, *named, *runs[0].source.options, *raters))
+    return Step.run("To go on in judges review, first store these labels", importing)
 
 
 def is_tunable(judge: JudgeRecord) -> bool:

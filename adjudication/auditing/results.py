@@ -255,6 +255,7 @@ class JudgeScore(Result):
     SCORES: ClassVar[Names] = ("score", "interval", "group_interval", "macro", "without_bad_items")
 
     signature: str
+    items: int = 0
     judged: int
     score: float | None = None
     interval: Interval | None = None

@@ -147,7 +147,8 @@ class _ScoreTable:
                 people = self.people.categories.get(name) if self.people else None
                 whole.categories[name] = self._row(judge, good, set(ids), people, against.categories.get(name))
         for name, members in slices_of(self.population).items():
-            whole.slices[name] = self._row(judge, good, members, self.people.slices[name] if self.people else None)
+            people = self.people.slices[name] if self.people else None
+            whole.slices[name] = self._row(judge, good, members, people)
         whole.macro = mean([row.score for row in whole.categories.values() if row.score is not None])
         if self.people and self.people.macro is not None and whole.macro is not None and not judge.seen:
             whole.macro_leniency = whole.macro - self.people.macro
@@ -169,6 +170,7 @@ class _ScoreTable:
         values, groups = list(own.values()), [self._items[item_id][0].group or (item_id,) for item_id in own]
         row = JudgeScore(
             signature=judge.record.signature,
+            items=sum(item_id in scores or item_id not in self.bad for item_id in ids),
             judged=len(values),
             score=mean(values),
             interval=score_interval(values),

@@ -195,7 +195,7 @@ CHECKS = (
         comparison="judges.comparing.checks:unfrozen_judge",
         ranking="judges.ranking.checks:unfrozen_judge",
         audit="adjudication.auditing.checks:unfrozen_judge",
-        in_brief="not every judge is frozen",
+        in_brief="no judge hash",
         level_in_brief="warning",
     ),
     Check(
@@ -252,7 +252,7 @@ CHECKS = (
         _JUDGE,
         "The score rises while token F1 falls by 0.02 or more. This is often taken as proof of a lenient judge, and"
         " is none.",
-        in_brief="the answers differ in length",
+        in_brief="answers of different length",
         comparison="judges.comparing.checks:overlap_falls",
         main_only=True,
     ),
@@ -260,7 +260,7 @@ CHECKS = (
         "longer-answers",
         _JUDGE,
         "Length accounts for that fall: the answers are at least 1.3 times as long, and hold as much of the reference.",
-        in_brief="the answers differ in length",
+        in_brief="answers of different length",
         level="note",
         comparison="judges.comparing.checks:overlap_falls",
         main_only=True,
@@ -271,7 +271,7 @@ CHECKS = (
         "A compared run has one seed only.",
         level="note",
         comparison="judges.comparing.checks:single_seed",
-        in_brief="a run has only one seed",
+        in_brief="one seed",
     ),
     Check(
         "seen-labels",

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from adjudication.auditing import Agreement, Audit, Disagreement, JudgeAudit
-from judges.advice import Command
+from judges.advice import Command, Step
+from judges.findings import Finding
 from judges.runs import Axis, Run, passes
 from judges.runs.run import command_for
 from judges.wording import count, percent
@@ -48,7 +49,7 @@ def audit_page(audit: Audit, runs: Sequence[Run], shown: int | None = None, comm
         _scores_chart(audit, who),
         scores.first(),
         leniency_chart(audit),
-        Findings([finding for finding in audit.findings if finding.code not in _IN_THE_CONCLUSION]),
+        _other_findings(audit),
         *(disagreements if shown else ()),
         Notes(audit.notes, "How the labels were read"),
     ]
@@ -76,6 +77,17 @@ def audit_page(audit: Audit, runs: Sequence[Run], shown: int | None = None, comm
         about_details="agreement, the raters and each judge's mistakes" if compared else "",
         paper_table=paper if (paper := scores.for_a_paper()).totals else scorecard,
     )
+
+
+def _other_findings(audit: Audit) -> Findings:
+    """Without what the conclusion has said."""
+    advised = {found.next_step.command for found in audit.fitness if isinstance(found.next_step, Step)}
+
+    def without_repeats(finding: Finding) -> Finding:
+        is_repeat = isinstance(finding.next_step, Step) and finding.next_step.command in advised
+        return finding.model_copy(update={"next_step": None}) if is_repeat else finding
+
+    return Findings([without_repeats(one) for one in audit.findings if one.code not in _IN_THE_CONCLUSION])
 
 
 def _splits(name: str, judge: JudgeAudit, audit: Audit, by: str) -> Iterator[Block]:

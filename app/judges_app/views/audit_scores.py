@@ -123,8 +123,7 @@ class _ScoreColumns:
 
     def cells(self, run: RunAudit, row: _Row) -> Iterator[str]:
         people = row.people or CategoryEstimate(items=0, labels=0)
-        # The judges' counts leave out bad items, as all these scores do.
-        yield whole(max((score.judged for score in row.judges.values()), default=0) or people.items)
+        yield whole(max((score.items for score in row.judges.values()), default=people.items))
         if self.has_samples:
             yield whole(people.scored) if row.people else MISSING
         if self.people:

@@ -86,8 +86,8 @@ def score_lines(audit: Audit) -> Iterator[str]:
 
 
 def _sampling_line(audit: Audit, run: RunAudit, found: Estimate) -> str:
-    items = "these very items" if len(audit.runs) == 1 else f"the very items of {run.name}"
-    line = f"On {items}, leaving aside other questions, it is within {percent_range(found.interval)}."
+    which = "That interval" if len(audit.runs) == 1 else f"The interval of {run.name}"
+    line = f"{which} holds for other questions like these. For just these, it is {percent_range(found.interval)}."
     return f"{line} {more_labels(found)}".strip()
 
 

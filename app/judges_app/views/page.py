@@ -159,7 +159,7 @@ class Findings:
 
     @property
     def routine_line(self) -> str:
-        return f"Also: {'; '.join(dict.fromkeys(finding.in_brief for finding in self.routine))}."
+        return f"The usual caveats: {', '.join(dict.fromkeys(finding.in_brief for finding in self.routine))}."
 
     @property
     def routine_step(self) -> str | None:

@@ -21,12 +21,19 @@ def unfrozen_judge(scored: ScoredRun) -> Iterator[Finding]:
     judge = scored.run.judge
     if judge and not judge.hash:
         who = f"{judge.model} judged, but its prompt" if judge.model else "The judge"
-        step = Step.run("To pin one", scored.command("rescore").plus("--judge", "NAME", "-o", "FILE"))
+        step = _rescoring_step(scored)
         yield Finding(
             code="unfrozen-judge",
             message=f"{who} is recorded by no hash, so this score cannot be reproduced.",
             next_step=step if scored.run.items else "Keep each item's answer, so that it can be judged again.",
         )
+
+
+def _rescoring_step(scored: ScoredRun) -> str:
+    run = scored.run
+    if run.axis or not any(item.answer is not None and (item.references or item.requires) for item in run.items):
+        return "For a score that can be repeated, make a judge with judges freeze, and rescore the answers with it."
+    return Step.run("For a score that can be repeated, with no key", scored.command("show").plus("--judge", "offline"))
 
 
 def self_judged(scored: ScoredRun) -> Iterator[Finding]:
@@ -47,7 +54,7 @@ def mixed_judges(scored: ScoredRun) -> Iterator[Finding]:
         yield Finding(
             code="mixed-judges",
             message=f"The verdicts come from {count(len(models), 'model')}: {listing(models)}.",
-            next_step=Step.run("To use one", scored.command("rescore").plus("--judge", "NAME", "-o", "FILE")),
+            next_step=_rescoring_step(scored),
         )
 
 
@@ -90,14 +97,15 @@ def unjudged_items(scored: ScoredRun) -> Iterator[Finding]:
         step = "Keep each item's answer, so that it can be judged again."
     elif run.axis:
         step = Step.run(
-            "To make a judge of this axis", Command("freeze").plus("NAME", "--axis", run.axis.name, "--model", "MODEL")
+            "To make a judge of this axis",
+            Command("freeze").plus(run.axis.name, "--axis", run.axis.name, "--model", "PROVIDER/MODEL"),
         )
     elif scores.ladder and not scores.judged:
         step = Step.run("To score them by their wording", scored.command("show").plus("--judge", "verbatim"))
     elif not any(item.references or item.requires for item in run.items):
         step = "With no references, judge them by a rubric: declare an axis in judges.toml, and freeze a judge of it."
     else:
-        step = Step.run("To judge them", scored.command("show").plus("--judge", "NAME" if scores.judged else "offline"))
+        step = Step.run("To judge them all, with no key", scored.command("show").plus("--judge", "offline"))
     yield Finding(code="unjudged-items", message=message, next_step=step, items=ids_of(item for item, _ in missing))
 
 
