@@ -151,3 +151,34 @@ def test_a_runs_own_score_column_does_not_audit_its_judge(cli, write, labels):
     outcome = cli("audit", run)
     assert "are the same column" in outcome.text and "agrees on" not in outcome.text
     assert cli("audit", run, "--judge", "verbatim", "--json").status == 0
+
+
+@pytest.mark.parametrize(("minimum", "status"), [("70", 0), ("70.1", 1), ("0.7", 2)])
+def test_a_minimum_score_is_a_gate(cli, write, minimum, status):
+    weak, strong = write("weak.jsonl", rows(passing(1, 10))), write("strong.jsonl", rows(passing(7, 10)))
+    for command in (("show", strong), ("compare", weak, strong)):
+        assert cli(*command, "--min-score", minimum, "--fail-on", "below-minimum").status == status
+
+
+def test_missing_verdicts_cannot_lift_a_score_over_the_minimum(cli, write):
+    run = write("run.jsonl", rows([1, 1, None, None]))
+    assert "if the items with no verdict fail it is 50.0%" in cli("show", run, "--min-score", "80").text
+    assert "below-minimum" not in cli("show", run, "--min-score", "50", "--json").codes
+    assert cli("show", run, "--fail-on", "below-minimum").status == 2
+    assert cli("show", write("none.jsonl", rows([None] * 3)), "--min-score", "50").status == 2
+
+
+def test_where_lower_is_better_the_minimum_is_the_highest_score_that_passes(cli, cases):
+    run = cases / "defaults" / "ragas-noise-a.jsonl"
+    [(axis, row)] = (one for one in cli("show", run, "--json").json["scorecard"].items() if one[1]["better"] == "lower")
+    for shift, is_raised in ((2, False), (-2, True)):
+        found = cli("show", run, "--axis", axis, "--min-score", row["score"] * 100 + shift, "--json")
+        assert ("below-minimum" in found.codes) == is_raised
+
+
+def test_a_page_to_share_names_no_folder(cli, write, workspace):
+    run = write("private/run.jsonl", rows(passing(7, 10)))
+    cli("show", run, "--html", workspace / "out.html")
+    page = (workspace / "out.html").read_text()
+    assert "run.jsonl" in page
+    assert str(workspace) not in page
