@@ -29,5 +29,34 @@ def write_setting(table: str, name: str, values: dict[str, Any]) -> None:
     import tomlkit
 
     document = tomlkit.parse(read_text(SETTINGS) if SETTINGS.is_file() else "")
-    document.setdefault(table, tomlkit.table(is_super_table=True))[name] = values
+    _set(document.setdefault(table, tomlkit.table(is_super_table=True)), name, values)
     write_text(SETTINGS, tomlkit.dumps(document))
+
+
+def _set(table: Any, key: str, value: Any) -> None:
+    """Changes only what differs. Comments at the end of a table are about the next one, so they stay at the end."""
+    end, closing = _last_lines(table), []
+    while end and end[-1][0] is None:
+        closing.insert(0, end.pop())
+    old = table.get(key)
+    if isinstance(old, dict) and isinstance(value, dict):
+        for gone in old.keys() - value.keys():
+            _set(old, gone, None)
+        for inner, entry in value.items():
+            _set(old, inner, entry)
+    elif value is None:
+        del table[key]
+    elif old != value:
+        table[key] = value
+    _last_lines(table).extend(closing)
+
+
+def _last_lines(table: Any) -> list[Any]:
+    """The keys and items of the last table inside this one. A comment or a blank line has no key."""
+    from tomlkit.items import Null, Table
+
+    if not isinstance(table, Table):
+        return []
+    lines = table.value.body
+    last = next((item for _, item in reversed(lines) if not isinstance(item, Null)), None)
+    return _last_lines(last) if isinstance(last, Table) else lines
