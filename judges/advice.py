@@ -97,6 +97,8 @@ class Choice(Result):
     scores: dict[str, float | None] = {}
     """The score of each run that the file then holds."""
     hint: str = ""
+    saving: Command | None = Field(default=None, exclude=True)
+    """Set where they would not do for the command's other files: the command that saves them for this one."""
 
     @property
     def outcome(self) -> str:

@@ -12,8 +12,11 @@ class JudgesError(Exception):
         self.fix = fix
         self.file = file
         self.place = place
-        where = ", ".join(str(part) for part in (file, place) if part)
-        super().__init__((f"{where}: {cause}" if where else cause) + (f"\n{fix}" if fix else ""))
+        super().__init__(cause)
+
+    def __str__(self) -> str:
+        where = ", ".join(str(part) for part in (self.file, self.place) if part)
+        return (f"{where}: {self.cause}" if where else self.cause) + (f"\n{self.fix}" if self.fix else "")
 
 
 class InputError(JudgesError):

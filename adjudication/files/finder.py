@@ -90,6 +90,16 @@ class Finder:
         again = self._find_again(clues) if clues.has_our_key and clues.answer is not None else None
         return again is None
 
+    def with_system(self, clues: Clues, system: str | None) -> Clues:
+        """The system that a row names stands for its run, unless the row itself shows an answer of these runs."""
+        if system is None:
+            return clues
+        if clues.answer is not None and not any(_is_called(subjects.run, system) for subjects in self._subjects):
+            items = (answer.item for answer in (*self._by_id.get(clues.id), *self.asking(clues.id, clues.question)))
+            if any(item.answer is not None and words(item.text) == words(clues.answer) for item in items):
+                return clues
+        return replace(clues, run=system)
+
     def find(self, clues: Clues) -> Found:
         if clues not in self._found:
             self._found[clues] = self._find(clues)
@@ -220,7 +230,8 @@ def _keys(subject: Subject) -> set[str]:
 
 def _is_called(run: Run, name: str) -> bool:
     path = PurePath(run.source.path)
-    return name.casefold() in (known.casefold() for known in (run.name, path.stem, path.name, run.source.path))
+    settings = (str(run.config[setting]) for setting in ("system", "reader") if setting in run.config)
+    return name.casefold() in map(str.casefold, (run.name, path.stem, path.name, run.source.path, *settings))
 
 
 def _spaced(text: str | None) -> str:

@@ -1,7 +1,7 @@
 """Finds what the columns of a label file hold."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
@@ -11,20 +11,21 @@ from adjudication.files.cells import is_number, read_decision
 from adjudication.labels import DECISIONS, TARGETS
 from judges.errors import InputError
 from judges.files import Row, Table, fold, is_blank
-from judges.formats.records.names import LABEL_NAMES, listed
-from judges.wording import count, listing, quoted
+from judges.formats.records.names import LABEL_NAMES, NAMES, listed
+from judges.wording import count, listing, quoted, shell_words
 
 _OUR_OWN = {"rater_kind": "rater kind", "proposed": "proposed excerpt", "criterion": "counts as right"}
 _OUR_OWN |= {name: name for name in ("key", "target", "start", "reason", "role", "given")}
 _HEADINGS = {**LABEL_NAMES, **{field: (heading,) for field, heading in _OUR_OWN.items()}}
 _ABOUT_THE_ITEM = listed(
     """category, group, system, reference, expect, end, index, row, target, question, answer, column 1, conversation,
-    context, requires, evidence"""
+    context, requires, evidence, answer recorded, f1"""
 )
 SHOWN_ON_SHEETS = ("conversation", "context", "reference", "requires")
 OR, AND = "\nor: ", "\nand: "
 """What a sheet puts between references, and between required parts."""
 _NO_RATER = (*_ABOUT_THE_ITEM, "judge", "majority", "consensus", "final", "mean")
+_SYSTEMS = (*NAMES["system"], "model", "model name")
 
 
 @dataclass(frozen=True)
@@ -51,14 +52,27 @@ class LabelLayout:
 
 
 def find_layout(
-    table: Table, path: Path, axes: Sequence[str], rater: str | None, *, for_axis: bool, mapped: Mapping[str, str]
+    table: Table,
+    path: Path,
+    axes: Sequence[str],
+    rater: str | None,
+    *,
+    for_axis: bool,
+    mapped: Mapping[str, str],
+    scores: Collection[str] = (),
 ) -> LabelLayout:
-    """With `for_axis`, the labels that name no axis are on one, and so may be numbers."""
+    """With `for_axis`, the labels that name no axis are on one, and so may be numbers.
+
+    `scores` are the headings that the runs' own scores were read from.
+    """
     headings = {fold(heading): heading for heading in reversed(table.columns) if heading not in mapped.values()}
     fields = {name: found[0] for name, words in _HEADINGS.items() if (found := _named(headings, words))}
     fields = {name: heading for name, heading in (fields | dict(mapped)).items() if heading}
     if "target" in fields and not _mostly(table, fields["target"], lambda cell: fold(str(cell)) in TARGETS):
         del fields["target"]  # Many tools call the reference that.
+    systems = [heading for heading in _named(headings, _SYSTEMS) if not _mostly(table, heading, _is_decision)]
+    if systems and "run" not in fields and "run" not in mapped:
+        fields["system"] = systems[0]
     if "key" not in fields:
         fields.pop("given", None)
     is_sheet = "criterion" in fields or (
@@ -77,13 +91,21 @@ def find_layout(
         }
     known = {heading for words in (*_HEADINGS.values(), _NO_RATER) for heading in _named(headings, words)}
     beside = {heading(name) for name in table.columns for heading in (excerpt_heading, rubric_heading)}
-    free = [
-        name for name in table.columns if name not in (*beside, *mapped.values()) and not name.startswith("column ")
-    ]
+    taken = {*beside, *mapped.values(), *_outer(mapped.values()), fields.get("system")}
+    free = [name for name in table.columns if name not in taken and not name.startswith("column ")]
     others = [name for name in free if name not in known or (fold(name) in named and name not in fields.values())]
     worded = [heading for heading in others if _mostly(table, heading, _is_decision)]
     numeric = [heading for heading in others if _mostly(table, heading, is_number)]
     graded = [heading for heading in others if fold(heading) in named or rubric_heading(heading) in table.columns]
+    of_judges = [name for name in free if fold(name) in ("score", *map(fold, scores)) and name not in graded]
+    unnamed = [name for name in others if name in (*worded, *(numeric if for_axis else ())) and name not in graded]
+    if "label" not in mapped:
+        exact = [name for name in _named(headings, LABEL_NAMES["label"]) if name not in graded]
+        exact = [name for name in exact if name == fields.get("label") or _mostly(table, name, _is_decision)]
+        _settle_label(fields, exact, unnamed, of_judges, rater, path)
+    if "label" in fields or set(unnamed) - set(of_judges):
+        others = [name for name in others if name not in of_judges]
+        worded = [name for name in worded if name not in of_judges]
     if ("rater" in fields or (rater and len(worded) > 1)) and "axis" not in fields:
         # Beside a column of labels, one of numbers may as well be the seconds that were taken.
         unknown = worded if "label" in fields else [*worded, *numeric]
@@ -104,6 +126,39 @@ def find_layout(
     return layout
 
 
+def _settle_label(
+    fields: dict[str, str], exact: list[str], unnamed: list[str], of_judges: list[str], rater: str | None, path: Path
+) -> None:
+    """Chooses among the columns that could be the labels: those with an `exact` name for them, and `unnamed` ones.
+
+    People often add a column to a copy of the results, so the judge's is taken only where there is no other.
+    """
+    judged = [name for name in (*exact, *unnamed) if name in of_judges]
+    exact, unnamed = ([name for name in names if name not in judged] for names in (exact, unnamed))
+    has_raters = "rater" in fields
+    if exact:
+        fields["label"] = exact[0]
+        if has_raters or len(unnamed) != 1 or "label" in fold(exact[0]):
+            return
+    elif not (judged and unnamed):
+        return
+    people = ("human", fold(rater or ""), fold(path.stem))
+    are_raters = fold(unnamed[0]) in people if len(unnamed) == 1 else not rater
+    if are_raters and not has_raters:
+        fields.pop("label", None)
+        return
+    rivals = [*exact, *unnamed, *judged]
+    cause = f"{listing(rivals)} could each hold people's labels."
+    cause += f" But {judged[0]} may be the judge's own column." if judged else ""
+    options = " or ".join(shell_words("--map", f"label={name}") for name in (*exact, *unnamed))
+    raise InputError(cause, file=path, fix=f"Name the one that does: add {options}")
+
+
+def _outer(paths: Iterable[str]) -> set[str]:
+    """The columns that these dotted paths lead into."""
+    return {path.partition(".")[0] for path in paths}
+
+
 def rubric_heading(axis: str) -> str:
     return f"{axis}: rubric"
 
@@ -119,6 +174,7 @@ def _own_excerpt(table: Table, heading: str) -> str | None:
 def left_unread(table: Table, layout: LabelLayout) -> list[str]:
     """Notes on all that might have been meant as a label, and is not read as one."""
     used = {*layout.fields.values(), *(column.heading for column in layout.columns)}
+    used |= _outer(used)
     used |= {heading(column.heading) for column in layout.columns for heading in (excerpt_heading, rubric_heading)}
     if layout.fields.get("label") not in [column.heading for column in layout.columns] and not layout.notes:
         used.discard(layout.fields.get("label", ""))

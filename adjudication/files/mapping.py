@@ -1,6 +1,6 @@
 """Opens a label file by the mapping that the user gives, or that `judges.toml` remembers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,13 +9,13 @@ from adjudication.files.tools import labels_of_tool
 from judges.errors import InputError
 from judges.files import Row, Table, read_table
 from judges.formats import ReadOptions
-from judges.formats.records.columns import Columns
+from judges.formats.records.columns import Column, Columns
 from judges.formats.records.names import LABEL_NAMES, MAPPABLE
 from judges.reading import Loader
 from judges.reading.asking import summarise_columns
 from judges.reading.declared import declared_axes
 from judges.reading.mapped import MappedFile
-from judges.reading.saved import saved_for, with_saved
+from judges.reading.saved import in_force, noting, saved_for, with_its_columns, with_saved
 from judges.runs.saved import SavedMapping
 from judges.wording import listing, quoted
 
@@ -28,6 +28,10 @@ class LabelTable:
     mapped: dict[str, str]
     """The heading of each mapped field; "" for one that is left out."""
     saved: SavedMapping | None = None
+    notes: Sequence[str] = ()
+    """Those of the table's notes that are about saved mappings."""
+    as_typed: Column | None = None
+    """The mapped labels, before `--verdicts` gave their words a meaning."""
 
 
 def open_labels(options: ReadOptions) -> LabelTable:
@@ -44,16 +48,19 @@ def open_labels(options: ReadOptions) -> LabelTable:
         verdicts = (
             {**saved.scores_of_words, **options.verdicts} if OF_LABELS_ALONE & saved.map.keys() else options.verdicts
         )
+        notes = in_force(saved, options, LABEL_NAMES).notes
         options = replace(with_saved(options, saved, LABEL_NAMES), verdicts=verdicts)
-        table.notes.append(saved.note)
+    else:
+        notes = _passed_over(table, options)
+    table.notes.extend(notes)
     wanted = {field: at for field, at in options.mapping.items() if field in LABEL_NAMES}
     columns = Columns(table) if wanted else Columns(Table([], []))
     found = {field: column for field, at in wanted.items() if at and (column := columns.at(at))}
     if absent := [field for field in wanted.keys() & OF_LABELS_ALONE if wanted[field] and field not in found]:
         cause = f"has nothing at {quoted(wanted[absent[0]])}, which --map {absent[0]} names."
-        raise InputError(cause, file=path, fix=f"Its columns are {listing(table.columns, 20)}.")
-    if "label" in found:
-        found["label"] = found["label"].translated(options.verdicts)
+        raise InputError("\n".join([cause, *notes]), file=path, fix=f"Its columns are {listing(table.columns, 20)}.")
+    if as_typed := found.get("label"):
+        found["label"] = as_typed.translated(options.verdicts)
     rows = [
         Row(row.place, row.cells | {column.path: column.values[index] for column in found.values()})
         for index, row in enumerate(table.rows)
@@ -61,7 +68,17 @@ def open_labels(options: ReadOptions) -> LabelTable:
     headings = list(dict.fromkeys([*table.columns, *(column.path for column in found.values())]))
     left_out = {field: "" for field, at in wanted.items() if not at and field in OF_LABELS_ALONE}
     mapped = {field: column.path for field, column in found.items()} | left_out
-    return LabelTable(replace(table, columns=headings, rows=rows), mapped, saved)
+    return LabelTable(replace(table, columns=headings, rows=rows), mapped, saved, notes, as_typed)
+
+
+def _passed_over(table: Table, options: ReadOptions) -> list[str]:
+    """Notes on the mappings of labels that would apply but for some further columns."""
+    return [
+        f"The mapping {saved.name} in judges.toml is not used, as this file also has {listing(further)}. "
+        f"To read it in that way, add {' '.join(saved.flags)}"
+        for saved, further in with_its_columns(table, options.file)
+        if OF_LABELS_ALONE & (saved.map.keys() - options.mapping.keys())
+    ]
 
 
 def fields_for_labels(paths: list[Path], mapping: Mapping[str, str], encoding: str | None) -> list[str]:
@@ -91,7 +108,8 @@ def mapped_labels(path: Path, loader: Loader) -> MappedFile:
         cause = f"--map {unused[0]} names no column of it, or no field of a label."
         raise InputError(cause, file=path, fix=f"The fields of labels are {', '.join(LABEL_NAMES)}.")
     axes = [axis.name for axis in declared_axes()]
-    layout = find_layout(opened.table, path, axes, None, for_axis=False, mapped=opened.mapped)
+    with noting(opened.notes):
+        layout = find_layout(opened.table, path, axes, None, for_axis=False, mapped=opened.mapped)
     columns = summarise_columns(Columns(opened.table), layout.fields)
     own = {
         one.heading: f"labels on {one.axis}" if one.axis else f"labels by {one.rater}"
@@ -100,6 +118,8 @@ def mapped_labels(path: Path, loader: Loader) -> MappedFile:
     }
     for column in columns:
         column.read_as = own.get(column.path, column.read_as)
+        if opened.as_typed and opened.as_typed.present and column.path == opened.as_typed.path:
+            column.example = quoted(opened.as_typed.present[0], 40)
     return MappedFile(
         file=str(path),
         format="labels",

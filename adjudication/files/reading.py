@@ -18,6 +18,7 @@ from judges.errors import InputError
 from judges.files import Row, fold, read_table
 from judges.files.cells import as_name
 from judges.formats import ReadOptions
+from judges.reading.saved import noting
 from judges.runs import Run
 from judges.runs.axes import axis_names, find_axis
 from judges.runs.preferences import refuse_preferences
@@ -73,9 +74,17 @@ def read_labels(
         return LabelFile(path, Labels(labels), notes=[*table.notes, *notes], runs=runs)
     declared = [axis.name for run in runs for axis in run.source.declared]
     axes, chosen = list(dict.fromkeys([*declared, *axis_names(runs)])), runs[0].source.axis if runs else None
-    layout = find_layout(
-        table, path, [*axes, *filter(None, [chosen])], rater, for_axis=chosen is not None, mapped=opened.mapped
-    )
+    scores = [run.source.mapping.get("score", "") for run in runs]
+    with noting(opened.notes):
+        layout = find_layout(
+            table,
+            path,
+            [*axes, *filter(None, [chosen])],
+            rater,
+            for_axis=chosen is not None,
+            mapped=opened.mapped,
+            scores=scores,
+        )
     named = {column.axis for column in layout.columns} | {as_name(layout.cell(row, "axis")) for row in table.rows}
     # A file that has labels on the axis means its others as they stand.
     default = None if chosen and fold(chosen) in (fold(name) for name in named if name) else chosen
@@ -93,7 +102,8 @@ def read_labels(
     if axes and (strange := sorted(reading.axes - set(axes))):
         notes.append(f"No judge of the run grades {listing([quoted(axis) for axis in strange])}.")
     try:
-        return _marked_if_copied(replace(reading.result(path, notes), runs=runs), layout)
+        with noting(opened.notes):
+            return _marked_if_copied(replace(reading.result(path, notes), runs=runs), layout)
     except InputError:
         if reading.nothing_fits and len(table.rows) > _ROWS_WORTH_LISTING:
             # Short rows were let through, but if the columns are shifted, that is the cause.
@@ -149,7 +159,7 @@ class _LabelReader:
             (self._absent if tolerated else self._problems).append(f"{row.place}: {error.cause}")
 
     def _take(self, row: Row) -> None:
-        clues = self._reader.clues(row)
+        clues = self._finder.with_system(self._reader.clues(row), as_name(self._reader.layout.cell(row, "system")))
         if not self._reader.filled(row):
             with suppress(InputError):
                 if clues.key:
@@ -196,9 +206,10 @@ class _LabelReader:
             rows = count(len(self._outdated), "row is", "rows are")
             notes.append(f"{rows} on items that have changed or gone. Such labels are kept, but do not count.")
         if self._other_runs and not self._latest:
-            raise InputError(
-                f"its run column names only {others}.", file=path, fix="Give that run, or mend the column."
-            )
+            fields = self._reader.layout.fields
+            cause = f"its {fields.get('run') or fields['system']} column names only {others}."
+            fix = "Give that run. If the labels are on this run's answers all the same, add --map run="
+            raise InputError(cause, file=path, fix=fix)
         if self._other_runs:
             notes.append(f"Left out {count(sum(self._other_runs.values()), 'row')} of runs not given: {others}.")
         if self._absent:

@@ -35,6 +35,10 @@ class ReadOptions:
     """The declared axes. A column of such a name holds grades on it, and is not offered as the score."""
     sheet: str | None = None
     """The one to read, if the file is a workbook that has it."""
+    is_scale_saved: bool = False
+    """Whether the scale is remembered from another file of this shape, which may have had another judge."""
+    reference: str | None = None
+    """The benchmark's own file, which is joined after reading."""
 
 
 class Format(Protocol):

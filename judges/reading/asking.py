@@ -1,30 +1,53 @@
 """Makes a question of what a file leaves open: its columns, and the options that work, each tried on the file."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from judges.advice import Advice, Choice, ColumnSummary, Command, Question, UnsettledError
 from judges.errors import InputError
-from judges.files import Row, Table
+from judges.files import Row, Table, fold
 from judges.files.cells import as_text
 from judges.formats.format import INFERRED
 from judges.formats.records.columns import Column, Columns
 from judges.runs import Run
 from judges.runs.pairing import mean_score
 from judges.stats import mean
-from judges.wording import quoted
+from judges.wording import quoted, shell_words
 
 _MOST_CHOICES = 4
 _MOST_TRIED = 8
 _MOST_STEPS = 3
 
+Load = Callable[[Advice], list[Run]]
+"""Reads a path again, with further options."""
 
-def ask(
-    unsettled: UnsettledError, load: Callable[[Advice], list[Run]], ranking: Command, runs: Sequence[Run] = ()
-) -> Question:
-    """`load` reads the file again with further options, and `runs` are what it gave without them."""
+
+@dataclass(frozen=True)
+class Trials:
+    """The ways to try options on what a command was given."""
+
+    path: Load
+    file: Load | None
+    """Where the path is a folder: the file in it that the question is about."""
+    others: Sequence[Load]
+    """The command's other paths, which its options reach too."""
+    given: Advice
+    """The options that it has already."""
+    opening: Sequence[str] = ()
+    """Its `--from` and `--encoding`, as they are typed."""
+
+
+@dataclass(frozen=True)
+class _Success:
+    advice: Advice
+    runs: list[Run]
+
+
+def ask(unsettled: UnsettledError, trials: Trials, ranking: Command, runs: Sequence[Run] = ()) -> Question:
+    """`runs` are what the path gave without further options."""
     obstacles: list[InputError] = []
-    choices = list(islice(_working(load, Advice(), unsettled, obstacles, _MOST_STEPS), _MOST_CHOICES))
+    choices = list(islice(_choices(unsettled, trials, obstacles), _MOST_CHOICES))
     faults = [fault for fault in obstacles if not isinstance(fault, UnsettledError)]
     if faults and not choices and not runs and type(unsettled) is UnsettledError:
         raise faults[0]  # No option helps while the file has another fault, so that one is reported first.
@@ -32,7 +55,7 @@ def ask(
         cause=unsettled.cause,
         file=str(unsettled.file),
         place=unsettled.place,
-        columns=unsettled.columns or columns_of(runs),
+        columns=unsettled.columns or columns_of([run for run in runs if str(unsettled.file) in run.source.files]),
         choices=choices,
         otherwise=unsettled.fix,
         ranking=ranking,
@@ -77,27 +100,59 @@ def _summary(column: Column, field: str | None) -> ColumnSummary:
     return summary
 
 
-def _working(
-    load: Callable[[Advice], list[Run]],
-    before: Advice,
-    unsettled: UnsettledError,
-    obstacles: list[InputError],
-    steps: int,
-) -> Iterator[Choice]:
+def _choices(unsettled: UnsettledError, trials: Trials, obstacles: list[InputError]) -> Iterator[Choice]:
+    """Options that do for the file, but not for the others that are read with it, are offered for saving."""
+    most = _MOST_CHOICES if len(unsettled.advice) == 1 else 1
+    for advice in unsettled.advice[:_MOST_TRIED]:
+        on_path = list(islice(_working(trials.path, advice, obstacles, _MOST_STEPS), most))
+        on_file = _working(trials.file, advice, obstacles, _MOST_STEPS) if trials.file else ()
+        for success in on_path or islice(on_file, most):
+            choice = choice_of(success.advice, success.runs)
+            if not (on_path and all(_suits(other, success.advice) for other in trials.others)):
+                choice.saving = _saving(unsettled, trials, success)
+            yield choice
+
+
+def _working(load: Load, advice: Advice, obstacles: list[InputError], steps: int) -> Iterator[_Success]:
     """Advice that leads to another question is completed. Among several, each is completed in only one way."""
-    for advice in map(before.then, unsettled.advice[:_MOST_TRIED]):
-        further: UnsettledError | None
-        try:
-            runs = load(advice)
-            further = next(filter(None, (run.source.unsettled for run in runs)), None)
-        except InputError as error:
-            obstacles.append(error)
-            runs, further = [], error if isinstance(error, UnsettledError) else None
-        if further and steps > 1:
-            completed = _working(load, advice, further, obstacles, steps - 1)
-            yield from completed if len(unsettled.advice) == 1 else islice(completed, 1)
-        elif runs and not further:
-            yield choice_of(advice, runs)
+    further: UnsettledError | None
+    try:
+        runs = load(advice)
+        further = next(filter(None, (run.source.unsettled for run in runs)), None)
+    except InputError as error:
+        obstacles.append(error)
+        runs, further = [], error if isinstance(error, UnsettledError) else None
+    if runs and not further:
+        yield _Success(advice, runs)
+    elif further and steps > 1:
+        for later in further.advice[:_MOST_TRIED]:
+            if not _undoes(later, advice):
+                completed = _working(load, advice.then(later), obstacles, steps - 1)
+                yield from completed if len(further.advice) == 1 else islice(completed, 1)
+
+
+def _undoes(later: Advice, advice: Advice) -> bool:
+    """Whether it gives another scale, or another column for a field. A path inside the same column is no other."""
+    if later.scale and advice.scale:
+        return True
+    both = later.mapping.keys() & advice.mapping.keys()
+    return any(not later.mapping[field].startswith(f"{advice.mapping[field]}.") for field in both)
+
+
+def _suits(load: Load, advice: Advice) -> bool:
+    """A scale does not suit a file that reads without one, as it would change that file's score."""
+
+    def reads(options: Advice) -> bool:
+        return any(_working(load, options, [], 1))
+
+    return reads(advice) and not (advice.scale and reads(replace(advice, scale=None)))
+
+
+def _saving(unsettled: UnsettledError, trials: Trials, success: _Success) -> Command:
+    given, used = trials.given, success.runs[0].source.mapping
+    own = {field: path for field, path in given.mapping.items() if fold(used.get(field, "")) == fold(path)}
+    flags = replace(given, mapping=own).then(success.advice).flags
+    return Command("map", (shell_words(unsettled.file), *trials.opening, *flags))
 
 
 def _score(run: Run) -> float | None:

@@ -15,7 +15,7 @@ from judges.formats.records.tools import get
 from judges.reading.combining import combine
 from judges.reading.conditions import mark_conditions
 from judges.reading.inferred.inference import Dataset, NotARun, infer
-from judges.reading.saved import saved_for, with_saved
+from judges.reading.saved import in_force, noting, saved_for, with_saved
 from judges.runs import Run
 from judges.runs.grouping import natural_order
 from judges.runs.models import same_model
@@ -34,16 +34,19 @@ def read_file(options: ReadOptions) -> list[Run]:
     saved = saved_for(document, file)
     if saved and saved.encoding and guesses:
         document, guesses = open_document(file, saved.encoding, sheet=options.sheet)
+    remembered = in_force(saved, options).notes if saved else []
     options = with_saved(options, saved) if saved else options
     files = {str(file): file_hash(file) if file.is_file() else ""}
     sheets: Mapping[str, Document] = document.sheets if isinstance(document, Table) else {}
     runs = []
     for sheet, part in (sheets or {"": document}).items():
         name, notes = (options.format, []) if options.format else _recognise(part)
-        for run in _read_as(name, part, options):
+        with noting(remembered):
+            found = _read_as(name, part, options)
+        for run in found:
             run.name = run.name if "name" in run.model_fields_set else name_of(file)
             run.source.path, run.source.files, run.source.format, run.source.saved = str(file), dict(files), name, saved
-            run.source.notes += [*guesses, *notes, *([saved.note] if saved else [])]
+            run.source.notes += [*guesses, *notes, *remembered]
             run.source.scale = options.scale or run.source.scale
             run.summary = None if run.source.conditions else run.summary  # It was that of all the conditions.
             if sheet:

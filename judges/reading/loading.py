@@ -13,12 +13,13 @@ from judges.formats.format import FORMATS, INFERRED, ReadOptions
 from judges.formats.records.fields import check_fields
 from judges.formats.records.names import MAPPABLE
 from judges.loops import step
-from judges.reading.asking import ask, choice_of
+from judges.reading.asking import Trials, ask, choice_of
 from judges.reading.benchmarks import LOCOMO, LOCOMO_CATEGORIES, apply_benchmark, missing_texts
 from judges.reading.conditions import check_one_condition
 from judges.reading.declared import declare, declared_axes
 from judges.reading.folders import Reader
 from judges.reading.reference import join_reference, load_reference
+from judges.reading.saved import in_force, noting
 from judges.runs import ABSTENTION, Item, Run, Summary
 from judges.runs.answers import drop_reasoning
 from judges.runs.grouping import key_of
@@ -99,6 +100,8 @@ class Loader:
     axis: str | None = None
     optional: Sequence[str] = ()
     """The mapped fields that no run need have, since a file of labels has them."""
+    paths: Sequence[Path] = ()
+    """All those that the command reads with these options."""
     _passed_over: list[Run] = field(default_factory=list, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -181,17 +184,29 @@ class Loader:
                 )
 
     def _load(self, path: Path, *, files_are_systems: bool) -> list[Run]:
-        again = partial(self._read_with, path, files_are_systems)
+        ask_about = partial(self._ask, path, files_are_systems)
         try:
             runs = self._read(path, files_are_systems)
         except UnsettledError as unsettled:
-            raise QuestionError(ask(unsettled, again, self._ranking(path))) from None
+            raise QuestionError(ask_about(unsettled)) from None
         for run in runs:
             if run.primary:
                 run.source.unsettled = None  # Another file of the folder has its verdicts.
             elif run.source.unsettled:
-                run.source.ask = cache(partial(ask, run.source.unsettled, again, self._ranking(path), runs))
+                run.source.ask = cache(partial(ask_about, run.source.unsettled, runs))
         return runs
+
+    def _ask(
+        self, path: Path, files_are_systems: bool, unsettled: UnsettledError, runs: Sequence[Run] = ()
+    ) -> Question:
+        trials = Trials(
+            path=partial(self._read_with, path, files_are_systems),
+            file=partial(self._read_with, Path(unsettled.file or path), files_are_systems) if path.is_dir() else None,
+            others=[partial(self._read_with, other, files_are_systems) for other in self.paths if other != path],
+            given=Advice(self.mapping, self.scale, self.verdicts),
+            opening=[flag for flag in self._flags() if flag.startswith(("--from ", "--encoding "))],
+        )
+        return ask(unsettled, trials, self._ranking(path), runs)
 
     def _read_with(self, path: Path, files_are_systems: bool, advice: Advice) -> list[Run]:
         if advice.mapping.keys() & self.mapping.keys() or (advice.scale and self.scale):
@@ -211,13 +226,15 @@ class Loader:
         axes = declared_axes()
         options = ReadOptions(path, mapping, self.scale, self.format, keys, self.verdicts, self.encoding)
         options = replace(options, axes=[axis.name for axis in axes], sheet=system)
+        options = replace(options, reference=str(self.reference) if self.reference else None)
         reader = Reader(options, files_are_systems)
         with step(f"Reading {path.name}"):
             runs = reader.read(path) if system is None else _of_system(reader.read(path), system, path)
         for run in runs:
             saved = run.source.saved
             if run.items and (reference := self.reference or (saved and saved.reference)):
-                join_reference(run, load_reference(Path(reference), self.encoding))
+                with noting(in_force(saved, options).notes if saved else []):
+                    join_reference(run, load_reference(Path(reference), self.encoding))
             elif len(reader.datasets) == 1 and not all(item.references for item in run.items):
                 join_reference(run, load_reference(reader.datasets[0], self.encoding))
             apply_benchmark(run)

@@ -9,7 +9,6 @@ from judges.reading.asking import choice_of, columns_of
 from judges.reading.loading import Loader
 from judges.reading.saved import save_mapping
 from judges.result import Result
-from judges.runs.saved import SavedMapping
 
 
 class MappedFile(Result):
@@ -25,6 +24,10 @@ class MappedFile(Result):
     """The name of the mapping in `judges.toml` that applies to it."""
     is_new: bool = False
     """Whether that mapping has just been saved."""
+    options: list[str] = []
+    """Those that have just been saved."""
+    replaced: list[str] = []
+    """Those that the mapping had before, if they were others."""
     notes: list[Sentence] = []
 
 
@@ -45,7 +48,11 @@ def mapped_run(file: Path, loader: Loader) -> MappedFile:
     )
 
 
-def remember(file: Path, loader: Loader) -> SavedMapping:
+def remember(mapped: MappedFile, loader: Loader) -> MappedFile:
+    file = Path(mapped.file)
     options = ReadOptions(file, loader.mapping, loader.scale, loader.format, (), loader.verdicts, loader.encoding)
     reference = Path(loader.reference).as_posix() if loader.reference else None
-    return save_mapping(options, reference, drop_reasoning=loader.drop_reasoning)
+    saving = save_mapping(replace(options, reference=reference), drop_reasoning=loader.drop_reasoning)
+    now, before = saving.saved.flags, saving.replaced.flags if saving.replaced else []
+    replaced = [] if set(before) == set(now) else before
+    return mapped.model_copy(update={"saved": saving.saved.name, "is_new": True, "options": now, "replaced": replaced})

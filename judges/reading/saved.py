@@ -1,7 +1,8 @@
 """Mappings that `judges.toml` remembers, each for every file of one shape."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
@@ -19,11 +20,18 @@ from judges.reading.inferred.locating import locate
 from judges.runs.saved import SavedMapping
 
 
+@dataclass(frozen=True)
+class Saving:
+    saved: SavedMapping
+    replaced: SavedMapping | None
+    """What stood under its name before."""
+
+
 def saved_mappings() -> list[SavedMapping]:
     return [_checked(name, table) for name, table in read_settings("mappings").items()]
 
 
-def save_mapping(options: ReadOptions, reference: str | None, *, drop_reasoning: bool) -> SavedMapping:
+def save_mapping(options: ReadOptions, *, drop_reasoning: bool) -> Saving:
     """Remembers the options for files of this one's shape, on top of any that were remembered for it."""
     document, _ = open_document(options.file, options.encoding, ragged=True)
     if is_our_own(document):
@@ -32,20 +40,21 @@ def save_mapping(options: ReadOptions, reference: str | None, *, drop_reasoning:
     if before:
         options = with_saved(options, before, (*MAPPABLE, *LABEL_NAMES))
     columns = _shape(document, options.file, options.mapping.get("items"))
+    replaced = before if before and set(map(fold, before.columns)) == set(map(fold, columns)) else None
     saved = SavedMapping(
-        name=before.name if before and set(before.columns) == set(columns) else _new_name(options.file),
-        columns=columns,
+        name=replaced.name if replaced else _new_name(options.file),
+        columns=replaced.columns if replaced else columns,
         map=dict(options.mapping),
         scale=options.scale,
         verdicts={word: "" if score is None else score for word, score in options.verdicts.items()},
         format=options.format,
         encoding=options.encoding or (before.encoding if before else None),
-        reference=reference or (before.reference if before else None),
+        reference=options.reference or (before.reference if before else None),
         drop_reasoning=drop_reasoning or bool(before and before.drop_reasoning),
     )
     table = saved.model_dump(mode="json", by_alias=True, exclude={"name"}, exclude_defaults=True)
     write_setting("mappings", saved.name, table)
-    return saved
+    return Saving(saved, replaced)
 
 
 def is_our_own(document: Document) -> bool:
@@ -55,13 +64,27 @@ def is_our_own(document: Document) -> bool:
 
 def saved_for(document: Document, file: Path) -> SavedMapping | None:
     """The file must have all the mapping's columns, and no other under a main field's name. The closest fit wins."""
-    fitting = []
-    for saved in () if is_our_own(document) else saved_mappings():
-        columns = {fold(name) for row in _rows(document, file, saved.map.get("items")) for name in row}
-        wanted = set(map(fold, saved.columns))
-        if wanted <= columns and not any(is_named(name, *CORE) for name in columns - wanted):
-            fitting.append(saved)
+    fitting = [saved for saved, further in with_its_columns(document, file) if not further]
     return max(fitting, key=lambda saved: len(saved.columns), default=None)
+
+
+def with_its_columns(document: Document, file: Path) -> Iterator[tuple[SavedMapping, list[str]]]:
+    """The mappings whose columns the file has, each with the file's further columns under a main field's name."""
+    for saved in () if is_our_own(document) else saved_mappings():
+        columns = {fold(name): name for row in _rows(document, file, saved.map.get("items")) for name in row}
+        wanted = set(map(fold, saved.columns))
+        if wanted <= columns.keys():
+            yield saved, [name for folded, name in columns.items() if folded not in wanted and is_named(folded, *CORE)]
+
+
+@contextmanager
+def noting(notes: Sequence[str]) -> Iterator[None]:
+    """An error may be due to a mapping that the user has forgotten, so it takes the notes that would have said so."""
+    try:
+        yield
+    except InputError as error:
+        error.cause = "\n".join([error.cause, *notes])
+        raise
 
 
 def _shape(document: Document, file: Path, items: str | None) -> list[str]:
@@ -73,17 +96,32 @@ def _shape(document: Document, file: Path, items: str | None) -> list[str]:
     return [name for name in names if is_named(name, *CORE) or all(name in row for row in body)]
 
 
-def with_saved(options: ReadOptions, saved: SavedMapping, fields: Collection[str] = MAPPABLE) -> ReadOptions:
-    """What the user gives now prevails over what was saved."""
+def in_force(saved: SavedMapping, options: ReadOptions, fields: Collection[str] = MAPPABLE) -> SavedMapping:
+    """What the user gives now prevails over what was saved. This is the rest."""
     given = set(options.mapping.values()) - {""}
     kept = {field: path for field, path in saved.map.items() if path not in given and field in fields}
     has_other_score = options.mapping.get("score", saved.map.get("score")) != saved.map.get("score")
+    verdicts = {} if has_other_score else saved.verdicts
+    rest = {
+        "map": {field: path for field, path in kept.items() if field not in options.mapping},
+        "scale": None if options.scale or has_other_score else saved.scale,
+        "verdicts": {word: score for word, score in verdicts.items() if word not in options.verdicts},
+        "format": None if options.format else saved.format,
+        "encoding": None if options.encoding else saved.encoding,
+        "reference": None if options.reference else saved.reference,
+    }
+    return saved.model_copy(update=rest)
+
+
+def with_saved(options: ReadOptions, saved: SavedMapping, fields: Collection[str] = MAPPABLE) -> ReadOptions:
+    rest = in_force(saved, options, fields)
     return replace(
         options,
-        mapping={**kept, **options.mapping},
-        scale=options.scale or (None if has_other_score else saved.scale),
-        verdicts={**({} if has_other_score else saved.scores_of_words), **options.verdicts},
-        format=options.format or saved.format,
+        mapping={**rest.map, **options.mapping},
+        scale=options.scale or rest.scale,
+        is_scale_saved=rest.scale is not None,
+        verdicts={**rest.scores_of_words, **options.verdicts},
+        format=options.format or rest.format,
     )
 
 

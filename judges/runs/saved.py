@@ -35,9 +35,12 @@ class SavedMapping(BaseModel):
         return {word: None if score == "" else score for word, score in self.verdicts.items()}
 
     @property
-    def note(self) -> str:
+    def flags(self) -> list[str]:
         flags = Advice(self.map, self.scale, self.scores_of_words).flags
         others = {"--from": self.format, "--encoding": self.encoding, "--reference": self.reference}
         flags += [f"{flag} {value}" for flag, value in others.items() if value]
-        flags += ["--drop-reasoning"] if self.drop_reasoning else []
-        return f"Read by the mapping {self.name} in judges.toml: {' '.join(flags)}"
+        return [*flags, "--drop-reasoning"] if self.drop_reasoning else flags
+
+    @property
+    def notes(self) -> list[str]:
+        return [f"Read by the mapping {self.name} in judges.toml: {' '.join(self.flags)}"] if self.flags else []

@@ -312,3 +312,48 @@ def test_a_doubtful_time_does_not_decide_which_label_stands(time, run, cli, writ
 def test_a_sentence_under_reason_is_a_note(run, write):
     [label] = read_labels(write("l.csv", "id,rater,label,reason\n8,a,wrong,not worked out\n"), [load_run(run)]).labels
     assert (label.reason, label.note) == (None, "not worked out")
+
+
+def results_with(**added):
+    """A copy of the results, in which people have failed every answer."""
+    return [row | added for row in ROWS]
+
+
+@pytest.mark.parametrize("rater", [None, "ann"])
+@pytest.mark.parametrize("added", [{"human": 0}, {"correct": 0}, {"correct": 0, "reviewer": "bo"}])
+def test_the_judges_column_gives_way_to_peoples(run, write, added, rater):
+    labels = read(run, write("copy.jsonl", results_with(**added)), rater=rater).labels
+    assert [label.decision for label in labels] == ["wrong"] * 3
+
+
+@pytest.mark.parametrize("rater", [None, "ann"])
+@pytest.mark.parametrize("more", [{}, {"reviewer": "bo"}, {"verdict": 1}])
+def test_an_unknown_column_beside_the_judges_is_asked_about(run, write, more, rater):
+    path = write("copy.jsonl", results_with(human_ok=0, **more))
+    with pytest.raises(InputError, match="--map label=human_ok"):
+        read(run, path, rater=rater)
+    labels = read(run, path, rater=rater, mapping={"label": "human_ok"}).labels
+    assert [label.decision for label in labels] == ["wrong"] * 3
+
+
+def test_the_judges_column_is_no_rater_whatever_its_name(write):
+    run = write("run.csv", "id,answer,is_correct\n1,Rain.,1\n")
+    assert said(read(run, write("copy.csv", "id,answer,is_correct,human\n1,Rain.,1,0\n")).labels) == [
+        ("1", "human", "wrong")
+    ]
+
+
+@pytest.mark.parametrize("column", ["system", "model"])
+def test_rows_that_name_another_system_do_not_land_on_this_one(run, write, column):
+    both = write("both.csv", f"id,rater,label,{column}\n8,ann,correct,run\n9,ann,correct,other\n")
+    assert said(read(run, both).labels) == [("8", "ann", "correct")]
+    theirs = write("theirs.csv", f"id,rater,label,{column}\n9,ann,correct,other\n")
+    with pytest.raises(InputError, match=f'{column} column names only "other"'):
+        read(run, theirs)
+    assert len(read(run, theirs, mapping={"run": ""}).labels) == 1
+    assert len(read(write("named.jsonl", results_with(**{column: "other"})), theirs).labels) == 1
+
+
+def test_a_row_that_shows_this_runs_answer_counts_whatever_its_system(run, write):
+    path = write("labels.csv", "id,rater,label,system,answer\n8,ann,correct,ours,=1+1\n8,ann,wrong,theirs,3\n")
+    assert said(read(run, path).labels) == [("8", "ann", "correct")]

@@ -3,7 +3,7 @@
 import pytest
 
 import judges
-from tests.support.questions import asked_commands, commands_in
+from tests.support.questions import asked_commands, commands_in, run_of
 from tests.support.runs import passing, rows
 
 
@@ -135,3 +135,128 @@ def test_in_python_the_question_is_a_value(files):
     with pytest.raises(judges.InputError, match="--map score=new_score") as raised:
         judges.compare(run, run)
     assert raised.value.question.choices[1].scores == {"two-scores": 0.75}
+
+
+ITEMS = "".join(f"q{n},Why {n}?,Rain,Because {n},{score}\n" for n, score in enumerate(passing(3, 4)))
+WITH_IDS = f"id,question,gold,response,score\n{ITEMS}"
+WITHOUT_IDS = "".join(line.partition(",")[2] for line in WITH_IDS.splitlines(keepends=True))
+FOOTERS = {
+    "a.csv": f"{WITH_IDS}\nHow we did,,,,75%\n",
+    "b.csv": f"{WITH_IDS}Total correct,,,,3\nShare right,,,,0.75\n",
+    "c.csv": f"{WITHOUT_IDS}Overall accuracy (4 questions),,,0.75\n",
+    "d.csv": "id,score\n1,1\n2,1\n3,1\n4,0\nPass rate,0.75\n",
+    "e.jsonl": [*rows(passing(3, 4)), {"id": "SUMMARY", "score": 0.75, "total": 4}],
+}
+
+
+@pytest.mark.parametrize("name", FOOTERS)
+def test_last_rows_without_an_items_texts_are_left_out(cli, write, name):
+    shown = cli("show", write(name, FOOTERS[name]), "--json").json
+    assert (shown["items"], shown["score"]) == (4, 0.75) and "Left out" in shown["notes"][0]
+
+
+@pytest.mark.parametrize(
+    "last", [{"id": "x", "score": 0}, {"id": "x", "error": "Timeout"}, {"id": "x", "question": "Why?", "score": 1}]
+)
+def test_a_last_item_that_failed_or_has_no_answer_is_kept(write, last):
+    assert len(judges.load_run(write("run.jsonl", [*rows(passing(3, 4)), last])).items) == 5
+
+
+def under(column, first, second):
+    return rows(passing(3, 4), **{column: first}) + rows(passing(1, 4), **{column: second})
+
+
+def test_words_under_run_may_be_systems_or_repeats(cli, write):
+    path = write("run.jsonl", under("run", "baseline", "reranked"))
+    systems, repeats = (cli(*command, "--json").json for command in asked_commands(cli, path))
+    assert ([one["score"] for one in systems["systems"]], repeats["score"]) == ([0.75, 0.25], 0.5)
+
+
+@pytest.mark.parametrize("seeds", [("run", 1, 2), ("run", "run-1", "run-2"), ("seed", "red", "blue")])
+def test_numbered_runs_and_any_seeds_are_repeats(cli, write, seeds):
+    assert cli("show", write("run.jsonl", under(*seeds)), "--json").json["score"] == 0.5
+
+
+def test_files_that_name_their_run_in_words_are_ranked_apart(write):
+    for name, passed in (("baseline", 3), ("reranked", 1)):
+        write(f"runs/{name}.jsonl", rows(passing(passed, 4), run=name))
+    assert [judges.show(run).score for run in judges.load_runs("runs")] == [0.75, 0.25]
+
+
+def test_every_other_number_is_named_beside_a_score(cli, write):
+    path = write("run.jsonl", rows([1, 1, 1, 0], is_right=lambda n: n == 0, regraded=lambda n: n % 2, ms=2.5))
+    assert "is_right (mean 0.25), regraded (mean 0.5) and ms (mean 2.5)" in cli("show", path).text
+
+
+def with_score_under(heading, scores):
+    return [{heading if name == "score" else name: cell for name, cell in row.items()} for row in rows(scores)]
+
+
+def test_ok_is_the_first_offer(cli, write):
+    assert asked_commands(cli, write("run.jsonl", with_score_under("ok", [True, False])))[0][-1] == "score=ok"
+
+
+def test_files_that_need_different_options_are_settled_one_by_one(cli, write):
+    paths = write("a.jsonl", rows([1, 0], new_score=1)), write("b.jsonl", with_score_under("ok", [0, 0]))
+    for _ in paths:
+        first, *_others = commands_in(cli("rank", *paths))
+        assert first[0] == "map" and cli(*first).status == 0
+    assert [one["score"] for one in cli("rank", *paths, "--json").json["systems"]] == [0.5, 0]
+
+
+def test_options_that_suit_every_file_are_added_to_the_command(cli, write):
+    paths = [write(name, rows([1, 0], new_score=1)) for name in ("a.jsonl", "b.jsonl")]
+    assert [(command[0], cli(*command).status) for command in commands_in(cli("compare", *paths))] == [
+        ("compare", 0)
+    ] * 2
+
+
+def test_one_files_scale_is_not_offered_for_a_file_of_passes(cli, write):
+    paths = write("a.jsonl", with_score_under("grade", [5, 1])), write("b.jsonl", rows([1, 0]))
+    assert {command[0] for command in commands_in(cli("compare", *paths))} == {"map"}
+
+
+def test_a_column_that_one_file_of_a_folder_has_is_offered_for_that_file(cli, write):
+    write("mix/a.jsonl", rows([1, 1], new_score=0, verdict=lambda n: n))
+    write("mix/b.jsonl", rows([1, 0], new_score=0))
+    commands = commands_in(cli("rank", "mix"))
+    assert [(command[0], command[-1]) for command in commands] == [
+        ("rank", "score=score"),
+        ("map", "score=verdict"),
+        ("rank", "score=new_score"),
+    ]
+    assert [cli(*command).status for command in commands] == [0, 0, 0]
+
+
+def test_a_restarted_run_is_not_offered_with_its_duplicates(cli, write):
+    outcome = cli("show", write("run.jsonl", rows([0, 0]) + rows(passing(3, 4))))
+    assert (outcome.status, commands_in(outcome)) == (2, []) and "started again" in outcome.text
+
+
+def test_a_baselines_verdicts_go_with_its_own_answers(cli, write):
+    path = write("run.jsonl", rows([1, 1], baseline_answer="No idea.", baseline_score=0))
+    ours, baseline = map(run_of, asked_commands(cli, path))
+    assert (ours.items[0].answer, baseline.items[0].answer) == ("It is locker 500.", "No idea.")
+    assert "baseline_score" not in judges.load_run(path).judges
+
+
+def test_ids_may_start_again_under_each_key(cli, write):
+    topics = {"geography": [1, 1], "history": [1, 0]}
+    path = write("run.json", {key: rows(own, question=lambda n, k=key: f"{k} {n}?") for key, own in topics.items()})
+    run = judges.load_run(path)
+    assert [(item.id, item.group) for item in run.items[1:3]] == [("geography:q1", None), ("history:q0", None)]
+    assert "geography and history are pooled" in run.source.notes[-1]
+    parts = cli("show", path, "--map", "category=@key", "--json").json["categories"]
+    assert {name: part["score"] for name, part in parts.items()} == {"geography": 1, "history": 0.5}
+
+
+@pytest.mark.parametrize(
+    "sides",
+    [
+        {"results": {"GPT-4.1": {"answer": "Rain.", "correct": 1}, "GPT-4.5": {"answer": "Sun.", "correct": 0}}},
+        {"Answer (GPT-4.1)": "Rain.", "Score (GPT-4.1)": 1, "Answer (GPT-4.5)": "Sun.", "Score (GPT-4.5)": 0},
+    ],
+)
+def test_a_side_keeps_its_name_as_written(write, sides):
+    path = write("run.jsonl", [{"question": f"Why {n}?", **sides} for n in range(3)])
+    assert [judges.show(judges.load_run(f"{path}#{name}")).score for name in ("GPT-4.1", "GPT-4.5")] == [1, 0]

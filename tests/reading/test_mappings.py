@@ -4,6 +4,7 @@ import pytest
 
 import adjudication
 import judges
+from tests.support.questions import commands_in
 from tests.support.runs import rows
 
 OPTIONS = ("--map", "answer=came_back", "--map", "score=stars", "--scale", "1:5")
@@ -118,3 +119,102 @@ def test_a_label_files_mapping_is_remembered(cli, write):
     found = adjudication.read_labels(write("more.csv", LABELS.replace("ann", "bo")), [run])
     assert [(label.rater, label.decision) for label in found.labels] == [("bo", "correct"), ("bo", "wrong")]
     assert "mapping labels" in found.notes[0]
+
+
+@pytest.mark.parametrize(("scores", "offered"), [([1, 1, 1, 1], [1, 0]), ([1, 1, 1, 0], [0.75])])
+def test_a_saved_scale_is_not_put_on_passes_and_fails(cli, write, scores, offered):
+    cli("map", write("grades.jsonl", rows([5, 1, 4])), "--scale", "1:5")
+    outcome = cli("show", write("passes.jsonl", rows(scores)))
+    assert outcome.status == 2 and "mapping grades in judges.toml: --scale 1:5" in outcome.text
+    assert [cli(*command, "--json").json["score"] for command in commands_in(outcome)] == offered
+
+
+def test_an_error_under_a_mapping_names_it(saved, cli, write):
+    outcome = cli("show", write("week2.jsonl", week(9, 2)))
+    assert outcome.status == 2 and "mapping week1 in judges.toml" in outcome.text
+
+
+def test_saving_again_shows_what_was_replaced(cli, write):
+    path = write("run.jsonl", rows([5, 1, 4]))
+    assert "It was" not in cli("map", path, "--scale", "1:5").text
+    assert "It was: --scale 1:5 It is now: --scale 0:5" in cli("map", path, "--scale", "0:5").text
+
+
+def test_what_a_flag_overrides_is_not_said_to_be_used(saved, cli):
+    said = cli("show", "week1.jsonl", "--scale", "0:5").text
+    assert "--map score=stars" in said and "1:5" not in said
+    assert "mapping week1" not in cli("show", "week1.jsonl", *OPTIONS).text
+
+
+def test_a_new_measure_beside_a_mapped_score_is_named(saved, cli, write):
+    assert "stars_v2 (mean 2.5)" in cli("show", write("week2.jsonl", week(5, 1, stars_v2=2.5))).text
+
+
+COMMENTED = """\
+# At the top.
+[mappings.mine] # Why.
+# About the columns.
+columns = [
+  "id", # The id.
+  "question", "reference", "answer", "score", "new_score"]
+
+[mappings.mine.map]
+# Use the new one.
+score = "new_score" # Since May.
+
+# About the tone.
+[axes.tone]
+rubric = "Polite?"
+"""
+
+
+def test_saving_keeps_every_comment_in_its_place(cli, write, workspace):
+    write("judges.toml", COMMENTED)
+    cli("map", write("run.jsonl", rows([1, 0], new_score=1)), "--map", "category=reference", "--drop-reasoning")
+    expected = COMMENTED.replace('"new_score"]\n', '"new_score"]\ndrop_reasoning = true\n')
+    assert (workspace / "judges.toml").read_text() == expected.replace("May.\n", 'May.\ncategory = "reference"\n')
+    cli("map", write("other.jsonl", week(5, 1)), *OPTIONS)
+    assert "# About the tone.\n[axes.tone]" in (workspace / "judges.toml").read_text()
+
+
+COLUMNS = 'columns = ["id", "question", "reference", "answer", "score", "new_score"]'
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        f'[mappings.mine]\n{COLUMNS}\nscale = [0, 1]\nmap = {{score = "new_score"}}',
+        f'[mappings.mine]\n{COLUMNS}\nmap.score = "new_score"\n# The end.\n',
+        f'[mappings]\nmine = {{{COLUMNS}, map = {{score = "new_score"}}}}\n',
+        f'[mappings.mine]\n{COLUMNS}\n[axes.tone]\nrubric = "Polite?"\n[mappings.mine.map]\nscore = "new_score"\n',
+    ],
+)
+def test_a_mapping_is_changed_however_it_was_written(cli, write, settings):
+    write("judges.toml", settings)
+    path = write("run.jsonl", rows([1, 0], new_score=1))
+    cli("map", path, "--map", "score=score", "--map", "category=reference", "--verdicts", "aye=1", "--drop-reasoning")
+    shown = cli("show", path, "--json").json
+    assert (shown["score"], len(shown["categories"])) == (0.5, 2) and "aye=1 --drop-reasoning" in str(shown["notes"])
+
+
+def test_a_label_files_words_are_shown_as_typed(cli, write):
+    columns = cli("map", write("labels.csv", LABELS), *FOR_LABELS, "--json").json["columns"]
+    assert columns[-1]["example"] == '"aye"'
+
+
+def test_a_mapping_that_a_label_file_just_misses_is_named(cli, write):
+    cli("map", write("labels.csv", LABELS), *FOR_LABELS)
+    run, more = write("run.jsonl", rows([1, 1])), write("more.csv", "ticket,who,ok,score\nq0,bo,nay,1\n")
+    said = cli("audit", run, "--labels", more).text
+    assert "mapping labels in judges.toml is not used, as this file also has score" in said
+    assert " ".join(FOR_LABELS) in said
+    assert cli("audit", run, "--labels", more, *FOR_LABELS, "--json").json["judges"]["recorded"]["agreement"] == 0
+
+
+def test_columns_that_a_path_leads_into_are_not_left_out(write):
+    run = judges.load_run(write("run.jsonl", rows([1, 1])))
+    labels = write("labels.jsonl", [{"task": {"ref": "q0"}, "by": {"name": "cy"}, "said": [{"good": True}]}])
+    found = adjudication.read_labels(
+        labels, [run], mapping={"id": "task.ref", "rater": "by.name", "label": "said.0.good"}
+    )
+    assert ([label.decision for label in found.labels], found.notes) == (["correct"], [])

@@ -76,8 +76,8 @@ class Reading:
 
         `labels` are the command's label files, which a mapping may be meant for.
         """
-        loader = replace(self.beside_labels(labels), keys=by or ())
-        runs = loader.checked([loader.run(path) for path in paths])
+        loader = replace(self.beside_labels(labels), keys=by or (), paths=list(paths))
+        runs = loader.checked([loader.run(path) for path in loader.paths])
         if not preferences:
             refuse_preferences(runs)
         return runs

@@ -34,4 +34,6 @@ def _details(result: MappedFile) -> list[str]:
         details.append(f"Its score is {listing(list(scores.values()))}.")
     if result.is_new:
         details.append(f"Saved as [mappings.{result.saved}] in judges.toml, for every file with these columns.")
+    if result.replaced:
+        details += [f"It was: {' '.join(result.replaced)}", f"It is now: {' '.join(result.options)}"]
     return details

@@ -11,7 +11,9 @@ def question_blocks(question: Question, given: Command) -> list[Block]:
     steps = [Step.run(choice.outcome, _command(choice, question, given)) for choice in question.choices]
     title = "Run the one that you mean" if len(steps) > 1 else "If this is what you mean"
     notes: list[str] = [question.otherwise] if question.otherwise else []
-    if question.ranking and steps and question.choices[0].options and given.name != "map":
+    if any(choice.saving for choice in question.choices):
+        notes.append("Options that do not suit the other files are saved with judges map. Then run your command again.")
+    elif question.ranking and steps and question.choices[0].options and given.name != "map":
         notes.append("judges map, with the same options, remembers them for every file of this shape.")
     return [columns_table(question.columns), Steps(title, steps), Notes(notes)]
 
@@ -22,5 +24,7 @@ def columns_table(columns: Sequence[ColumnSummary]) -> Grid:
 
 
 def _command(choice: Choice, question: Question, given: Command) -> Command:
+    if choice.saving:
+        return choice.saving
     needs_ranking = len(choice.scores) > 1 and given.name not in ("rank", "map")
     return (question.ranking if needs_ranking and question.ranking else given).plus(*choice.options)

@@ -275,8 +275,11 @@ def _pointed_to_conditions(
     ids = [entry.item.key for entry in entries]
     alone = (telling_apart(ids, {path: own}, _EVEN) for path, own in names.items())
     if not (keys := next(filter(None, alone), None) or telling_apart(ids, names, _EVEN)):
-        advice = [Advice({"id": ""}, hint="reads each row as an item of its own")]
-        return UnsettledError(error.cause, advice, file=options.file, place=error.place, fix=error.fix)
+        # Where a question comes again, reading each row as an item would count it twice.
+        asked = {(one.item.key, one.item.question, str(one.item.messages), *one.item.references) for one in entries}
+        advice = [Advice({"id": ""}, hint="reads each row as an item of its own")] if len(asked) == len(ids) else []
+        restarted = "" if advice else " If the run was started again, delete the earlier rows of each id."
+        return UnsettledError(error.cause, advice, file=options.file, place=error.place, fix=error.fix + restarted)
     flags = Advice(options.mapping, options.scale, options.verdicts).flags
     fix = across_advice(str(options.file), {**known, **{key: names[key][0] for key in keys}}, flags)
     advice = [Advice({"system": keys[0]})] if len(keys) == 1 and not fields.get("system") else []

@@ -52,6 +52,7 @@ def _of_judge(key: str, columns: Columns, fields: Fields, options: ReadOptions) 
     failed: dict[int, str] = {}
     if score := fields.get("score"):
         score = score.translated(options.verdicts)
+        check_saved_scale(score, options)
         failed = failed_calls(fields, score.scores)
         polls = _read_scores(score, columns.rows, [scale] * size if scale else stated_scales(fields), failed, options)
     others = zip(*(fields.values(name, size) for name in ("axes", "status", "judge", "reason", "reply")), strict=True)
@@ -83,6 +84,16 @@ def _of_judge(key: str, columns: Columns, fields: Fields, options: ReadOptions) 
             )
         )
     return verdicts
+
+
+def check_saved_scale(score: Column, options: ReadOptions) -> None:
+    """Passes and fails have the same columns as grades, and on the grades' scale they would all be near the bottom."""
+    if not (options.is_scale_saved and options.scale and options.scale[1] > 1):
+        return
+    if all(0 <= number <= 1 for number in score.numbers) and any(map(_is_bare, score.present)):
+        cause = f"{score.path} lies within 0 to 1, so the saved scale may not be this file's."
+        holding = [scale for scale in ((0, 1), options.scale) if scale[0] <= min(score.numbers, default=0)]
+        raise UnsettledError(cause, [Advice(scale=scale) for scale in holding], file=options.file)
 
 
 def _vote(key: str, score: float | None) -> Verdict:

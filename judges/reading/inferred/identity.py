@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 
 from judges.advice import Advice, UnsettledError
 from judges.files import fold
+from judges.formats import ReadOptions
 from judges.formats.records.columns import PARENT, Column, Columns, combined, repetition
 from judges.formats.records.fields import Chosen
 from judges.formats.records.names import NAMES
@@ -29,9 +30,38 @@ def choose_identity(columns: Columns, chosen: Chosen, items_path: str, free: lis
     notes = _split_by_columns(chosen, ids, free, file)
     if "group" not in chosen and (parent := columns.at(f"{PARENT}.id")) and parent not in ids[:1]:
         chosen["group"] = parent
+    keys = [key for name in ("@key", "@key2") if (key := columns.at(name))]
     if "id" not in chosen:
-        chosen["id"] = _choose_id(ids, chosen, free, notes)
+        chosen["id"] = _choose_id(ids, keys, chosen, free, notes)
+    for key in keys:
+        parts = _apart(chosen, "category", "group")
+        if len(set(combined(*parts, key))) > max(1, len(set(combined(*parts)))):
+            names = listing(sorted(key.distinct))
+            notes.append(f"The items under {names} are pooled. For a score of each, add --map category={key.path}")
     return notes
+
+
+def check_seed(columns: Columns, chosen: Chosen, options: ReadOptions) -> None:
+    """A column such as `run` holds seeds only if it numbers them. Other words in it may be the names of systems."""
+    seed = chosen.get("seed")
+    if not seed or seed.name == "seed" or "seed" in options.mapping or _stems(seed) <= {"", *NAMES["seed"]}:
+        return
+    del chosen["seed"]
+    asked = chosen.get("question") or chosen.get("id") or next(iter(_id_candidates(columns)), chosen.get("reference"))
+    base = [asked, *_apart(chosen, "group", "reader")]
+    is_a_key = fold(seed.path) in map(fold, options.keys)
+    if asked and not is_a_key and repetition(*base, seed) < repetition(*base):
+        advice = [
+            Advice({"system": seed.path}, hint="reads them as systems"),
+            Advice({"seed": seed.path}, hint="reads them as repeats of one system"),
+        ]
+        cause = f"the same questions come again under each {seed.path}: {listing(sorted(seed.distinct))}."
+        raise UnsettledError(cause, advice, file=options.file)
+
+
+def _stems(column: Column) -> set[str]:
+    """Its values without the numbers that they end in."""
+    return {fold(name).rstrip("0123456789 ") for name in column.distinct}
 
 
 def field_of_title(title: str) -> str | None:
@@ -56,7 +86,7 @@ def _apart(chosen: Chosen, *more: str) -> list[Column | None]:
 def _place_key(key: Column, titled: str | None, chosen: Chosen, ids: list[Column], free: list[Column]) -> None:
     """The same questions under several keys are systems, seeds or judges. Different ones are categories or groups."""
     text = chosen.get("question") or chosen.get("reference")
-    stems = {fold(name).rstrip("0123456789 ") for name in key.distinct}
+    stems = _stems(key)
     base = [text, *ids[:1], *_apart(chosen, "group")]
     is_repeated = bool(text or ids) and repetition(*base, key) <= repetition(*base) / _MOST_TIMES
     # Each conversation may number its own questions, so ids alone do not show that they come again.
@@ -145,7 +175,9 @@ def _joined(a: Column, b: Column) -> Column:
     return Column(a.path, [f"{first}/{second}" for first, second in combined(a, b)])
 
 
-def _choose_id(ids: Sequence[Column], chosen: Chosen, free: list[Column], notes: list[str]) -> Column | None:
+def _choose_id(
+    ids: Sequence[Column], keys: Sequence[Column], chosen: Chosen, free: list[Column], notes: list[str]
+) -> Column | None:
     apart, question, group = _apart(chosen, "reader"), chosen.get("question"), chosen.get("group")
     for column in (column for column in ids if repetition(column, *apart) == 1):
         if column is group:
@@ -155,6 +187,11 @@ def _choose_id(ids: Sequence[Column], chosen: Chosen, free: list[Column], notes:
         if group and group is not column and repetition(column, group, *apart) == 1:
             notes.append(f"{column.path} starts again in each group, so ids are GROUP:ID.")
             return Column(column.path, [f"{a}:{b}" if b else None for a, b in combined(group, column)])
+    for column, key in product(ids, keys):
+        asks_anew = question and repetition(column, question, *apart) == 1
+        if asks_anew and not column.is_named("group") and repetition(column, key, *apart) == 1:
+            notes.append(f"{column.path} starts again under each key, so ids are KEY:ID.")
+            return Column(column.path, [f"{a}:{b}" if b else None for a, b in combined(key, column)])
     turn = next((column for column in free if column.name in ("turn", "step", "part", "turn id")), None)
     if ids and turn and repetition(ids[0], turn, *apart) == 1:
         chosen.setdefault("group", ids[0])

@@ -13,14 +13,16 @@ from judges.formats.records.fields import Chosen, Fields
 from judges.formats.records.names import OF_AN_ITEM
 from judges.formats.records.rows import read_runs, with_source
 from judges.formats.records.stated import apply_settings
+from judges.formats.records.tags import plain_tags
+from judges.formats.records.verdicts import check_saved_scale
 from judges.reading.asking import summarise_columns
-from judges.reading.inferred.identity import choose_identity
+from judges.reading.inferred.identity import check_seed, choose_identity
 from judges.reading.inferred.locating import Located, lists_in, locate
 from judges.reading.inferred.mapping import choose_fields, choose_texts, free_columns, is_prose, reads
-from judges.reading.inferred.offers import as_metrics, is_a_measure, likeliest_first, may_be_a_score
+from judges.reading.inferred.offers import as_metrics, is_a_measure, is_a_share, likeliest_first
 from judges.reading.inferred.scores import NamedScore, choose_score
 from judges.reading.inferred.settings import read_settings, stated_scale
-from judges.reading.inferred.sides import one_side_a_row
+from judges.reading.inferred.sides import check_one_side, one_side_a_row, other_answer
 from judges.reading.inferred.summaries import Figures, is_summary_table, read_summary, read_summary_table
 from judges.reading.inferred.tidying import only_items, with_metrics_by_name, without_annotations
 from judges.runs import Run, Summary
@@ -46,7 +48,7 @@ def infer(document: Document, options: ReadOptions) -> list[Run]:
     located = locate(document, file, mapping.get("items"))
     header = located.header
     if located.table is not None:
-        runs = _read_table(only_items(located.table), located, options)
+        runs = _read_table(only_items(located.table, mapping), located, options)
     elif stated := read_summary(
         header, file, mapping.get("score"), options.scale or stated_scale(header, 0), sole=True
     ):
@@ -90,6 +92,7 @@ def _read_columns(table: Table, columns: Columns, chosen: Chosen, located: Locat
 
     _check_is_no_label_file(columns, options)
     choose_texts(columns, chosen, file)
+    check_seed(columns, chosen, options)
     graded = [one for one in free() if one.name in map(fold, options.axes) and not one.is_named("score")]
     measures = [column.translated(options.verdicts) for column in free() if column not in graded]
     scored = NamedScore(chosen["score"]) if "score" in chosen else choose_score(measures, chosen)
@@ -97,6 +100,7 @@ def _read_columns(table: Table, columns: Columns, chosen: Chosen, located: Locat
     is_settled = scored.score or "score" in chosen or ((graded or chosen.get("axes")) and not scored.rivals)
     offered = [] if is_settled else likeliest_first(measures, scored.rivals, figures)
     chosen["score"] = scored.score and scored.score.translated(options.verdicts)
+    check_one_side(columns, chosen, free(), options)
     notes = choose_identity(columns, chosen, located.path, _may_part_rows(free(), options.keys), file)
     fields = Fields({field: column for field, column in chosen.items() if column}, free(), [*table.notes, *notes])
     advice = [Advice({"score": column.path}) for column in offered]
@@ -109,10 +113,12 @@ def _read_columns(table: Table, columns: Columns, chosen: Chosen, located: Locat
     highest = max((number for column in verdicts for number in column.numbers), default=0) if located.header else 0
     scale = options.scale or stated_scale(located.header, highest)
     if is_summary_table(fields, () if scale else options.keys):
+        check_saved_scale(fields.columns["score"], options)
         return with_source(read_summary_table(columns, fields, scale, file, options.keys), fields, scale, located.path)
     _check_rows_are_items(fields, options)
+    own = [column for column in offered if not (fields.get("answer") and other_answer(column, fields.unread, columns))]
     fields = replace(
-        fields, metrics=as_metrics(offered, fields, scale), notes=[*fields.notes, *_unread(fields, offered, graded)]
+        fields, metrics=as_metrics(own, fields, scale), notes=[*fields.notes, *_unread(fields, offered, graded)]
     )
     runs = with_source(read_runs(columns, fields, replace(options, scale=scale)), fields, scale, located.path)
     for run in runs:
@@ -211,9 +217,6 @@ def _unread(fields: Fields, offered: Sequence[Column], graded: Sequence[Column])
     if offered:
         return []  # The question lists every column.
     notes, unread = [], [one for one in fields.unread if one.present and one not in graded and one.path[:1] != "@"]
-    if measures := [column for column in unread if is_a_measure(column) and may_be_a_score(column) and column.numbers]:
-        means = [f"{column.path} (mean {sum(column.numbers) / len(column.numbers):.3g})" for column in measures]
-        notes.append(f"Other measures, which are not read: {listing(means, len(means))}.")
     lacks_score = not (fields.get("score") or fields.get("axes") or graded)
     lacking = {"score": unread if lacks_score else []}
     lacking |= {field: list(filter(is_prose, unread)) for field in ("answer", "reference") if not fields.get(field)}
@@ -221,4 +224,10 @@ def _unread(fields: Fields, offered: Sequence[Column], graded: Sequence[Column])
         if columns:
             names = listing([column.path for column in columns], 12)
             notes.append(f"Found no {field}. To read it from one of {names}, add --map {field}=PATH.")
+    tags = plain_tags(fields)
+    numeric = [column for column in unread if column.is_label and column.is_verdict and column.numbers]
+    # A tag of other numbers, such as a dose, is named among the tags.
+    if measures := [one for one in numeric if one.path not in tags or is_a_measure(one) or is_a_share(one)]:
+        means = [f"{column.path} (mean {sum(column.numbers) / len(column.numbers):.3g})" for column in measures]
+        notes.append(f"Other measures, which are not read: {listing(means, len(means))}.")
     return notes

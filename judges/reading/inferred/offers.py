@@ -15,7 +15,7 @@ from judges.runs.axes import HARMS
 
 _GRADES = listed("score, scores, judge, rating, grade, grades, points, overall, composite")
 _VERDICTS = listed(
-    "correct, correctness, verdict, label, pass, passed, accuracy, acc, judgment, success, solved, result, eval"
+    "correct, correctness, verdict, label, pass, passed, ok, accuracy, acc, judgment, success, solved, result, eval"
 )
 _QUALITIES = listed(
     """correctness, faithfulness, groundedness, relevance, relevancy, completeness, coherence, fluency, clarity,
@@ -53,8 +53,8 @@ def may_be_a_score(column: Column) -> bool:
         return not _words(column).isdisjoint((*_GRADES, *_VERDICTS)) and bool(word_advice(column))
     numbers = set(column.numbers)
     if not numbers or not is_a_measure(column):
-        return len(numbers) > 1 and _is_a_share(column)
-    return _is_a_share(column) or not _words(column).isdisjoint((*_GRADES, *_QUALITIES, "accuracy"))
+        return len(numbers) > 1 and is_a_share(column)
+    return is_a_share(column) or not _words(column).isdisjoint((*_GRADES, *_QUALITIES, "accuracy"))
 
 
 def likeliest_first(columns: Sequence[Column], rivals: Sequence[Column], figures: Figures) -> list[Column]:
@@ -69,7 +69,7 @@ def likeliest_first(columns: Sequence[Column], rivals: Sequence[Column], figures
             is_overlap(column),
             words.isdisjoint(_OF_THE_WHOLE),
             words.isdisjoint((*_GRADES, *_VERDICTS)),
-            not _is_a_share(column),
+            not is_a_share(column),
         )
 
     taken = {path for rival in rivals for path in (rival.path, *rival.parts)}
@@ -83,14 +83,14 @@ def as_metrics(offered: Sequence[Column], fields: Fields, scale: Scale | None) -
     times, metrics = Counter(short.values()), []
     for column in measures:
         stated = set(stated_scales(replace(fields, columns=fields.columns | {"score": column})))
-        own = None if _is_a_share(column) else scale or (stated.pop() if len(stated) == 1 else None)
+        own = None if is_a_share(column) else scale or (stated.pop() if len(stated) == 1 else None)
         low, high = own or (0, 1)
         if all(low <= number <= high for number in column.numbers):
             metrics.append(Metric(short[column] if times[short[column]] == 1 else column.path, column.path, scale=own))
     return metrics
 
 
-def _is_a_share(column: Column) -> bool:
+def is_a_share(column: Column) -> bool:
     return all(0 <= number <= 1 for number in column.numbers)
 
 

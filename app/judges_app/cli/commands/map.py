@@ -33,5 +33,5 @@ def command(
     read = mapped_labels if of_labels else mapped_run
     result = read(file, loader)
     if reading != Reading():
-        result.saved, result.is_new = remember(file, loader).name, True
+        result = remember(result, loader)
     output.emit(result, mapping_page(result))

@@ -53,7 +53,7 @@ def command(
     gate.refuse("in-window", "Use judges show --window DAYS.")
     if not baseline and not across:
         gate.refuse("below-baseline", "Add --baseline SYSTEM.")
-    loader = replace(reading.loader, keys=[*filter(None, [across]), *(within or ()), *(by or ())])
+    loader = replace(reading.loader, keys=[*filter(None, [across]), *(within or ()), *(by or ())], paths=paths)
     runs = loader.checked([run for path in paths for run in _load(path, loader)], optional=True)
     if not runs:
         raise InputError("lists no run.", file=paths[0], fix="Add a row for each run.")
