@@ -35,7 +35,8 @@ def write_setting(table: str, name: str, values: dict[str, Any]) -> None:
 
 def _set(table: Any, key: str, value: Any) -> None:
     """Changes only what differs. Comments at the end of a table are about the next one, so they stay at the end."""
-    end, closing = _last_lines(table), []
+    end = _last_lines(table)
+    closing: list[Any] = []
     while end and end[-1][0] is None:
         closing.insert(0, end.pop())
     old = table.get(key)
