@@ -49,6 +49,8 @@ class Dialect:
     cap_parameter: str = "max_tokens"
     longest_wait: float = 120
     """The most seconds of `Retry-After` that its SDK honours."""
+    cuts_prompts: bool = False
+    """It is known to answer a prompt that is longer than its context, from a part of it."""
 
     @property
     def key_variable(self) -> str:

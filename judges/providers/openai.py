@@ -137,10 +137,19 @@ def _body(request: Request) -> dict[str, Any]:
     return {"model": request.model, "messages": messages, **request.parameters}
 
 
+def _prompt_tokens(usage: Any) -> int | None:
+    """With the cached ones. OpenAI counts them in; a server that reports more of them than in all does not."""
+    sent = count_in(usage.get("prompt_tokens"))
+    details = usage.get("prompt_tokens_details")
+    cached = count_in(details.get("cached_tokens")) if isinstance(details, dict) else None
+    return sent + cached if sent is not None and cached and cached > sent else sent
+
+
 def _reply(completion: Any) -> Reply:
     error = error_in(completion)
     usage = completion.get("usage") or {}
-    sent, received, total = (count_in(usage.get(f"{part}_tokens")) for part in ("prompt", "completion", "total"))
+    sent = _prompt_tokens(usage)
+    received, total = count_in(usage.get("completion_tokens")), count_in(usage.get("total_tokens"))
     if sent is not None and total is not None:
         # Gemini bills thinking that only the total counts.
         received = max(received or 0, total - sent)

@@ -50,6 +50,7 @@ OLLAMA = replace(
     url_variables=("OLLAMA_BASE_URL", "OLLAMA_HOST"),
     split_url=_ollama_url,
     batch_requests=0,
+    cuts_prompts=True,
 )
 AZURE = replace(
     OPENAI,

@@ -3,10 +3,11 @@
 import asyncio
 from collections import deque
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from judges.providers import CallError, Request
+from judges.providers.cut_prompts import fault_in, for_recount, seems_cut
 from judges.replies import Reply, failure_in
 from judges.rescoring.connections import Connection, Connections, Settings, side_by_side, with_connections
 from judges.rescoring.pacing import Pace, StatusOf
@@ -105,6 +106,8 @@ class _Asking:
         self._answers = Answers(stops=pace.stops)
         self._unkept: dict[str, Reply | None] = {}
         self._busy_elsewhere: set[str] = set()
+        self._full_at: set[tuple[str, int | None]] = set()
+        """A judge's hash, and a count of input tokens at which its server was found to cut prompts."""
 
     async def run(self, connections: Connections) -> Answers:
         self._settings.progress(0, len(self._requests))
@@ -182,6 +185,28 @@ class _Asking:
     async def _try(self, key: str, connection: Connection) -> Reply:
         request = self._requests[key]
         self._answers.sent.add(key)
+        reply = await self._send(request, connection)
+        if failure := failure_in(reply):
+            raise CallError(failure)
+        if seems_cut(request, reply):
+            reply = await self._recounted(request, reply, connection)
+            if fault := fault_in(request, reply):
+                return Reply(error=fault)
+        self._pace.replied(key, reply)
+        return reply
+
+    async def _recounted(self, request: Request, reply: Reply, connection: Connection) -> Reply:
+        """A low count may only leave out what the server's prompt cache held. The second reply gives only its count."""
+        if (request.judge, reply.input_tokens) in self._full_at:
+            return reply
+        again = await self._send(for_recount(request), connection)
+        if again.input_tokens is None:
+            raise CallError(failure_in(again) or "The prompt may have been cut, and a second reply gave no usage.")
+        if again.input_tokens == reply.input_tokens:
+            self._full_at.add((request.judge, reply.input_tokens))
+        return replace(reply, input_tokens=max(again.input_tokens, reply.input_tokens or 0))
+
+    async def _send(self, request: Request, connection: Connection) -> Reply:
         try:
             # An SDK's own timeout starts anew with every byte.
             async with asyncio.timeout(self._settings.timeout):
@@ -196,9 +221,6 @@ class _Asking:
                 self._lose(request)
             raise
         self._bill(request, reply)
-        if failure := failure_in(reply):
-            raise CallError(failure)
-        self._pace.replied(key, reply)
         return reply
 
     def _bill(self, request: Request, reply: Reply) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import cache
 
 from judges.providers import CallError, ProviderError, Request
+from judges.providers.cut_prompts import fault_in
 from judges.providers.provider import QueueFullError
 from judges.replies import Reply, failure_in
 from judges.rescoring.asking import WAITING, Answers
@@ -144,7 +145,7 @@ class _Batching:
             if error.status != 404:
                 raise
             replies = dict.fromkeys(batch.keys, Reply(error=f"The provider no longer has the batch. {error}"))
-        sound = {key: Reply(error=why) if (why := failure_in(reply)) else reply for key, reply in replies.items()}
+        sound = {key: self._checked(key, reply) for key, reply in replies.items()}
         # An earlier command may have put more in the batch than this one needs. All of it is paid for, and is kept.
         kept = self._claims.settle(dict.fromkeys(replies, batch.judge), sound)
         self._submitter(first).records.close(batch)
@@ -155,6 +156,10 @@ class _Batching:
             if replies[key].is_billed:
                 self._budget.charge(self._requests[key], replies[key], batch=True)
                 self._answers.billed.append((self._requests[key], replies[key], True))
+
+    def _checked(self, key: str, reply: Reply) -> Reply:
+        fault = fault_in(self._requests[key], reply) if key in self._requests else failure_in(reply)
+        return Reply(error=fault) if fault else reply
 
     async def _results(self, batch: Batch, first: Request) -> dict[str, Reply]:
         connection, remote_id, pause = self._connections[first.provider], batch.remote_id or "", FIRST_POLL

@@ -11,6 +11,7 @@ from sqlalchemy import bindparam
 from sqlmodel import Session, col, delete, select
 
 from judges.providers import Request
+from judges.providers.cut_prompts import fault_in
 from judges.replies import Reply, failure_in
 from judges.store import StoreError
 from judges.store.database import Store, insert_new
@@ -24,17 +25,19 @@ _REPLIES = select(CachedReply.key, CachedReply.reply).where(col(CachedReply.key)
 _END_CLAIMS = delete(Claim).where(col(Claim.owner) == bindparam("owner"), col(Claim.key).in_(bindparam("keys")))
 
 
-def cached_replies(store: Store, keys: Collection[str]) -> dict[str, Reply]:
+def cached_replies(store: Store, requests: Mapping[str, Request]) -> dict[str, Reply]:
     with store.reading() as session:
-        return {key: reply for key, reply in _stored(session, keys).items() if not failure_in(reply)}
+        stored = _stored(session, requests)
+    return {key: reply for key, reply in stored.items() if not fault_in(requests[key], reply)}
 
 
 class Claims:
     """One command's hold on the requests that it is sending. It lapses when the command ends, however it ends."""
 
-    def __init__(self, store: Store, owner: int) -> None:
+    def __init__(self, store: Store, owner: int, requests: Mapping[str, Request]) -> None:
         self.store = store
         self._owner = owner
+        self._requests = requests
 
     def take(self, keys: Collection[str]) -> tuple[dict[str, Reply], list[str]]:
         """The replies that are stored by now, and the keys that are now ours. Another command has the rest."""
@@ -73,20 +76,24 @@ class Claims:
         self.settle({key: request.judge for key, request in requests.items()}, {})
 
     def _sound(self, session: Session, keys: Collection[str]) -> dict[str, Reply]:
-        """An earlier release stored some failures as replies. They make way."""
+        """An earlier release stored some failures as replies, and replies to cut prompts. They make way."""
         stored = _stored(session, keys)
-        failed = {key for key, reply in stored.items() if failure_in(reply)}
+        failed = {key for key, reply in stored.items() if self._is_faulty(key, reply)}
         for some in _chunks(failed):
             session.exec(delete(CachedReply).where(col(CachedReply.key).in_(some)))
         return {key: reply for key, reply in stored.items() if key not in failed}
 
+    def _is_faulty(self, key: str, reply: Reply) -> bool:
+        request = self._requests.get(key)
+        return bool(fault_in(request, reply) if request else failure_in(reply))
+
 
 @contextmanager
-def claiming(store: Store) -> Iterator[Claims]:
+def claiming(store: Store, requests: Mapping[str, Request] | None = None) -> Iterator[Claims]:
     owner = secrets.randbits(63)
     with present(store, owner):
         try:
-            yield Claims(store, owner)
+            yield Claims(store, owner, requests or {})
         finally:
             with suppress(StoreError), store.writing(lock="replies") as session:
                 session.exec(delete(Claim).where(col(Claim.owner) == owner))

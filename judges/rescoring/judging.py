@@ -148,7 +148,7 @@ def _ask(work: Work, settings: Settings) -> Answers:
         settings.notify(f"There is no batch service for {names}, so those calls are made directly.")
     with open_store() as store:
         store.check_writable()
-        with claiming(store) as claims:
+        with claiming(store, work.wanted) as claims:
             answers = ask(direct, settings, claims, work.served, work.status_of) if direct else Answers()
             if batched:
                 ask_in_batches(batched, settings, claims, answers)

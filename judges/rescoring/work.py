@@ -1,7 +1,7 @@
 """The calls that some runs need under one judge, and the replies that are known so far."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -14,7 +14,8 @@ from judges.frozen.kinds import rebuild
 from judges.frozen.panel import is_built_in, model_judges
 from judges.loops import each
 from judges.providers import Request, find_dialect
-from judges.replies import Reply, failure_in, replies_of
+from judges.providers.cut_prompts import fault_in
+from judges.replies import Reply, replies_of
 from judges.rescoring.columns import column_names, with_own_columns
 from judges.runs import Item, Run, Status, Verdict
 from judges.store import find_store
@@ -30,14 +31,15 @@ class ItemCalls:
     keys: list[str]
     held: Verdict | None
     """The verdict that the run already holds, if it is of the item as it is now."""
-    held_replies: Sequence[Reply]
+    sound: Mapping[int, Reply]
+    """The replies behind that verdict that still count, by their request's number."""
 
     def sound_replies(self) -> dict[str, Reply]:
-        return {key: reply for key, reply in zip(self.keys, self.held_replies, strict=False) if not failure_in(reply)}
+        return {self.keys[n]: reply for n, reply in self.sound.items()}
 
     def missing(self) -> list[int]:
         """Which of the requests the run holds no reply to."""
-        return [n for n in range(len(self.keys)) if not self.held or failure_in(self.held_replies[n])]
+        return [n for n in range(len(self.keys)) if n not in self.sound]
 
 
 class Work:
@@ -133,7 +135,9 @@ class Work:
             replies = replies_of(held) if held else []
             if held and held.digest != digest(judge, item, requests, replies):
                 held, replies = None, []
-            tasks.append(ItemCalls(item, requests, list(map(self._key, requests)), held, replies))
+            pairs = enumerate(zip(requests, replies, strict=False))
+            sound = {n: reply for n, (request, reply) in pairs if not fault_in(request, reply)}
+            tasks.append(ItemCalls(item, requests, list(map(self._key, requests)), held, sound))
         return tasks
 
     def _key(self, request: Request) -> str:
@@ -144,11 +148,10 @@ class Work:
 
     def _verdict(self, task: ItemCalls) -> Verdict | None:
         """None where the verdict that the run holds stands."""
-        missing = task.missing()
-        replies = [self.replies[key] if n in missing else task.held_replies[n] for n, key in enumerate(task.keys)]
+        replies = [task.sound.get(n) or self.replies[key] for n, key in enumerate(task.keys)]
         verdict = digested_verdict(self.judge, task.item, task.requests, replies)
         # The digest leaves scores out, so one that was edited is caught only by reading its replies again.
-        stands = task.held and replies == task.held_replies and task.held.score == verdict.score
+        stands = task.held and replies == replies_of(task.held) and task.held.score == verdict.score
         return None if stands else verdict
 
 
