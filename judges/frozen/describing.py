@@ -21,6 +21,7 @@ from judges.frozen.model_judge import ModelJudge
 from judges.frozen.panel import Panel
 from judges.frozen.prompt import Prompt, placeholders
 from judges.frozen.prompt_files import load_prompt, shipped_prompt, shipped_prompts
+from judges.providers import DIALECTS, find_dialect
 from judges.providers.models import is_pinned, may_think, shutdown_date
 from judges.result import Result
 from judges.wording import count
@@ -115,6 +116,9 @@ def _model_notes(judge: ModelJudge) -> Iterator[str]:
     if day and day - date.today() <= _NEAR:
         when = "was to be" if day <= date.today() else "will be"
         yield f"{judge.model} {when} shut down on {day}, says its SDK. After that it judges no new answers."
+    if judge.provider in DIALECTS:
+        for name, instead in find_dialect(judge.provider).ignores(judge.parameters).items():
+            yield f"{judge.provider} ignores {name}. {instead}"
     caps = {
         name: cap
         for name in ("max_completion_tokens", "max_tokens")

@@ -82,7 +82,13 @@ def freeze(
     dialect, model_name = split_model(model)
     settled = settle(rubric, dialect, parameters or {})
     judge = ModelJudge(name, rubric, dialect.name, model_name, settled, repeats, axis=graded).upgraded()
-    frozen = freeze_as(name, _as_frozen_before(judge, Lock(lock)), lock=lock)
+    known = _as_frozen_before(judge, Lock(lock))
+    if known is None and (ignored := dialect.ignores(settled)):
+        raise InputError(
+            f"{dialect.name} ignores {listing(list(ignored), 12)}, so the judge would not run as it is frozen.",
+            fix=" ".join(ignored.values()),
+        )
+    frozen = freeze_as(name, known or judge, lock=lock)
     if not dialect.has_address:
         frozen.notes.append(f"{dialect.name}/ has no address here. {dialect.how_to_address()}")
     return frozen
@@ -96,11 +102,11 @@ def _declared(name: str) -> Axis:
     raise InputError(f"judges.toml declares no axis {quoted(name)}.", fix=f"{there_are}{how_to_declare(name)}")
 
 
-def _as_frozen_before(judge: ModelJudge, lock: Lock) -> ModelJudge:
+def _as_frozen_before(judge: ModelJudge, lock: Lock) -> ModelJudge | None:
     """A script that freezes a judge again, unchanged, must get the parser and so the hash that it got before."""
     variants = {variant.record.hash: variant for variant in (replace(judge, parser=parser) for parser in PARSERS)}
     hashes = map(lock.recorded_hash, reversed(lock.versions(judge.name)))
-    return next((variants[known] for known in hashes if known in variants), judge)
+    return next((variants[known] for known in hashes if known in variants), None)
 
 
 def upgrade(name: str, run: Run | None = None, *, lock: str | Path = LOCK) -> Frozen:

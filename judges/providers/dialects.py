@@ -51,6 +51,8 @@ class Dialect:
     """The most seconds of `Retry-After` that its SDK honours."""
     cuts_prompts: bool = False
     """It is known to answer a prompt that is longer than its context, from a part of it."""
+    ignores: Callable[[Mapping[str, Any]], Mapping[str, str]] = lambda parameters: {}
+    """Those of the parameters that it accepts and does nothing with, each with what to do instead."""
 
     @property
     def key_variable(self) -> str:

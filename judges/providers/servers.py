@@ -1,11 +1,20 @@
 """The servers that speak Chat Completions: those with a usual address, and any other by its name."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
 from judges.providers.dialects import Dialect
 from judges.providers.openai import OPENAI
+
+# The fields of ChatCompletionRequest in Ollama's openai/openai.go. It gives one choice, and `n` can only be 1.
+_OLLAMA_READS = frozenset(
+    {"max_tokens", "seed", "stop", "temperature", "frequency_penalty", "presence_penalty", "top_p", "response_format"}
+    | {"tools", "reasoning", "reasoning_effort", "logprobs", "top_logprobs", "stream_options", "n"}
+)
+_MODELFILE_SETTINGS = ("top_k", "min_p", "repeat_penalty", "repeat_last_n")
 
 
 def compatible(name: str) -> Dialect:
@@ -21,6 +30,30 @@ def _ollama_url(address: str) -> SplitResult:
         # The server's setting for "every interface" is no address to connect to on Windows.
         url = url._replace(netloc=re.sub(r"^0\.0\.0\.0", "127.0.0.1", host if url.port else f"{host}:11434"))
     return url._replace(path=url.path.rstrip("/").removesuffix("/v1") + "/v1")
+
+
+def _ollama_ignores(parameters: Mapping[str, Any]) -> dict[str, str]:
+    return {name: _at_ollama(name, value) for name, value in parameters.items() if name not in _OLLAMA_READS}
+
+
+def _at_ollama(name: str, value: Any) -> str:
+    """How to get what a parameter of Ollama's native API, or of another server, was meant to do."""
+    in_modelfile = f"make a model with `PARAMETER {name} {value}` in its Modelfile"
+    match name:
+        case "max_completion_tokens" | "num_predict":
+            return f"In place of {name}, give --param max_tokens={value}."
+        case "think":
+            effort = value if isinstance(value, str) else "medium" if value else "none"
+            return f"In place of think, give --param reasoning_effort={effort}."
+        case "num_ctx":
+            return f"In place of num_ctx, start Ollama with OLLAMA_CONTEXT_LENGTH={value}, or {in_modelfile}."
+        case "options" if isinstance(value, dict) and value:
+            return " ".join(_at_ollama(inner, setting) for inner, setting in value.items())
+        case _ if name in _OLLAMA_READS:
+            return f"Give {name} as a parameter of its own."
+        case _ if name in _MODELFILE_SETTINGS:
+            return f"In place of {name}, {in_modelfile}."
+    return f"Leave out {name}; if the prompt file sets it, give --param {name}=."
 
 
 def _azure_url(address: str) -> SplitResult:
@@ -51,6 +84,7 @@ OLLAMA = replace(
     split_url=_ollama_url,
     batch_requests=0,
     cuts_prompts=True,
+    ignores=_ollama_ignores,
 )
 AZURE = replace(
     OPENAI,
