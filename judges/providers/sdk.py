@@ -19,6 +19,12 @@ QUEUE_FULL = re.compile(r"token_limit_exceeded|enqueued token", re.IGNORECASE)
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key (?:not valid|expired)|pass a valid API key")
 _RETRY_DELAY = re.compile(r"retryDelay\W+(\d{1,9}(?:\.\d+)?)s")
 _NO_CREDIT = re.compile(r"insufficient_quota|billing_|credit balance", re.IGNORECASE)
+_SPEND_LIMIT = re.compile(r"spend_limit_(?:reached|exceeded)|reached your specified .{0,20}usage limit", re.IGNORECASE)
+_NOT_FOR_CHAT = re.compile(
+    r"only supported in (?:the )?/?v1/responses|not supported in the v1/chat/completions"
+    r"|chatCompletion operation does not work"
+)
+_CAPS = ("max_tokens", "max_completion_tokens")
 _ABOUT_THE_ITEM = re.compile(
     r"context[ _](?:length|size|window|limit)|too (?:long|many tokens)|content[ _](?:filter|policy|manag)"
     r"|invalid_prompt|moderation",
@@ -27,6 +33,10 @@ _ABOUT_THE_ITEM = re.compile(
 _ABOUT_THE_MODEL = re.compile(r"(?:invalid|unknown) model|model.{0,99}not[ _](?:exist|found)", re.IGNORECASE)
 _ABOUT_A_PARAMETER = re.compile(
     r"(?:unsupported|unknown|unrecognized)[ _](?:parameter|value|request arg)", re.IGNORECASE
+)
+_UNKNOWN_NAME = re.compile(
+    r"(?:unsupported|unknown|unrecognized)[ _](?:parameter|request arg)|extra (?:inputs|fields)|tokens\W+instead",
+    re.IGNORECASE,
 )
 _LONGEST_MESSAGE = 500
 
@@ -125,7 +135,9 @@ def error_in(answered: Any) -> Any:
 def _status_in(error: Any) -> int | None:
     """None where the error has no code that says more than that it may be tried again."""
     code = str(error.get("code")) if isinstance(error, Mapping) else ""
-    return int(code) if re.fullmatch("[45][0-9][0-9]", code) else 400 if _NO_CREDIT.search(code) else None
+    if re.fullmatch("[45][0-9][0-9]", code):
+        return int(code)
+    return 400 if _NO_CREDIT.search(code) or _SPEND_LIMIT.search(code) else None
 
 
 def message_in(body: Any) -> str:
@@ -139,6 +151,17 @@ def message_in(body: Any) -> str:
 def sort_failure(dialect: Dialect, request: Request | None, failure: CallError, whole: str) -> Exception:
     """The failure itself, unless the response's whole body shows that no call can succeed."""
     said, status, endpoint = str(failure), failure.status or 0, dialect.endpoint()
+    # Anthropic sends a limit that its customer set as a 400, and one of its own as a 429 that no wait will end.
+    if _SPEND_LIMIT.search(whole):
+        return ProviderError(
+            f"the account at {dialect.name} has reached its spend limit. {said}",
+            fix="Raise the limit there, or wait until it resets. Then run the same command to resume.",
+        )
+    if request and _NOT_FOR_CHAT.search(whole):
+        return ProviderError(
+            f"{request.model} is not served by Chat Completions, the API that judges are asked through. {said}",
+            fix="Freeze the judge with another model. One that only the Responses API serves cannot be used.",
+        )
     if status == 401 or (status == 403 and not _ABOUT_THE_ITEM.search(whole)) or _BAD_KEY.search(whole):
         cause = "refused the key" if api_key(dialect) else "needs a key"
         return ProviderError(
@@ -163,13 +186,23 @@ def sort_failure(dialect: Dialect, request: Request | None, failure: CallError, 
         name = min(named, key=whole.index, default="KEY")
         return ProviderError(
             f"{request.model} rejects {f'the parameter {name}' if named else 'a parameter'}. {said}",
-            fix=f"Freeze a new version with another value, or without it: --param {name}=",
+            fix=_instead_of(name, request, dialect, whole),
         )
     failure.if_lasting = ProviderError(
         f"{endpoint} rejects every request for {request.model}. {said}",
         fix="Check the judge's model and parameters; --dry-run shows what is sent.",
     )
     return failure
+
+
+def _instead_of(name: str, request: Request, dialect: Dialect, whole: str) -> str:
+    """A cap that is rejected by its name is still wanted, under the other. Newer models and older servers differ."""
+    if name in _CAPS and name not in dialect.required and _UNKNOWN_NAME.search(whole):
+        (other,) = set(_CAPS) - {name}
+        return f"Freeze a new version with the cap's other name: --param {name}= --param {other}={request.token_cap}"
+    if name in dialect.required:
+        return f"Freeze a new version with another value: --param {name}=VALUE"
+    return f"Freeze a new version with another value, or without it: --param {name}="
 
 
 def _retry_after(headers: Mapping[str, str], body: str) -> float | None:
