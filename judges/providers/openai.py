@@ -153,7 +153,8 @@ def _reply(completion: Any) -> Reply:
     if sent is not None and total is not None:
         # Gemini bills thinking that only the total counts.
         received = max(received or 0, total - sent)
-    reply = Reply(model=name_in(completion.get("model")), input_tokens=sent, output_tokens=received)
+    model, tier = name_in(completion.get("model")), name_in(completion.get("service_tier"))
+    reply = Reply(model=model, input_tokens=sent, output_tokens=received, tier=tier)
     if error:
         return replace(reply, error=f"The server reported an error: {message_in(error)}")
     choice = completion["choices"][0]

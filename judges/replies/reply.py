@@ -1,6 +1,6 @@
 """What came back from a model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from judges.runs import Status
 from judges.text import Span
@@ -18,6 +18,8 @@ class Reply:
     input_tokens: int | None = None
     output_tokens: int | None = None
     error: str | None = None
+    tier: str | None = field(default=None, compare=False)
+    """The service tier that it is billed in, where the server says. It is not stored."""
 
     @property
     def is_billed(self) -> bool:

@@ -2,13 +2,11 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
 
 from judges.errors import InputError
 from judges.providers import Request, find_dialect
 from judges.replies import Reply
+from judges.rescoring.prices import Price, in_words, listing_for, tier_of
 from judges.wording import listing, shell_words
 
 OVER_BUDGET = "the cost limit was reached"
@@ -17,17 +15,6 @@ _BYTES_PER_TOKEN = 4
 _TEMPLATE_TOKENS = 100
 _USUAL_REPLY = 150
 """Tokens in an excerpt, a short reason and a verdict."""
-
-
-@dataclass(frozen=True)
-class Price:
-    """In US dollars for a million tokens."""
-
-    input: float
-    output: float
-
-    def of(self, input_tokens: int, output_tokens: int) -> float:
-        return (input_tokens * self.input + output_tokens * self.output) / 1e6
 
 
 def estimated_tokens(request: Request) -> tuple[int, int]:
@@ -61,10 +48,25 @@ class Budget:
         self.spent = 0.0
         self._dearest: dict[str, float] = {}
         self._past_their_cap: set[str] = set()
+        self._served_as: dict[str, str | None] = {}
+        """By judge, the service tier that its last direct reply named."""
 
-    def price(self, request: Request, *, batch: bool = False) -> Price | None:
+    def price(self, request: Request, reply: Reply | None = None, *, batch: bool = False) -> Price | None:
+        """Of the call that gave the reply; without one, of the judge's next call."""
         given = next((self.prices[name] for name in _price_names(request) if name in self.prices), None)
-        return given or _listing(request, batch).price
+        if given:
+            return given
+        served = reply.tier if reply else self._served_as.get(request.judge)
+        sent = (reply.input_tokens if reply else None) or estimated_tokens(request)[0]
+        return listing_for(request, tier_of(request, served), sent, batch=batch).price
+
+    def why_unkeepable(self, request: Request) -> str | None:
+        """For a judge that turned out to be served in a tier with no listed price."""
+        served = self._served_as.get(request.judge)
+        if served is None or self.price(request):
+            return None
+        options = price_options([f"{request.provider}/{request.model}"], "IN:OUT")
+        return f"{request.model} is served in the {served} tier, whose price --max-cost needs: {options}"
 
     def unpriced(self, requests: Iterable[Request], *, batch: bool = False) -> list[str]:
         return sorted({f"{r.provider}/{r.model}" for r in requests if self.price(r, batch=batch) is None})
@@ -78,16 +80,19 @@ class Budget:
 
     def require_prices(self, requests: Iterable[Request]) -> None:
         """A limit can be kept only for models whose price is known."""
-        if self.limit is not None and (unpriced := self.unpriced(requests)):
+        lacking = [request for request in requests if self.limit is not None and self.price(request) is None]
+        if unpriced := self.unpriced(lacking):
+            tiers = sorted(set(filter(None, (in_words(tier_of(request)) for request in lacking))))
+            under = f" with {listing(tiers)}" if tiers else ""
             raise InputError(
-                f"no price is known for {listing(unpriced)}, so --max-cost cannot be kept.",
+                f"no price is known for {listing(unpriced)}{under}, so --max-cost cannot be kept.",
                 fix="Give it in dollars for a million input and output tokens, or 0:0 if it is free, as in: "
                 + price_options(unpriced, "2.5:10"),
             )
 
     def cost(self, request: Request, reply: Reply | None = None, *, batch: bool = False) -> float | None:
         """By the reply's usage; an estimate before the call, and where the server reports none."""
-        price = self.price(request, batch=batch)
+        price = self.price(request, reply, batch=batch)
         if price and reply and reply.input_tokens is not None:
             return price.of(reply.input_tokens, reply.output_tokens or 0)
         sent, usual = estimated_tokens(request)
@@ -102,14 +107,16 @@ class Budget:
 
     def ceiling(self, request: Request, *, batch: bool = False) -> float:
         """What a call under way may yet cost. No token is shorter than a byte, and no reply outgrows the context."""
-        price = self.price(request, batch=batch) if self.limit is not None else None
+        most = _size(request) + _TEMPLATE_TOKENS
+        at_most = Reply(input_tokens=most, tier=self._served_as.get(request.judge))
+        price = self.price(request, at_most, batch=batch) if self.limit is not None else None
         if price is None:
             return 0.0
-        longest = self._cap(request) or _listing(request, batch).context_window
+        longest = self._cap(request) or listing_for(request, (), most, batch=batch).context_window
         if price.output and not longest:
             return math.inf
         choices = n if isinstance(n := request.parameters.get("n"), int) else 1
-        dearest = price.of(_size(request) + _TEMPLATE_TOKENS, choices * (longest or 0))
+        dearest = price.of(most, choices * (longest or 0))
         return max(dearest, self.worst_cost(request, batch=batch))
 
     def cap_advice(self, request: Request) -> str | None:
@@ -122,10 +129,6 @@ class Budget:
         cap = f"--param {find_dialect(request.provider).cap_parameter}=N"
         return slower if request.token_cap else f"{slower} To speed it up, freeze the judge with one: {cap}"
 
-    def is_listed_at_its_endpoint(self, request: Request) -> bool:
-        """Another server that stands in for a provider need not charge its prices."""
-        return _listed("", find_dialect(request.provider).endpoint(), request.model, False).price is not None
-
     def has_seen(self, request: Request) -> bool:
         return request.judge in self._dearest
 
@@ -135,6 +138,8 @@ class Budget:
     def charge(self, request: Request, reply: Reply, *, batch: bool = False) -> None:
         if self.limit is None or not reply.is_billed:
             return
+        if reply.tier and not batch:
+            self._served_as[request.judge] = reply.tier
         cost = self.cost(request, reply, batch=batch) or 0.0
         if reply.input_tokens is None:
             cost = max(cost, self.worst_cost(request, batch=batch))
@@ -146,30 +151,3 @@ class Budget:
     def _cap(self, request: Request) -> int | None:
         """Some servers ignore a cap, or leave thinking out of it."""
         return None if request.judge in self._past_their_cap else request.token_cap
-
-
-@dataclass(frozen=True)
-class _PriceListing:
-    price: Price | None = None
-    context_window: int | None = None
-
-
-def _listing(request: Request, batch: bool) -> _PriceListing:
-    dialect = find_dialect(request.provider)
-    batch = batch and bool(dialect.batch_requests)
-    return _listed(dialect.price_list, "" if dialect.price_list else dialect.endpoint(), request.model, batch)
-
-
-@lru_cache
-def _listed(provider: str, endpoint: str, model: str, batch: bool) -> _PriceListing:
-    from genai_prices import Usage, calc_price
-
-    # A thousand tokens stay within every model's lowest price tier.
-    usage, context = Usage(input_tokens=1000, output_tokens=1000), {"processing": "batch"} if batch else None
-    where: dict[str, Any] = {"provider_id": provider} if provider else {"provider_api_url": endpoint}
-    try:
-        listed = calc_price(usage, model.removeprefix("models/"), price_context=context, **where)
-    except LookupError:
-        return _PriceListing()
-    price = Price(float(listed.input_price * 1000), float(listed.output_price * 1000))
-    return _PriceListing(price, listed.model.context_window)

@@ -63,7 +63,7 @@ class Claims:
         with self.store.writing(lock="replies") as session:
             first = self._sound(session, replies)
             rows = [
-                {"key": key, "judge": judges[key], "reply": json.dumps(asdict(reply)), "received_at": now}
+                {"key": key, "judge": judges[key], "reply": _as_json(reply), "received_at": now}
                 for key, reply in replies.items()
                 if reply.error is None
             ]
@@ -102,6 +102,11 @@ def claiming(store: Store, requests: Mapping[str, Request] | None = None) -> Ite
 def _stored(session: Session, keys: Collection[str]) -> dict[str, Reply]:
     rows = (row for some in _chunks(keys) for row in session.connection().execute(_REPLIES, {"keys": some}))
     return {key: Reply(**json.loads(reply)) for key, reply in rows}
+
+
+def _as_json(reply: Reply) -> str:
+    """Earlier releases may share the store, and fail on a field that they do not know."""
+    return json.dumps({name: value for name, value in asdict(reply).items() if name != "tier"})
 
 
 def _chunks(keys: Collection[str]) -> Iterator[list[str]]:

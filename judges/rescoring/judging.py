@@ -11,6 +11,7 @@ from judges.providers import ProviderError, Request, api_key, find_dialect
 from judges.replies import Reply
 from judges.rescoring.asking import Answers, ask
 from judges.rescoring.connections import Settings
+from judges.rescoring.prices import is_listed_at_its_endpoint
 from judges.rescoring.work import Work
 from judges.result import Result
 from judges.runs import FAILED_CALLS, Run, Status, Usage, Verdict
@@ -181,7 +182,7 @@ def _cost(answers: Answers, settings: Settings) -> float | None:
     budget = settings.budget
     one_each = {request.judge: request for request, _, _ in answers.billed}.values()
     # Listed prices are applied to another endpoint only when a cost was asked for.
-    if budget.limit is None and not budget.prices and not all(map(budget.is_listed_at_its_endpoint, one_each)):
+    if budget.limit is None and not budget.prices and not all(map(is_listed_at_its_endpoint, one_each)):
         return None
     costs = [budget.cost(request, reply, batch=batch) for request, reply, batch in answers.billed]
     return None if None in costs else sum(filter(None, costs))

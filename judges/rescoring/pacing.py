@@ -117,6 +117,9 @@ class Pace:
         request, budget = self._requests[key], self._budget
         if budget.limit is None:
             return True
+        if reason := budget.why_unkeepable(request):
+            self._stop(self._requests.values(), reason)
+            return False
         # A fast server must not spend the budget on items that a slow member of its panel will never reach.
         lead = self._places[key] - min(self._reached.values(), default=len(self._places))
         if lead > 2 * self._settings.concurrency * len(self._sizes) and len(self._reached) > 1:
