@@ -37,6 +37,13 @@ class Answers:
     stops: dict[str, str] = field(default_factory=dict)
     """By a judge's hash, why its other requests were not sent."""
 
+    def add(self, more: "Answers") -> None:
+        self.replies |= more.replies
+        self.sent |= more.sent
+        self.billed += more.billed
+        self.lost += more.lost
+        self.stops |= more.stops
+
     def for_all(self, requests: Mapping[str, Request]) -> dict[str, Reply]:
         return {
             key: self.replies.get(key) or Reply(error=f"Not asked: {self.stops.get(request.judge)}.")

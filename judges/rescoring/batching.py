@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
 
+from judges.advice import Step
 from judges.providers import CallError, ProviderError, Request
 from judges.providers.cut_prompts import fault_in
 from judges.providers.provider import QueueFullError
@@ -13,9 +14,9 @@ from judges.rescoring.asking import WAITING, Answers
 from judges.rescoring.budget import OVER_BUDGET
 from judges.rescoring.cache import Claims
 from judges.rescoring.connections import Connections, Settings, side_by_side, with_connections
-from judges.rescoring.submitting import BatchRecords, Submitter, split
+from judges.rescoring.submitting import BatchRecords, Submitter, held_by_batches, split
 from judges.store.tables.rescoring import Batch
-from judges.wording import count
+from judges.wording import count, listing
 
 FIRST_POLL = 0.5
 _SLOWEST_POLL = 60.0
@@ -36,6 +37,25 @@ def ask_in_batches(requests: Mapping[str, Request], settings: Settings, claims: 
             f"the batch service failed. {error}",
             fix="Run the same command again: nothing is submitted twice. If the server has none, drop --batch.",
         ) from error
+
+
+def collect_left_batches(requests: Mapping[str, Request], settings: Settings, claims: Claims, answers: Answers) -> None:
+    """Before direct calls: adds to `answers` what stopped commands' batches hold, and raises if one has not ended."""
+    if not (held := held_by_batches(claims.store, requests)):
+        return
+
+    async def run(connections: Connections) -> None:
+        await _Batching(held, settings, claims, answers, connections).collect_left()
+
+    try:
+        with_connections(held.values(), settings, run)
+    except CallError as error:
+        raise ProviderError(
+            f"an earlier batch holds {count(len(held), 'request')} of these, and could not be collected. {error}",
+            fix="Run the same command again.",
+        ) from error
+    # Rows that failed or expired are left for the direct calls.
+    answers.replies = {key: reply for key, reply in answers.replies.items() if reply.error is None}
 
 
 class _Batching:
@@ -72,16 +92,60 @@ class _Batching:
                 self._tell_once(WAITING)
                 await asyncio.sleep(pause := min(pause * 1.5, _SLOWEST_POLL))
 
+    async def collect_left(self) -> None:
+        """Submits nothing. A command that is still waiting for its batch is left to collect it."""
+        pause, pending = FIRST_POLL, dict(self._requests)
+        while pending:
+            stored, ours = self._claims.take(pending)
+            self._answers.replies.update(stored)
+            requests = {key: pending[key] for key in ours}
+            await self._collect_ended(await self._resumed(requests))
+            self._claims.release(requests)
+            if pending := {key: each for key, each in pending.items() if key not in stored and key not in requests}:
+                self._tell_once(WAITING)
+                await asyncio.sleep(pause := min(pause * 1.5, _SLOWEST_POLL))
+
+    async def _collect_ended(self, batches: list[tuple[Batch, Request]]) -> None:
+        running = []
+        for batch, first in batches:
+            if await self._has_ended(batch, first):
+                self._settings.notify(f"Collecting batch {batch.remote_id}, which an earlier command submitted.")
+                await self._collect(batch, first)
+            else:
+                running.append(batch)
+        if running:
+            held = {key for batch in running for key in batch.keys if key in self._requests}
+            raise ProviderError(
+                f"{count(len(held), 'request')} of this command would be paid for twice: an earlier one's batch is "
+                f"still pending ({listing([batch.remote_id or '' for batch in running])}).",
+                fix=Step.add("Cancel it at the provider and run this again, or, to wait for it", "--batch"),
+            )
+
+    async def _has_ended(self, batch: Batch, first: Request) -> bool:
+        connection = self._connections[first.provider]
+        try:
+            return (await connection.backoff.run(lambda: connection.provider.batch(batch.remote_id or ""))).ended
+        except CallError as error:
+            if error.status != 404:
+                raise
+            return True
+
+    async def _resumed(self, requests: _Requests) -> list[tuple[Batch, Request]]:
+        """The batches that earlier commands left, each with one of its requests."""
+        batches: dict[str, tuple[Batch, Request]] = {}
+        for own in _by_judge(requests):
+            first = next(iter(own.values()))
+            batches |= {batch.id: (batch, first) for batch in await self._submitter(first).resume(own)}
+        return list(batches.values())
+
     def _pending(self) -> _Requests:
         done, stops = self._answers.replies, self._answers.stops
         return {key: each for key, each in self._requests.items() if key not in done and each.judge not in stops}
 
     async def _round(self, requests: _Requests) -> None:
-        batches: list[tuple[Batch, Request]] = []
-        for own in _by_judge(requests):
-            for batch in await self._submitter(first := next(iter(own.values()))).resume(own):
-                self._settings.notify(f"Resuming batch {batch.remote_id}.")
-                batches.append((batch, first))
+        batches = await self._resumed(requests)
+        for batch, _ in batches:
+            self._settings.notify(f"Resuming batch {batch.remote_id}.")
         covered = {key for batch, _ in batches for key in batch.keys}
         admitted = self._admitted(requests, covered)
         if not admitted and not batches:

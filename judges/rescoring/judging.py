@@ -133,7 +133,7 @@ def check_ready(requests: Mapping[str, Request], settings: Settings) -> None:
 
 def _ask(work: Work, settings: Settings) -> Answers:
     check_ready(work.wanted, settings)
-    from judges.rescoring.batching import ask_in_batches
+    from judges.rescoring.batching import ask_in_batches, collect_left_batches
     from judges.rescoring.cache import claiming
 
     batched = {
@@ -150,7 +150,10 @@ def _ask(work: Work, settings: Settings) -> Answers:
     with open_store() as store:
         store.check_writable()
         with claiming(store, work.wanted) as claims:
-            answers = ask(direct, settings, claims, work.served, work.status_of) if direct else Answers()
+            answers = Answers()
+            collect_left_batches(direct, settings, claims, answers)
+            if direct := {key: request for key, request in direct.items() if key not in answers.replies}:
+                answers.add(ask(direct, settings, claims, work.served, work.status_of))
             if batched:
                 ask_in_batches(batched, settings, claims, answers)
             return answers

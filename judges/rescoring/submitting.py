@@ -65,6 +65,13 @@ class BatchRecords:
         return [batch for batch in batches if not wanted.isdisjoint(batch.keys)]
 
 
+def held_by_batches(store: Store, requests: Mapping[str, Request]) -> dict[str, Request]:
+    """Those of the requests that are in a batch which was not yet collected."""
+    with store.reading() as session:
+        held = {key for keys in session.exec(select(Batch.keys).where(col(Batch.closed_at).is_(None))) for key in keys}
+    return {key: request for key, request in requests.items() if key in held}
+
+
 def split(requests: Mapping[str, Request], dialect: Dialect) -> Iterator[dict[str, Request]]:
     """Parts that each keep to the provider's limits on count and size."""
     part: dict[str, Request] = {}
