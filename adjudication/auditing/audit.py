@@ -138,8 +138,13 @@ class _Auditor:
         return result
 
 
-def judged_where_labelled(runs: Sequence[Run], labels: Labels, judge: Callable[[list[Run]], list[Run]]) -> list[Run]:
-    """The runs with the judges that `judge` leaves in them, which is given their labelled answers alone."""
+def judged_where_labelled(runs: Sequence[Run], labels: Labels, judge: Callable[..., list[Run]]) -> list[Run]:
+    """The runs with the judges that `judge` leaves in them, which is given their labelled answers alone.
+
+    It is also given, as `leave_out`, those whose labels each judge has seen, since an audit would not count them.
+    """
+    from adjudication.seen import Seen
+
     parts, labels = {}, labels.on(runs)
     for number, run in enumerate(runs):
         subjects = Subjects(run)
@@ -150,7 +155,7 @@ def judged_where_labelled(runs: Sequence[Run], labels: Labels, judge: Callable[[
             "no answer is labelled, so --labelled-only leaves nothing.", fix="Label some, or leave it out."
         )
     whole = [run.model_copy(update={"judges": {}, "primary": None, "axis_judges": {}}) for run in runs]
-    for number, part in zip(parts, judge(list(parts.values())), strict=True):
+    for number, part in zip(parts, judge(list(parts.values()), leave_out=Seen), strict=True):
         run, judged = runs[number], {item.key: item for item in part.items}
         whole[number] = part.with_items([judged.get(item.key, item) for item in run.items])
         # Strata that were drawn by these verdicts would set the labelled items apart.

@@ -63,12 +63,14 @@ def with_exposure(judge: AuditedJudge, evidence: "Evidence") -> AuditedJudge:
     seen = Seen(judge.record)
     keys = {answer.subject.key for run, answer in evidence.labelled if run in judge.keys and answer.item in seen}
     # A frozen judge leaves a verdict wherever it was asked, even if the call failed.
-    asked = {
-        (answer.item.verdict(judge.keys[run]) is not None, bool(evidence.standing.get(answer.subject.key)))
-        for run, answer in (evidence.answers() if judge.record.hash else ())
-        if run in judge.keys
-    }
-    return replace(judge, seen=frozenset(keys), labelled_only=asked == {(True, True), (False, False)})
+    asked: set[str] = set()
+    unasked: set[str] = set()
+    for run, answer in evidence.answers() if judge.record.hash else ():
+        if run in judge.keys:
+            (asked if answer.item.verdict(judge.keys[run]) else unasked).add(answer.subject.key)
+    labelled = evidence.standing.keys()
+    labelled_only = bool(unasked and (asked or keys)) and asked <= labelled and unasked & labelled <= keys
+    return replace(judge, seen=frozenset(keys), labelled_only=labelled_only)
 
 
 class Evidence:

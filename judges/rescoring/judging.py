@@ -12,7 +12,7 @@ from judges.replies import Reply
 from judges.rescoring.asking import Answers, ask
 from judges.rescoring.connections import Settings
 from judges.rescoring.prices import is_listed_at_its_endpoint
-from judges.rescoring.work import Work
+from judges.rescoring.work import LeaveOut, Work
 from judges.result import Result
 from judges.runs import FAILED_CALLS, Run, Status, Usage, Verdict
 from judges.runs.preferences import refuse_preferences
@@ -66,14 +66,20 @@ class Rescored(Effort):
         return self.runs[0]
 
 
-def rescore(runs: Run | Sequence[Run], judge: Judge | str, settings: Settings | None = None) -> Rescored:
+def rescore(
+    runs: Run | Sequence[Run],
+    judge: Judge | str,
+    settings: Settings | None = None,
+    *,
+    leave_out: LeaveOut | None = None,
+) -> Rescored:
     """Uses the verdicts that a run holds, then the store, and only then calls a model.
 
     A request that several runs share is sent once, so equal answers get equal verdicts.
     """
     runs, settings = [runs] if isinstance(runs, Run) else runs, settings or Settings()
     refuse_preferences(runs)
-    work = Work(runs, find_judge(judge, runs) if isinstance(judge, str) else judge)
+    work = Work(runs, find_judge(judge, runs) if isinstance(judge, str) else judge, leave_out)
     work.consult_cache()
     wanted = work.wanted
     answers = _ask(work, settings) if wanted else Answers()

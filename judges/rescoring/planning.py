@@ -9,7 +9,7 @@ from judges.frozen import Judge
 from judges.providers import Request, find_dialect
 from judges.rescoring.budget import estimated_tokens
 from judges.rescoring.connections import Settings
-from judges.rescoring.work import Work
+from judges.rescoring.work import LeaveOut, Work
 from judges.result import Result
 from judges.runs import Run
 
@@ -42,8 +42,10 @@ class Plan(Result):
     cautions: list[str] = Field(default_factory=list)
 
 
-def plan(runs: Sequence[Run], judges: Sequence[Judge], settings: Settings | None = None) -> Plan:
-    works = [Work(runs, judge) for judge in judges]
+def plan(
+    runs: Sequence[Run], judges: Sequence[Judge], settings: Settings | None = None, *, leave_out: LeaveOut | None = None
+) -> Plan:
+    works = [Work(runs, judge, leave_out) for judge in judges]
     for work in works:
         work.consult_cache()
     wanted = list({key: request for work in works for key, request in work.wanted.items()}.values())

@@ -1,7 +1,7 @@
 """The calls that some runs need under one judge, and the replies that are known so far."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -17,9 +17,12 @@ from judges.providers import Request, find_dialect
 from judges.providers.cut_prompts import fault_in
 from judges.replies import Reply, replies_of
 from judges.rescoring.columns import column_names, with_own_columns
-from judges.runs import Item, Run, Status, Verdict
+from judges.runs import Item, JudgeRecord, Run, Status, Verdict
 from judges.store import find_store
 from judges.wording import count, listing
+
+LeaveOut = Callable[[JudgeRecord], Container[Item]]
+"""The items that a judge is not to be asked about."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +36,7 @@ class ItemCalls:
     """The verdict that the run already holds, if it is of the item as it is now."""
     sound: Mapping[int, Reply]
     """The replies behind that verdict that still count, by their request's number."""
+    left_out: bool = False
 
     def sound_replies(self) -> dict[str, Reply]:
         return {self.keys[n]: reply for n, reply in self.sound.items()}
@@ -43,8 +47,9 @@ class ItemCalls:
 
 
 class Work:
-    def __init__(self, runs: Sequence[Run], judge: Judge) -> None:
+    def __init__(self, runs: Sequence[Run], judge: Judge, leave_out: LeaveOut | None = None) -> None:
         self.judge = judge
+        self._left_out = leave_out(judge.record) if leave_out else ()
         self.runs = runs = [with_own_columns(run, judge) for run in runs]
         self.notes = [note for run in runs for note in check_fields(run, judge)]
         self._endpoint = cache(_endpoint)
@@ -130,6 +135,9 @@ class Work:
         held_as = run.find_judge(judge.record.hash or "")
         tasks = []
         for item in run.items:
+            if item in self._left_out:
+                tasks.append(ItemCalls(item, (), [], None, {}, left_out=True))
+                continue
             requests = judge.requests(item)
             held = item.verdict(held_as) if held_as else None
             replies = replies_of(held) if held else []
@@ -147,7 +155,9 @@ class Work:
         return text_fingerprint([asker, endpoint, request.system, request.user, request.repeat])
 
     def _verdict(self, task: ItemCalls) -> Verdict | None:
-        """None where the verdict that the run holds stands."""
+        """None where the verdict that the run holds stands, and for an item that is left out."""
+        if task.left_out:
+            return None
         replies = [task.sound.get(n) or self.replies[key] for n, key in enumerate(task.keys)]
         verdict = digested_verdict(self.judge, task.item, task.requests, replies)
         # The digest leaves scores out, so one that was edited is caught only by reading its replies again.

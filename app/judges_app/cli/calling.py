@@ -21,6 +21,7 @@ from judges_app.render.terminal import tell
 if TYPE_CHECKING:
     from judges.frozen import Judge
     from judges.rescoring import Failure, Plan, Price, Rescored, Settings
+    from judges.rescoring.work import LeaveOut
 
 JudgeName = Annotated[
     str | None,
@@ -49,7 +50,13 @@ class Calling:
         None
     )
 
-    def judged(self, runs: Sequence[Run], names: str | Sequence[str] | None, output: Output) -> list[Run]:
+    def judged(
+        self,
+        runs: Sequence[Run],
+        names: str | Sequence[str] | None,
+        output: Output,
+        leave_out: "LeaveOut | None" = None,
+    ) -> list[Run]:
         """The runs with the named judges' verdicts, reporting the last of those. A dry run ends here."""
         names = [names] if isinstance(names, str) else names or []
         judges = [_frozen_judge(name, runs) for name in names]
@@ -62,9 +69,9 @@ class Calling:
             elif axis and not any(run.find_judge(name) in judges_on(run, axis) for run in runs):
                 raise InputError(f"{quoted(name)} does not grade {axis}.", fix="Leave out --axis or --judge.")
         if names:
-            self.stop_if_dry(runs, [judge for judge in judges if judge], output)
+            self.stop_if_dry(runs, [judge for judge in judges if judge], output, leave_out)
         for name, judge in zip(names, judges, strict=True):
-            runs = self._rescored_and_told(runs, judge) if judge else runs
+            runs = self._rescored_and_told(runs, judge, leave_out) if judge else runs
             runs = [run.under(run.key_for(judge.record) if judge else name) for run in runs]
         return list(runs)
 
@@ -80,11 +87,13 @@ class Calling:
         judged = self.judged(runs, names, output)
         return [own.model_copy(update={"primary": run.primary}) for own, run in zip(judged, runs, strict=True)]
 
-    def stop_if_dry(self, runs: Sequence[Run], judges: "Sequence[Judge]", output: Output) -> None:
+    def stop_if_dry(
+        self, runs: Sequence[Run], judges: "Sequence[Judge]", output: Output, leave_out: "LeaveOut | None" = None
+    ) -> None:
         if self.dry_run:
             from judges.rescoring import plan
 
-            self.stop_with(plan(runs, judges, self.settings), output)
+            self.stop_with(plan(runs, judges, self.settings, leave_out=leave_out), output)
 
     def stop_with(self, plan: "Plan", output: Output) -> None:
         from judges_app.views.effort import plan_page
@@ -92,12 +101,12 @@ class Calling:
         Output(output.as_json).emit(plan, plan_page(plan))
         raise typer.Exit
 
-    def rescored(self, runs: Sequence[Run], judge: "Judge") -> "Rescored":
+    def rescored(self, runs: Sequence[Run], judge: "Judge", leave_out: "LeaveOut | None" = None) -> "Rescored":
         from judges.rescoring import rescore
 
         try:
             with self.watched(judge.record.name) as settings:
-                result = rescore(runs, judge, settings)
+                result = rescore(runs, judge, settings, leave_out=leave_out)
         except KeyboardInterrupt:
             tell("Stopped. The replies that arrived are kept, and the same command resumes from here.")
             raise
@@ -129,10 +138,10 @@ class Calling:
     def _failures(self) -> "list[Failure]":
         return []
 
-    def _rescored_and_told(self, runs: Sequence[Run], judge: "Judge") -> list[Run]:
+    def _rescored_and_told(self, runs: Sequence[Run], judge: "Judge", leave_out: "LeaveOut | None") -> list[Run]:
         from judges_app.views.effort import effort_lines
 
-        result = self.rescored(runs, judge)
+        result = self.rescored(runs, judge, leave_out)
         if result.calls or result.failures or result.cautions:
             tell("\n".join(effort_lines(result)))
         return result.runs

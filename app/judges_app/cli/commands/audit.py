@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -22,6 +22,9 @@ from judges_app.cli.output import Output, Tables
 from judges_app.cli.people import HalfOption, LabelOptions
 from judges_app.cli.reading import By, Reading, RunPaths
 from judges_app.views.audit import audit_page
+
+if TYPE_CHECKING:
+    from judges.rescoring.work import LeaveOut
 
 
 @with_groups
@@ -85,13 +88,15 @@ def command(
     calling.finish()
 
 
-def _with_only(names: Sequence[str], runs: list[Run], calling: Calling, output: Output) -> list[Run]:
+def _with_only(
+    names: Sequence[str], runs: list[Run], leave_out: "LeaveOut | None" = None, *, calling: Calling, output: Output
+) -> list[Run]:
     """The runs with these judges' verdicts, and with no other judge to report."""
     if calling.dry_run:
-        calling.judged(runs, names, output)
+        calling.judged(runs, names, output, leave_out)
     wanted: list[set[str | None]] = [set() for _ in runs]
     for name in names:
-        runs = calling.judged(runs, name, output)
+        runs = calling.judged(runs, name, output, leave_out)
         for keys, run in zip(wanted, runs, strict=True):
             keys.add(run.primary)
     return [
