@@ -24,6 +24,8 @@ from judges.wording import count, listing
 LeaveOut = Callable[[JudgeRecord], Container[Item]]
 """The items that a judge is not to be asked about."""
 
+NO_REFERENCE = "Not asked: the item has no reference to be judged against."
+
 
 @dataclass(frozen=True, slots=True)
 class ItemCalls:
@@ -34,16 +36,16 @@ class ItemCalls:
     keys: list[str]
     held: Verdict | None
     """The verdict that the run already holds, if it is of the item as it is now."""
-    sound: Mapping[int, Reply]
-    """The replies behind that verdict that still count, by their request's number."""
+    known: Mapping[int, Reply]
+    """By a request's number: the reply behind that verdict, if it still counts, or why the request is not to go."""
     left_out: bool = False
 
     def sound_replies(self) -> dict[str, Reply]:
-        return {self.keys[n]: reply for n, reply in self.sound.items()}
+        return {self.keys[n]: reply for n, reply in self.known.items() if reply.error is None}
 
     def missing(self) -> list[int]:
         """Which of the requests the run holds no reply to."""
-        return [n for n in range(len(self.keys)) if n not in self.sound]
+        return [n for n in range(len(self.keys)) if n not in self.known]
 
 
 class Work:
@@ -72,7 +74,7 @@ class Work:
     @property
     def size(self) -> int:
         """How many replies the verdicts rest on, wherever they come from."""
-        return sum(len(task.keys) for task in self.all_tasks())
+        return sum(len(task.missing()) + len(task.sound_replies()) for task in self.all_tasks())
 
     @property
     def served(self) -> set[str]:
@@ -145,8 +147,16 @@ class Work:
                 held, replies = None, []
             pairs = enumerate(zip(requests, replies, strict=False))
             sound = {n: reply for n, (request, reply) in pairs if not fault_in(request, reply)}
-            tasks.append(ItemCalls(item, requests, list(map(self._key, requests)), held, sound))
+            known = sound | self._unaskable(item, requests)
+            tasks.append(ItemCalls(item, requests, list(map(self._key, requests)), held, known))
         return tasks
+
+    def _unaskable(self, item: Item, requests: Sequence[Request]) -> dict[int, Reply]:
+        """Held against a blank reference, a right answer would fail."""
+        if item.references or item.requires:
+            return {}
+        lacking = {own for own, part in self._parts.items() if part.prompt.fields_of(item).get("reference") is False}
+        return {n: Reply(error=NO_REFERENCE) for n, request in enumerate(requests) if request.judge in lacking}
 
     def _key(self, request: Request) -> str:
         """The judge's hash stands for the model and the parameters."""
@@ -158,7 +168,7 @@ class Work:
         """None where the verdict that the run holds stands, and for an item that is left out."""
         if task.left_out:
             return None
-        replies = [task.sound.get(n) or self.replies[key] for n, key in enumerate(task.keys)]
+        replies = [task.known.get(n) or self.replies[key] for n, key in enumerate(task.keys)]
         verdict = digested_verdict(self.judge, task.item, task.requests, replies)
         # The digest leaves scores out, so one that was edited is caught only by reading its replies again.
         stands = task.held and replies == replies_of(task.held) and task.held.score == verdict.score
@@ -187,7 +197,8 @@ def check_fields(run: Run, judge: Judge) -> list[str]:
         for name, lacking in ((name, items) for (name, present), items in uses.items() if not present):
             if (name, True) not in uses:
                 raise _lacks(name, run)
-            notes.append(f"{{{{{name}}}}} was left blank for {count(lacking, 'item')} of {run.name}.")
+            if name != "reference":
+                notes.append(f"{{{{{name}}}}} was left blank for {count(lacking, 'item')} of {run.name}.")
         if unseen := sum(bool(item.messages) and "messages" not in prompt.fields_of(item) for item in run.items):
             notes.append(
                 f"{run.name} has {count(unseen, 'conversation')}, but {judge.record.name} sees no earlier turns. "

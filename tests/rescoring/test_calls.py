@@ -214,8 +214,18 @@ def test_a_run_without_what_the_judge_must_see_is_refused_before_any_call(server
 
 def test_a_field_that_only_some_items_lack_is_left_blank_and_noted(server, freeze, rescore, write):
     freeze()
-    result = rescore(source=write("r.jsonl", [*numbered_items(3), {"id": "x", "question": "Why?", "answer": "So."}]))
-    assert result.json["cautions"] == ["{{reference}} was left blank for 1 item of r."]
+    result = rescore(source=write("r.jsonl", [*numbered_items(3), {"id": "x", "reference": "So", "answer": "So."}]))
+    assert result.json["cautions"] == ["{{question}} was left blank for 1 item of r."]
+
+
+def test_an_item_without_a_reference_is_not_failed_against_a_blank(server, freeze, rescore, write, cli):
+    freeze()
+    source = write("r.jsonl", [*numbered_items(3), {"id": "x", "question": "Why?", "answer": "So."}])
+    result = rescore(source=source)
+    assert (result.status, result.json["score"], result.json["judged"], result.json["cached"]) == (3, 1, 3, 0)
+    assert (len(server.calls), cli("verify", "out.json").status) == (3, 0)
+    again = cli("rescore", "out.json", "--judge", "j", "-o", "again.json")
+    assert "Give those items a reference" in again.text and "retry" not in again.text
 
 
 def test_an_offline_judge_needs_no_key_and_makes_no_store(rescore):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from judges.rescoring import Effort, Failure, Plan
 from judges.rescoring.budget import OVER_BUDGET, price_options
+from judges.rescoring.work import NO_REFERENCE
 from judges.runs import Status
 from judges.wording import count, listing
 from judges_app.views.page import Block, Conclusion, Listing, Notes, Page
@@ -46,6 +47,9 @@ def failure_lines(failures: Sequence[Failure]) -> list[str]:
     if rest := sum(failure.calls for failure in failures[_MOST_FAILURES:]):
         lines.append(f"No verdict from {count(rest, 'other call')}.")
     errors = [failure.message or "" for failure in failures if failure.status == "error"]
+    if NO_REFERENCE in errors:
+        errors.remove(NO_REFERENCE)
+        lines.append("Give those items a reference, or freeze a prompt with a route for them that needs none.")
     if any(message.endswith(("truncated.", "unparsed.")) for message in errors):
         lines.append("Mend the judge first. The same command would pay for more such replies, and stop again.")
     elif any(OVER_BUDGET in message for message in errors):
