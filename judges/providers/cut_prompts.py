@@ -16,8 +16,13 @@ _USUAL_CONTEXTS = [2**power for power in range(10, 21)]
 _COUNTS_OF_A_CUT = frozenset(size + kept for size in _USUAL_CONTEXTS for kept in (-1, 0, 2, 3))
 """Ollama leaves a whole context, or half of one and half of the first four or five tokens, which it always keeps."""
 
-_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
-_UNSPACED_ALPHABETS = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+")
+_CHARACTERS_PER_TOKEN = {
+    re.compile("[\u3400-\u9fff]+"): 2,  # Han
+    re.compile("[\u3040-\u30ff\uac00-\ud7af]+"): 3,  # Kana and Hangul
+    re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+"): 6,  # Thai, Lao, Burmese and Khmer
+}
+"""In the scripts whose words are not set apart, or hold many tokens each."""
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
 def _kind(byte: int) -> str:
@@ -43,9 +48,9 @@ def fewest_tokens(text: str) -> int:
     signs = sum(map(kinds.count, (b". ", b".0", b"..a")))
     if text.isascii():
         return words + numbers + signs
-    characters = sum(map(len, _UNSPACED.findall(text))) // 2
-    letters = sum(map(len, _UNSPACED_ALPHABETS.findall(text))) // 6
-    return words + numbers + signs + max(0, characters + letters - words // 2)
+    dense = sum(len("".join(script.findall(text))) // most for script, most in _CHARACTERS_PER_TOKEN.items())
+    counted_as_words = len(_BEYOND_ASCII.findall(text))
+    return words + numbers + signs + max(0, dense - counted_as_words)
 
 
 def seems_cut(request: Request, reply: Reply) -> bool:
@@ -77,7 +82,7 @@ def _advice(request: Request, reply: Reply) -> str:
     cause = f"The server cut the prompt, and read only {reply.input_tokens:,} tokens of it."
     at_ollama = f"start it with OLLAMA_CONTEXT_LENGTH={size}, or raise num_ctx in the model's Modelfile"
     if find_dialect(request.provider).cuts_prompts:
-        return f"{cause} To raise its context, {at_ollama}."
+        return f"{cause} To raise Ollama's context, {at_ollama}."
     return f"{cause} Raise its context to {size:,} tokens, or use a model with a longer one. For Ollama, {at_ollama}."
 
 
