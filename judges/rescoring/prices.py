@@ -31,7 +31,7 @@ class Price:
 
 
 @dataclass(frozen=True)
-class Listing:
+class PriceListing:
     price: Price | None = None
     context_window: int | None = None
 
@@ -49,7 +49,7 @@ def in_words(tier: Tier) -> str:
     return " and ".join(f"{name}={value}" if value else name for name, value in tier)
 
 
-def listing_for(request: Request, tier: Tier, input_tokens: int, *, batch: bool) -> Listing:
+def listing_for(request: Request, tier: Tier, input_tokens: int, *, batch: bool) -> PriceListing:
     dialect = find_dialect(request.provider)
     endpoint = "" if dialect.price_list else dialect.endpoint()
     # Long prompts have higher rates, from a round number of tokens on.
@@ -63,7 +63,7 @@ def is_listed_at_its_endpoint(request: Request) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _listed(provider: str, endpoint: str, model: str, tier: Tier, size: int, batch: bool) -> Listing:
+def _listed(provider: str, endpoint: str, model: str, tier: Tier, size: int, batch: bool) -> PriceListing:
     from genai_prices import Usage, calc_price
 
     context = dict(part for part in tier if (provider, part) not in _SURCHARGES)
@@ -76,12 +76,12 @@ def _listed(provider: str, endpoint: str, model: str, tier: Tier, size: int, bat
             **where,
         )
     except LookupError:
-        return Listing()
+        return PriceListing()
     # The package gives the standard rates for a tier that it does not know, and for a model of another's list.
     is_own = any(listed.model is own for own in listed.provider.models)
     variants = (listed.model.price_variants or ()) if is_own else ()
     if not context.items() <= {condition for variant in variants for condition in variant.when.items()}:
-        return Listing(None, listed.model.context_window)
+        return PriceListing(None, listed.model.context_window)
     factor = math.prod(_SURCHARGES.get((provider, part), 1) for part in tier)
     rates = listed.input_price * 1_000_000 / size, listed.output_price * 1000
-    return Listing(Price(*(float(rate) * factor for rate in rates)), listed.model.context_window)
+    return PriceListing(Price(*(float(rate) * factor for rate in rates)), listed.model.context_window)
