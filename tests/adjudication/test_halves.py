@@ -69,14 +69,28 @@ def test_a_prompt_that_holds_the_labels_is_not_graded_on_them(cli, server, freez
     lines = "".join(f"{item.question} | {item.answer} | {'yes' if item.tags['truth'] else 'no'}\n" for item in pasted)
     freeze("pasted", prompt=write("pasted.toml", YES_OR_NO.replace('"""', f'"""{lines}', 1)))
     server.script = lambda call: "no" if f"{call.texts[0]} | {call.answer} | no" in call.user else "yes"
+    freeze("plain")
+    both = ("--judge", "plain", "--judge", "pasted", "--labelled-only", "--dry-run", "--json")
+    assert cli("audit", *files, *both).json["calls"] == 120 + 40
     outcome = cli("audit", *files, "--judge", "lenient", "--judge", "pasted", "--labelled-only", "--json")
     judges = outcome.json["judges"]
+    assert (len(server.calls), judges["pasted@1"]["labelled_only"]) == (40, True)
+    assert "pasted@1" not in outcome.json["runs"][0]["scores"] and "unjudged-items" not in outcome.codes
     assert [(judges[name]["seen"], judges[name]["items"]) for name in ("pasted@1", "lenient")] == [(80, 40), (0, 120)]
     assert judges["pasted@1"]["false_accept"] == 1
     assert outcome.json["closest"] == "lenient"
     assert [one["message"][:20] for one in outcome.json["findings"] if one["code"] == "seen-labels"] == [
         "pasted@1 has seen 80"
     ]
+
+
+def test_a_judge_that_has_seen_every_label_is_asked_nothing(cli, server, freeze, write, run, files):
+    lines = "".join(f"{item.question} | {item.answer}\n" for item in run.items)
+    freeze("pasted", prompt=write("pasted.toml", YES_OR_NO.replace('"""', f'"""{lines}', 1)))
+    outcome = cli("audit", *files, "--judge", "pasted", "--labelled-only", "--json")
+    assert (outcome.status, server.calls, outcome.json["judges"]["pasted@1"]["seen"]) == (0, [], 120)
+    assert "seen-labels" in outcome.codes
+    assert cli("audit", *files, "--judge", "pasted", "--labelled-only").status == 0
 
 
 def test_labelled_only_gives_the_same_agreement_and_no_score(cli, server, freeze, files):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from judges.providers import DIALECTS
+from judges.providers import DIALECTS, ProviderError
 from tests.support.batch_service import EXPIRE, OMIT
 from tests.support.scripts import Fail, Say, by_containment
 
@@ -149,3 +149,39 @@ def test_a_panels_member_without_batches_is_asked_directly(server, freeze, resco
 def test_a_dry_run_uses_the_listed_batch_price(server, freeze, rescore):
     freeze(model="openai/gpt-4o-2024-08-06")
     assert rescore("--dry-run", "--batch").json["cost"] == pytest.approx(rescore("--dry-run").json["cost"] / 2)
+
+
+@pytest.fixture
+def left_batch(provider, server, rescore, monkeypatch):
+    """A batch of five of the eight items, whose command was stopped."""
+
+    async def stop(*_):
+        raise ProviderError("stopped.")
+
+    with monkeypatch.context() as stopping:
+        stopping.setattr("judges.rescoring.batching._Batching._results", stop)
+        assert (rescore("--batch", "--limit", 5).status, sizes(server)) == (2, [5])
+
+
+def test_a_direct_command_collects_a_batch_that_was_left(database, left_batch, server, rescore):
+    result = rescore()
+    assert (result.status, result.json["score"], len(server.calls), sizes(server)) == (0, 0.75, 3, [5])
+    assert (result.json["calls"], rescore().json["calls"]) == (8, 0)
+
+
+def test_a_direct_command_stops_while_that_batch_is_pending(left_batch, server, rescore):
+    server.batches.ended = False
+    stopped = rescore()
+    assert (stopped.status, server.calls) == (2, []) and "batch_0" in stopped.text and "--batch" in stopped.text
+    server.batches.ended = True
+    assert (rescore("--batch").json["score"], sizes(server)) == (0.75, [5, 3])
+
+
+def test_what_that_batch_never_ran_is_asked_directly(left_batch, server, rescore):
+    server.script = lambda call: by_containment(call) if call.at else EXPIRE
+    assert (rescore().json["judged"], len(server.calls)) == (8, 8)
+
+
+def test_a_batch_that_the_provider_has_lost_holds_nothing_up(left_batch, server, rescore):
+    server.batches.created.clear()
+    assert (rescore().json["judged"], len(server.calls)) == (8, 8)

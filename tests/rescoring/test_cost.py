@@ -133,3 +133,54 @@ def test_a_connection_that_breaks_counts_towards_the_limit(server, freeze, resco
     server.replies(Say("yes"), DROP)
     result = rescore("--max-cost", 0.25, "--price", "0:10", "--retries", 0)
     assert len(server.calls) == 3 and "omits 2 tries" in result.json["cautions"][0]
+
+
+@pytest.mark.parametrize(
+    ("model", "parameter", "factor"),
+    [
+        ("openai/gpt-5.5", "service_tier=priority", 2.5),
+        ("openai/gpt-5.5", "service_tier=flex", 0.5),
+        ("openai/gpt-5.5", "service_tier=auto", 1),
+        ("anthropic/claude-opus-5-5", "speed=fast", 2),
+        ("anthropic/claude-opus-5-5", "inference_geo=us", 1.1),
+    ],
+)
+def test_the_tier_that_is_asked_for_is_priced(server, freeze, rescore, model, parameter, factor):
+    freeze("standard", model=model)
+    freeze("j", "--param", parameter, model=model)
+    standard = rescore("--max-cost", 9, judge="standard").json["cost"]
+    assert rescore("--max-cost", 9).json["cost"] == pytest.approx(standard * factor)
+
+
+@pytest.mark.parametrize("asked", [["--param", "service_tier=priority"], []], ids=["asked for", "the project's"])
+def test_a_limit_is_kept_in_a_dearer_tier(server, freeze, rescore, asked):
+    freeze("j", "--param", "max_completion_tokens=10", *asked, model="openai/gpt-5.5")
+    server.replies(Say("yes", tokens=(2000, 0), tier="priority"))
+    result = rescore("--max-cost", 0.11)
+    assert (result.status, len(server.calls), result.json["cost"]) == (3, 4, pytest.approx(0.1))
+
+
+@pytest.mark.parametrize(
+    ("model", "parameter"),
+    [("openai/gpt-5.5", "service_tier=scale"), ("anthropic/claude-haiku-4-5", "speed=fast")],
+)
+def test_a_tier_without_a_listed_price_has_none(server, freeze, rescore, model, parameter):
+    freeze("j", "--param", parameter, model=model)
+    refused = rescore("--max-cost", 1)
+    assert (refused.status, server.calls) == (2, []) and parameter in refused.text
+    assert rescore("--max-cost", 1, "--price", "1:1").status == 0
+
+
+def test_a_limit_stops_a_judge_that_is_served_in_a_tier_without_a_price(server, freeze, rescore):
+    freeze(model=f"openai/{LISTED}")
+    server.replies(Say("yes", tier="ultrafast"))
+    result = rescore("--max-cost", 1)
+    assert (result.status, len(server.calls), result.json["cost"]) == (3, 1, None)
+    assert "--price" in result.json["stopped"]
+
+
+def test_a_long_prompt_is_priced_at_its_own_rates(server, freeze, rescore):
+    freeze(model="openai/gpt-5.5")
+    server.replies(Say("yes", tokens=(300_000, 10)))
+    listed = calc_price(Usage(input_tokens=300_000, output_tokens=10), "gpt-5.5").total_price
+    assert rescore("--limit", 1, "--max-cost", 99).json["cost"] == pytest.approx(float(listed))

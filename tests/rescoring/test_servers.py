@@ -3,11 +3,12 @@
 import asyncio
 import json
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from judges.providers import CallError, find_dialect
+from judges.providers import DIALECTS, CallError, find_dialect
 from judges.rescoring.connections import Backoff, Settings
 from tests.support.model_server import KEY, ModelServer
 from tests.support.models import numbered_items
@@ -173,3 +174,73 @@ def test_a_refusal_without_a_message_is_a_refusal(server, freeze, rescore, verdi
     server.replies(Fail(200, raw='{"choices": [{"finish_reason": "content_filter: PROHIBITED_CONTENT"}]}'))
     rescore()
     assert verdicts()["q1"]["status"] == "refused"
+
+
+@pytest.mark.parametrize(
+    ("parameter", "instead"),
+    [
+        ("num_ctx=8192", "OLLAMA_CONTEXT_LENGTH=8192"),
+        ("options.num_ctx=8192", "OLLAMA_CONTEXT_LENGTH=8192"),
+        ("think=false", "--param reasoning_effort=none"),
+        ("think=high", "--param reasoning_effort=high"),
+        ("max_completion_tokens=50", "--param max_tokens=50"),
+        ("top_k=1", "PARAMETER top_k 1"),
+        ("keep_alive=5m", "Leave out keep_alive"),
+    ],
+)
+def test_a_parameter_that_ollama_ignores_is_not_frozen(cli, workspace, parameter, instead):
+    refused = cli("freeze", "j", "--model", "ollama/m", "--param", parameter)
+    assert (refused.status, (workspace / "judges.lock").exists()) == (2, False) and instead in refused.text
+
+
+def test_a_judge_that_was_frozen_with_one_keeps_its_hash(freeze, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setitem(DIALECTS, "ollama", replace(DIALECTS["ollama"], ignores=lambda parameters: {}))
+        old = freeze("j", "--param", "think=false", model="ollama/m")
+    again = freeze("j", "--param", "think=false", model="ollama/m")
+    assert (again["hash"], again["created"]) == (old["hash"], False)
+    assert any(note.startswith("ollama ignores think.") for note in again["notes"])
+
+
+@pytest.mark.parametrize(
+    ("fault", "said"),
+    [
+        (Fail(400, "You have reached your specified API usage limits. You will regain access on 2027-01-01."), "spend"),
+        (Fail(400, "You have reached your specified workspace API usage limits."), "spend"),
+        (Fail(429, code="enforced_spend_limit_reached"), "spend limit"),
+        (Fail(429, code="project_spend_limit_exceeded"), "spend limit"),
+        (Fail(404, "This model is only supported in v1/responses and not in v1/chat/completions."), "Responses API"),
+        (
+            Fail(404, "This is not a chat model and thus not supported in the v1/chat/completions endpoint."),
+            "Responses",
+        ),
+        (Fail(400, "The chatCompletion operation does not work with the specified model, o3-pro."), "Responses API"),
+    ],
+)
+def test_a_spend_limit_or_a_model_of_another_api_is_named(provider, server, rescore, fault, said):
+    server.replies("yes", fault)
+    result = rescore("--concurrency", 1)
+    assert (result.status, len(server.calls)) == (2, 2) and said in result.text
+
+
+@pytest.mark.parametrize(
+    ("name", "said", "fix"),
+    [
+        (
+            "max_tokens",
+            "Unsupported parameter: 'max_tokens' is not supported with this model. "
+            "Use 'max_completion_tokens' instead.",
+            "--param max_tokens= --param max_completion_tokens=50",
+        ),
+        (
+            "max_completion_tokens",
+            "Unrecognized request argument supplied: max_completion_tokens",
+            "--param max_completion_tokens= --param max_tokens=50",
+        ),
+        ("max_tokens", "max_tokens is too large: 50.", "another value"),
+    ],
+)
+def test_a_cap_under_the_wrong_name_is_renamed_and_not_dropped(server, freeze, rescore, name, said, fix):
+    freeze("j", "--param", f"{name}=50")
+    server.replies(Fail(400, said))
+    assert fix in rescore().text

@@ -54,6 +54,7 @@ class Say:
     """Tokens of thinking that only the total counts, as at Gemini."""
     trickle: bool = False
     """Sends white space during the delay, as OpenRouter does to keep a connection open."""
+    tier: str | None = None
 
     def body(self, call):
         sent, received = self.tokens
@@ -70,6 +71,7 @@ class Say:
         return common | {
             "object": "chat.completion",
             "created": 0,
+            "service_tier": self.tier,
             "choices": [{"index": 0, "message": message, "finish_reason": self.finish or "stop"}],
             "usage": {
                 "prompt_tokens": sent,
