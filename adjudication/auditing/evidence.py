@@ -66,14 +66,14 @@ def with_exposure(judge: AuditedJudge, evidence: "Evidence") -> AuditedJudge:
     seen = Seen(judge.record)
     keys = {answer.subject.key for run, answer in evidence.labelled if run in judge.keys and answer.item in seen}
     # A frozen judge leaves a verdict wherever it was asked, even if the call failed.
-    asked = {
-        (answer.item.verdict(judge.keys[run]) is not None, bool(evidence.standing.get(answer.subject.key)))
-        for run, answer in (evidence.answers() if judge.record.hash else ())
-        if run in judge.keys
-    }
-    copies = _own_verdicts(judge, evidence)
-    only = asked == {(True, True), (False, False)}
-    return replace(judge, seen=frozenset(keys | copies), copied=len(copies), labelled_only=only)
+    asked: set[str] = set()
+    unasked: set[str] = set()
+    for run, answer in evidence.answers() if judge.record.hash else ():
+        if run in judge.keys:
+            (asked if answer.item.verdict(judge.keys[run]) else unasked).add(answer.subject.key)
+    labelled, copies = evidence.standing.keys(), _own_verdicts(judge, evidence)
+    labelled_only = bool(unasked and (asked or keys)) and asked <= labelled and unasked & labelled <= keys
+    return replace(judge, seen=frozenset(keys | copies), copied=len(copies), labelled_only=labelled_only)
 
 
 def _own_verdicts(judge: AuditedJudge, evidence: "Evidence") -> set[str]:

@@ -11,7 +11,8 @@ from judges.providers import ProviderError, Request, api_key, find_dialect
 from judges.replies import Reply
 from judges.rescoring.asking import Answers, ask
 from judges.rescoring.connections import Settings
-from judges.rescoring.work import Work
+from judges.rescoring.prices import is_listed_at_its_endpoint
+from judges.rescoring.work import LeaveOut, Work
 from judges.result import Result
 from judges.runs import FAILED_CALLS, Run, Status, Usage, Verdict
 from judges.runs.preferences import refuse_preferences
@@ -65,14 +66,20 @@ class Rescored(Effort):
         return self.runs[0]
 
 
-def rescore(runs: Run | Sequence[Run], judge: Judge | str, settings: Settings | None = None) -> Rescored:
+def rescore(
+    runs: Run | Sequence[Run],
+    judge: Judge | str,
+    settings: Settings | None = None,
+    *,
+    leave_out: LeaveOut | None = None,
+) -> Rescored:
     """Uses the verdicts that a run holds, then the store, and only then calls a model.
 
     A request that several runs share is sent once, so equal answers get equal verdicts.
     """
     runs, settings = [runs] if isinstance(runs, Run) else runs, settings or Settings()
     refuse_preferences(runs)
-    work = Work(runs, find_judge(judge, runs) if isinstance(judge, str) else judge)
+    work = Work(runs, find_judge(judge, runs) if isinstance(judge, str) else judge, leave_out)
     work.consult_cache()
     wanted = work.wanted
     answers = _ask(work, settings) if wanted else Answers()
@@ -132,7 +139,7 @@ def check_ready(requests: Mapping[str, Request], settings: Settings) -> None:
 
 def _ask(work: Work, settings: Settings) -> Answers:
     check_ready(work.wanted, settings)
-    from judges.rescoring.batching import ask_in_batches
+    from judges.rescoring.batching import ask_in_batches, collect_left_batches
     from judges.rescoring.cache import claiming
 
     batched = {
@@ -148,8 +155,11 @@ def _ask(work: Work, settings: Settings) -> Answers:
         settings.notify(f"There is no batch service for {names}, so those calls are made directly.")
     with open_store() as store:
         store.check_writable()
-        with claiming(store) as claims:
-            answers = ask(direct, settings, claims, work.served, work.status_of) if direct else Answers()
+        with claiming(store, work.wanted) as claims:
+            answers = Answers()
+            collect_left_batches(direct, settings, claims, answers)
+            if direct := {key: request for key, request in direct.items() if key not in answers.replies}:
+                answers.add(ask(direct, settings, claims, work.served, work.status_of))
             if batched:
                 ask_in_batches(batched, settings, claims, answers)
             return answers
@@ -181,7 +191,7 @@ def _cost(answers: Answers, settings: Settings) -> float | None:
     budget = settings.budget
     one_each = {request.judge: request for request, _, _ in answers.billed}.values()
     # Listed prices are applied to another endpoint only when a cost was asked for.
-    if budget.limit is None and not budget.prices and not all(map(budget.is_listed_at_its_endpoint, one_each)):
+    if budget.limit is None and not budget.prices and not all(map(is_listed_at_its_endpoint, one_each)):
         return None
     costs = [budget.cost(request, reply, batch=batch) for request, reply, batch in answers.billed]
     return None if None in costs else sum(filter(None, costs))

@@ -1,7 +1,7 @@
 """The calls that some runs need under one judge, and the replies that are known so far."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -14,11 +14,17 @@ from judges.frozen.kinds import rebuild
 from judges.frozen.panel import is_built_in, model_judges
 from judges.loops import each
 from judges.providers import Request, find_dialect
-from judges.replies import Reply, failure_in, replies_of
+from judges.providers.cut_prompts import fault_in
+from judges.replies import Reply, replies_of
 from judges.rescoring.columns import column_names, with_own_columns
-from judges.runs import Item, Run, Status, Verdict
+from judges.runs import Item, JudgeRecord, Run, Status, Verdict
 from judges.store import find_store
 from judges.wording import count, listing
+
+LeaveOut = Callable[[JudgeRecord], Container[Item]]
+"""The items that a judge is not to be asked about."""
+
+NO_REFERENCE = "Not asked: the item has no reference to be judged against."
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,19 +36,22 @@ class ItemCalls:
     keys: list[str]
     held: Verdict | None
     """The verdict that the run already holds, if it is of the item as it is now."""
-    held_replies: Sequence[Reply]
+    known: Mapping[int, Reply]
+    """By a request's number: the reply behind that verdict, if it still counts, or why the request is not to go."""
+    left_out: bool = False
 
     def sound_replies(self) -> dict[str, Reply]:
-        return {key: reply for key, reply in zip(self.keys, self.held_replies, strict=False) if not failure_in(reply)}
+        return {self.keys[n]: reply for n, reply in self.known.items() if reply.error is None}
 
     def missing(self) -> list[int]:
         """Which of the requests the run holds no reply to."""
-        return [n for n in range(len(self.keys)) if not self.held or failure_in(self.held_replies[n])]
+        return [n for n in range(len(self.keys)) if n not in self.known]
 
 
 class Work:
-    def __init__(self, runs: Sequence[Run], judge: Judge) -> None:
+    def __init__(self, runs: Sequence[Run], judge: Judge, leave_out: LeaveOut | None = None) -> None:
         self.judge = judge
+        self._left_out = leave_out(judge.record) if leave_out else ()
         self.runs = runs = [with_own_columns(run, judge) for run in runs]
         self.notes = [note for run in runs for note in check_fields(run, judge)]
         self._endpoint = cache(_endpoint)
@@ -65,7 +74,7 @@ class Work:
     @property
     def size(self) -> int:
         """How many replies the verdicts rest on, wherever they come from."""
-        return sum(len(task.keys) for task in self.all_tasks())
+        return sum(len(task.missing()) + len(task.sound_replies()) for task in self.all_tasks())
 
     @property
     def served(self) -> set[str]:
@@ -128,13 +137,26 @@ class Work:
         held_as = run.find_judge(judge.record.hash or "")
         tasks = []
         for item in run.items:
+            if item in self._left_out:
+                tasks.append(ItemCalls(item, (), [], None, {}, left_out=True))
+                continue
             requests = judge.requests(item)
             held = item.verdict(held_as) if held_as else None
             replies = replies_of(held) if held else []
             if held and held.digest != digest(judge, item, requests, replies):
                 held, replies = None, []
-            tasks.append(ItemCalls(item, requests, list(map(self._key, requests)), held, replies))
+            pairs = enumerate(zip(requests, replies, strict=False))
+            sound = {n: reply for n, (request, reply) in pairs if not fault_in(request, reply)}
+            known = sound | self._unaskable(item, requests)
+            tasks.append(ItemCalls(item, requests, list(map(self._key, requests)), held, known))
         return tasks
+
+    def _unaskable(self, item: Item, requests: Sequence[Request]) -> dict[int, Reply]:
+        """Held against a blank reference, a right answer would fail."""
+        if item.references or item.requires:
+            return {}
+        lacking = {own for own, part in self._parts.items() if part.prompt.fields_of(item).get("reference") is False}
+        return {n: Reply(error=NO_REFERENCE) for n, request in enumerate(requests) if request.judge in lacking}
 
     def _key(self, request: Request) -> str:
         """The judge's hash stands for the model and the parameters."""
@@ -143,16 +165,14 @@ class Work:
         return text_fingerprint([asker, endpoint, request.system, request.user, request.repeat])
 
     def _verdict(self, task: ItemCalls) -> Verdict | None:
-        """None where the verdict that the run holds stands."""
-        missing = task.missing()
-        replies = [self.replies[key] if n in missing else task.held_replies[n] for n, key in enumerate(task.keys)]
+        """None where the verdict that the run holds stands, and for an item that is left out."""
+        if task.left_out:
+            return None
+        replies = [task.known.get(n) or self.replies[key] for n, key in enumerate(task.keys)]
         verdict = digested_verdict(self.judge, task.item, task.requests, replies)
         # The digest leaves scores out, so one that was edited is caught only by reading its replies again.
-        stands = (
-            task.held
-            and replies == task.held_replies
-            and (task.held.status, task.held.score) == (verdict.status, verdict.score)
-        )
+        held = task.held
+        stands = held and replies == replies_of(held) and (held.status, held.score) == (verdict.status, verdict.score)
         return None if stands else verdict
 
 
@@ -178,7 +198,8 @@ def check_fields(run: Run, judge: Judge) -> list[str]:
         for name, lacking in ((name, items) for (name, present), items in uses.items() if not present):
             if (name, True) not in uses:
                 raise _lacks(name, run)
-            notes.append(f"{{{{{name}}}}} was left blank for {count(lacking, 'item')} of {run.name}.")
+            if name != "reference":
+                notes.append(f"{{{{{name}}}}} was left blank for {count(lacking, 'item')} of {run.name}.")
         if unseen := sum(bool(item.messages) and "messages" not in prompt.fields_of(item) for item in run.items):
             notes.append(
                 f"{run.name} has {count(unseen, 'conversation')}, but {judge.record.name} sees no earlier turns. "

@@ -205,7 +205,7 @@ def test_chosen_labels_give_agreement_but_no_score_unless_declared_random():
         None,
         100,
     )
-    assert "may not represent" in result.findings[0].message
+    assert "not yet a sample" in next(one.message for one in result.findings if one.code == "not-a-sample")
     assert audit([run], labels, random=True).runs[0].estimate.labels == 100
 
 
@@ -307,8 +307,10 @@ def test_the_page_gives_the_conclusion_first_and_the_reasons_for_disagreements(c
         row | {"id": "2", "answer": "A red kite."},
     ]
     labels = write("l.csv", "id,rater,label,excerpt,reason\n1,ann,wrong,bird,vague\n2,ann,correct,,\n")
-    shown = cli("audit", write("run.jsonl", rows), "--labels", labels, "--html", "audit.html", "--by", "day")
-    assert shown.out.startswith("People would give these answers 50.0% (all 2 items labelled).")
+    shown = cli(
+        "audit", write("run.jsonl", rows), "--labels", labels, "--html", "audit.html", "--by", "day", "--details"
+    )
+    assert shown.out.startswith("j is undecided")
     assert "“bird” · vague" in shown.text and "Close enough." in shown.text and "nan" not in shown.text.lower()
     assert "<b>bird" not in (workspace / "audit.html").read_text()
 
@@ -372,6 +374,5 @@ def test_one_table_has_people_and_each_judge_by_category_without_bad_items(cli, 
     options = "--labels", write("ann.jsonl", said), "--judge", "lenient", "--judge", "verbatim"
     shown = cli("audit", write("run.jsonl", flat_rows(run)), *options).text
     judge, people = np.array([(item.score("lenient"), item.tags["truth"]) for item in run.items[2::2]]).T
-    assert f"a people 19 {people.mean():.1%} – a lenient 19 {judge.mean():.1%}" in shown
-    assert f"{np.mean(judge == people):.1%} {100 * np.mean(judge - people):+.1f} a verbatim 19" in shown
-    assert "overall people 39" in shown and "with bad items lenient 40" in shown
+    assert f"a 19 {people.mean():.1%} {judge.mean():.1%} {100 * np.mean(judge - people):+.1f}" in shown
+    assert "overall 39" in shown and "with bad items 40" in shown

@@ -61,10 +61,10 @@ def test_gives_each_runs_figures_and_leads_with_peoples_dissent(cli, write, work
     result = cli("audit", "runs/a.json", "runs/b.json", "--json").json
     systems, leniency = result["judges"]["j@1"]["systems"], np.mean([i.score("j@1") - i.tags["truth"] for i in a.items])
     assert (systems["a"]["leniency"], systems["b"]["leniency"]) == pytest.approx((leniency, 0))
-    assert [finding["code"] for finding in result["findings"]] == ["people-disagree", "favours-system"]
+    assert [finding["code"] for finding in result["findings"]] == ["unfit-judge", "people-disagree", "favours-system"]
     shown = cli("audit", "runs/a.json", "runs/b.json").text
-    assert shown.startswith("People disagree with j@1: they put b above a.")
-    assert "has no clear leaning on b" in shown and "goes with answer length" in shown
+    assert shown.startswith("j@1 is unfit") and "People disagree with j@1: they put b above a." in shown
+    assert "j@1 favours a" in shown and "goes with answer length" in shown
     compared = cli("compare", "runs/a.json", "runs/b.json", "--fail-on", "people-disagree")
     assert compared.status == 1 and compared.text.startswith("People disagree with the judge: they put B above A.")
     assert "Cause: the system" not in compared.text and "no sign of a lenient judge" not in compared.text
@@ -142,7 +142,9 @@ def test_show_gives_peoples_score_or_grades_once_there_are_labels(cli, write):
         return cli("show", path).text
 
     assert cli("show", path, "--json").json["people"] is None
-    assert "on 1 of 200 items. They give no score" in shown_after([{"id": order[-1], "label": 1}])
+    assert "on 1 of 200 items. They are not yet a sample of the run. Label about" in shown_after(
+        [{"id": order[-1], "label": 1}]
+    )
     assert "may not represent the run: tone 4.00" in shown_after([{"id": order[-1], "axis": "tone", "label": 4}])
     shown = shown_after([{"id": key, "label": truths(run)[key]} for key in order[:60]])
     estimate = cli("audit", path, "--json").json["runs"][0]["estimate"]

@@ -4,7 +4,7 @@ import pytest
 
 from judges import compare, load_run
 from judges.runs import JudgeRecord, Verdict
-from judges.wording import limit, points_range
+from judges.wording import points_range
 from tests.support.runs import rows
 
 
@@ -12,10 +12,7 @@ def test_five_losses_of_sixty_are_borderline_and_the_gate_decides(cli, write):
     a, b = write("a.jsonl", rows([1] * 60)), write("b.jsonl", rows([0] * 5 + [1] * 55))
     shown = cli("compare", a, b, "--fail-on", "regression")
     assert shown.status == 1 and "within noise" not in shown.text and "beyond noise" not in shown.text
-    assert (
-        "That is borderline" in shown.text
-        and "The gate decides whether the fall is itself a regression: it is." in shown.text
-    )
+    assert "That is borderline" in shown.text and "it is a regression." in shown.text
     result = cli("compare", a, b, "--json").json
     assert (result["borderline"], result["p_mean"], result["gate"]["p"]) == (True, 0.0625, pytest.approx(0.03125))
 
@@ -35,8 +32,8 @@ def test_a_fallen_category_is_named_beside_a_level_whole(cli, write):
 
 
 def test_a_corrected_p_is_headed_as_such_in_the_demo(cli):
-    shown = cli("demo").text
-    assert "95% interval Holm p" in shown and "but not for overall" in shown
+    shown = cli("demo", "--details").text
+    assert "sure Holm p" in shown and "nor is the p of overall" in shown
 
 
 @pytest.mark.parametrize("names", [("recorded", "recorded"), ("kind", "harsh"), ("gpt-4o", "gpt-4o")])
@@ -59,5 +56,5 @@ def test_without_references_the_gap_is_not_split(data):
 
 
 def test_rounding_never_hides_which_side_of_zero_a_limit_is_on():
-    assert (limit(-0.4, 0), limit(28.3, 0), limit(0, 0)) == ("-0.4", "+28", "+0")
+    assert points_range((-0.004, 0.283), 0) == "-0.4 to +28"
     assert points_range((-0.0003, 0.283)) == "-0.03 to +28.3"

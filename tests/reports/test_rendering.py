@@ -69,8 +69,8 @@ def test_output_fits_80_columns_but_for_commands_which_are_never_wrapped(cli, wr
     for command in (["show", names[0]], ["rank", *names], ["compare", *names]):
         out = cli(*command).out
         assert max(len(line) for line in out.splitlines() if not re.search(r"(: |^ +)judges ", line)) <= 80
-    [step] = re.findall(r"To settle it: (.*)", out)
-    assert shlex.split(step) == ["judges", "compare", *names, "--judge", "NAME"]
+    [step] = re.findall(r"with one judge:\s+(.*)", out)
+    assert shlex.split(step) == ["judges", "compare", *names, "--judge", "offline"]
 
 
 def test_the_demo_finds_the_lenient_judge(cli, workspace):

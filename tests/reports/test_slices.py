@@ -81,7 +81,7 @@ def test_a_slice_says_that_it_is_one(cli, run):
     text = cli("show", run, "--where", "turn<30").text
     assert "Only the items where turn<30." in text
     assert "keeps 30 of 120 items" in text
-    assert "--where 'turn<30' --judge NAME" in text
+    assert "--where 'turn<30' --judge offline" in text
 
 
 def test_a_stated_score_stays_with_the_whole(run, cli, cases):

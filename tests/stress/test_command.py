@@ -37,7 +37,7 @@ def test_matching_words_is_shown_to_pass_negations_and_hedges(cli, run, workspac
 
 
 def test_the_page_opens_with_the_conclusion_and_shows_mistakes(cli, run, workspace):
-    text = cli("stress", run, "--judge", "verbatim", "--html", "stress.html").text
+    text = cli("stress", run, "--judge", "verbatim", "--html", "stress.html", "--details").text
     assert "most lenient on negation (100.0% passed) and hedge" in text
     assert "Worst mistakes" in text
     assert "negation, passed" in (workspace / "stress.html").read_text()

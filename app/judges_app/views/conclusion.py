@@ -206,7 +206,7 @@ def _details(result: Comparison) -> Iterator[str]:
     if any(finding.code == "guard-failed" for finding in result.findings):
         yield "A guard failed or is undecided, which no gain makes up for: see below."
     if result.judged_by_default:
-        yield "Neither run has verdicts, so both were graded by exact matching, which fails every paraphrase."
+        yield "Neither run has verdicts, so the verbatim judge graded both, and it fails every paraphrase."
     moved = {rung: gap for rung, gap in result.rungs.items() if gap.gap}
     if moved:
         rung = max(moved, key=lambda name: abs(moved[name].gap or 0))

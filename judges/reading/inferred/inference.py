@@ -225,7 +225,9 @@ def _unread(fields: Fields, offered: Sequence[Column], graded: Sequence[Column])
             names = listing([column.path for column in columns], 12)
             notes.append(f"Found no {field}. To read it from one of {names}, add --map {field}=PATH.")
     tags = plain_tags(fields)
-    numeric = [column for column in unread if column.is_label and column.is_verdict and column.numbers]
+    within_score = f"{score.path}." if (score := fields.get("score")) else None
+    others = [column for column in unread if not (within_score and column.path.startswith(within_score))]
+    numeric = [column for column in others if column.is_label and column.is_verdict and column.numbers]
     # A tag of other numbers, such as a dose, is named among the tags.
     if measures := [one for one in numeric if one.path not in tags or is_a_measure(one) or is_a_share(one)]:
         means = [f"{column.path} (mean {sum(column.numbers) / len(column.numbers):.3g})" for column in measures]
