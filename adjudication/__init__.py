@@ -2,16 +2,30 @@
 
 from typing import TYPE_CHECKING, Any
 
-from adjudication.auditing import Audit, audit
-from adjudication.comparing import CorrectedComparison, compare, decisions_on
-from adjudication.files import read_labels
+from adjudication.api import (
+    audit,
+    compare,
+    corrected_gap,
+    decisions_on,
+    draw,
+    draw_pairs,
+    estimate,
+    people_score,
+    read_labels,
+    stored_samples,
+)
+from adjudication.auditing import Audit
+from adjudication.comparing import CorrectedComparison
 from adjudication.labels import Consensus, Label, Labels
-from adjudication.sampling import CorrectedGap, Estimate, Sample, corrected_gap, draw, draw_pairs, estimate
-from adjudication.scoring import LabelledScores, PeopleScore, people_score
-from adjudication.stored import stored_holds, stored_labels, stored_samples
+from adjudication.sampling import CorrectedGap, Estimate, Sample
+from adjudication.scoring import LabelledScores, PeopleScore
+from adjudication.stored import stored_holds, stored_labels
+from judges.display import PRESENTERS
 
 if TYPE_CHECKING:
     from adjudication.tuning import Tuned, tune
+
+PRESENTERS.append("adjudication.presenting")
 
 __all__ = [
     "Audit",

@@ -7,30 +7,26 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from judges.comparing import Comparison, compare
+    from judges.api import compare, export, find_judge, rank, rescore, save_run, show
+    from judges.comparing import Comparison
     from judges.errors import InputError, JudgesError
-    from judges.exporting import export
     from judges.findings import Finding
-    from judges.formats.native import save_run
-    from judges.frozen import find_judge, freeze
-    from judges.ranking import Ranking, rank
+    from judges.frozen import freeze
+    from judges.ranking import Ranking
     from judges.reading import load_run, load_runs
-    from judges.rescoring import rescore
     from judges.runs import Item, Run, Verdict
-    from judges.scoring import Scores, show
+    from judges.scoring import Scores
 
 _HOMES = {
-    "comparing": ("Comparison", "compare"),
+    "api": ("compare", "export", "find_judge", "rank", "rescore", "save_run", "show"),
+    "comparing": ("Comparison",),
     "errors": ("InputError", "JudgesError"),
-    "exporting": ("export",),
     "findings": ("Finding",),
-    "frozen": ("find_judge", "freeze"),
-    "ranking": ("Ranking", "rank"),
+    "frozen": ("freeze",),
+    "ranking": ("Ranking",),
     "reading": ("load_run", "load_runs"),
-    "rescoring": ("rescore",),
     "runs": ("Item", "Run", "Verdict"),
-    "formats.native": ("save_run",),
-    "scoring": ("Scores", "show"),
+    "scoring": ("Scores",),
 }
 
 __all__ = [

@@ -1,5 +1,6 @@
 """What to do next: commands to suggest, and the question to ask where a file can be read in more than one way."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +14,11 @@ from judges.wording import listing, percent, shell_words
 
 Scale = tuple[float, float]
 
+FRAME = "<frame "
+"""Opens what stands for the path of rows that were given in memory."""
+
+_IN_PYTHON = {"show": "call judges.show(run).", "labels import": "call adjudication.read_labels(frame, runs)."}
+
 
 @dataclass(frozen=True)
 class Command:
@@ -25,7 +31,20 @@ class Command:
         return Command(self.name, (*self.arguments, shell_words(*words))) if words else self
 
     def __str__(self) -> str:
+        if any(FRAME in argument for argument in self.arguments):
+            return self._without_a_file()
         return " ".join(["judges", self.name, *self.arguments])
+
+    def _without_a_file(self) -> str:
+        """A frame has no file that a shell could name, so this says what to do in Python."""
+        words = " ".join(self.arguments)
+        if judge := re.search(r"--judge (\S+)", words):
+            return f'call judges.rescore(runs, "{judge[1]}"), and go on with the runs that it gives.'
+        if across := re.search(r"--across (\S+)", words):
+            return f'call judges.rank(frame, across="{across[1]}").'
+        return _IN_PYTHON.get(
+            self.name, f"save each run with judges.save_run(run, FILE), and give the files to the {self.name} command."
+        )
 
 
 class Step(str):

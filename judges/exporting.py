@@ -1,6 +1,7 @@
 """A run as flat rows, which read back as the same run."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,14 @@ def export(run: Run, path: str | Path, decisions: Decisions = NO_DECISIONS) -> i
     if path.suffix.lower() == ".json":
         save_run(run, path)
         return len(run.items)
+    rows = export_rows(run, decisions)
+    write_table(
+        path, COLUMNS, map(as_cells, rows) if path.suffix.lower() != ".jsonl" else rows, inputs=run.source.files
+    )
+    return len(run.items)
+
+
+def export_rows(run: Run, decisions: Decisions = NO_DECISIONS) -> Iterator[dict[str, Any]]:
     [run] = under_chosen_axis([run])
     if run.judges and not axis_names([run]):
         run.require_headline()
@@ -30,16 +39,12 @@ def export(run: Run, path: str | Path, decisions: Decisions = NO_DECISIONS) -> i
     graded = [] if run.axis else [recorded_grades(run, name) for name in axis_names([run])]
     known = [axis for axis in (run.axis, *(axis for axis, _ in graded)) if axis and not axis.is_scale_guessed]
     scales = {axis.name: axis.model_dump(mode="json", include={"scale", "better"}) for axis in known} or None
-    rows = (
+    return (
         _row(item, run)
         | {"axes": {axis.name: own[place] for axis, own in graded if own[place] is not None} or None}
         | {"culprit": culprits.get(item.key), "axis_scales": scales}
         for place, item in enumerate(run.items)
     )
-    write_table(
-        path, COLUMNS, map(as_cells, rows) if path.suffix.lower() != ".jsonl" else rows, inputs=run.source.files
-    )
-    return len(run.items)
 
 
 def export_longmemeval(run: Run, path: str | Path) -> int:

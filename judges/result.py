@@ -5,6 +5,8 @@ from typing import Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
+from judges.display import Displayed
+
 Interval = tuple[float, float]
 
 Names = tuple[str, ...]
@@ -12,7 +14,7 @@ Names = tuple[str, ...]
 T = TypeVar("T")
 
 
-class Result(BaseModel):
+class Result(Displayed, BaseModel):
     """A typed result. Its JSON form is what `--json` prints; fields marked `exclude` serve the screens alone."""
 
     model_config = ConfigDict(defer_build=True, ser_json_inf_nan="null")

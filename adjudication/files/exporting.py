@@ -22,6 +22,7 @@ from judges.runs import Run
 _COLUMNS = ("id", "rater", "label", "seed", "axis", "excerpt", "reason", "note", "target", "start", "end")
 _ON_AN_AXIS: dict[str | None, str] = {"correct": "pass", "wrong": "fail"}
 _FURTHER = ("time", "rater_kind", "role", "run", "question", "answer", "key", "given")
+LABEL_COLUMNS = _COLUMNS + _FURTHER
 
 
 class Exported(Result):
@@ -42,9 +43,14 @@ def export_labels(
     chosen = [label for label in chosen if half in (None, half_of(label.subject))]
     _check_nothing_is_lost(Path(path), [*labels, *placed])
     rows = (_row(label, label.rater in labels.models) for label in chosen)
-    write_table(Path(path), _COLUMNS + _FURTHER, rows, inputs=[file for run in runs for file in run.source.files])
+    write_table(Path(path), LABEL_COLUMNS, rows, inputs=[file for run in runs for file in run.source.files])
     models = sum(label.rater in labels.models for label in chosen)
     return Exported(file=str(path), labels=len(chosen), model_labelled=models, findings=placed.findings())
+
+
+def standing_rows(labels: Labels) -> list[dict[str, Any]]:
+    """What an export with no runs writes."""
+    return [_row(label, label.rater in labels.models) for label in _standing(labels)]
 
 
 def _on_runs(labels: PlacedLabels, runs: Sequence[Run], history: bool) -> list[Label]:

@@ -32,14 +32,14 @@ class LabelTable:
 
 def open_labels(options: ReadOptions) -> LabelTable:
     """A mapped field that a run has too applies only if the file has its path."""
-    path = options.file
-    table = read_table(path, ragged=True, encoding=options.encoding, repeats=True)
+    path, frame = options.file, options.frame
+    table = frame.table() if frame else read_table(path, ragged=True, encoding=options.encoding, repeats=True)
     if of_tool := labels_of_tool(table, path):
         return LabelTable(of_tool, {})
     # Without a mapped label, --verdicts gives the meaning of a run's words.
     options = options if "label" in options.mapping else replace(options, verdicts={})
     if saved := saved_for(table, path):
-        if saved.encoding and not options.encoding:
+        if saved.encoding and not options.encoding and not frame:
             table = read_table(path, ragged=True, encoding=saved.encoding, repeats=True)
         verdicts = (
             {**saved.scores_of_words, **options.verdicts} if OF_LABELS_ALONE & saved.map.keys() else options.verdicts

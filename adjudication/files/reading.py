@@ -14,10 +14,13 @@ from adjudication.labels import Label, Labels, needs_excerpt, rater_name, target
 from adjudication.labels.first_keys import PREFIX
 from adjudication.labels.label import COPIED, Slot
 from adjudication.sampling import Answer
+from judges.display import Displayed
 from judges.errors import InputError
 from judges.files import Row, fold, read_table
 from judges.files.cells import as_name
+from judges.files.frames import Frame
 from judges.formats import ReadOptions
+from judges.reading.memory import Readable, file_or_frame
 from judges.runs import Run
 from judges.runs.axes import axis_names, find_axis
 from judges.runs.preferences import refuse_preferences
@@ -28,8 +31,8 @@ _MOST_FOREIGN = 0.25
 """With more of its rows on answers that the runs lack, a file is taken to be about other runs."""
 
 
-@dataclass(frozen=True)
-class LabelFile:
+@dataclass(frozen=True, repr=False)
+class LabelFile(Displayed):
     path: Path
     labels: Labels
     """Each rater's last label of each subject."""
@@ -44,7 +47,7 @@ class LabelFile:
 
 
 def read_labels(
-    path: str | Path,
+    path: Readable,
     runs: Sequence[Run],
     *,
     rater: str | None = None,
@@ -54,7 +57,7 @@ def read_labels(
     mapping: Mapping[str, str] | None = None,
     verdicts: Mapping[str, float | None] | None = None,
 ) -> LabelFile:
-    """Reads a long or wide table of labels for these runs, or a list of errata.
+    """Reads a long or wide table of labels for these runs, or a list of errata, from a file or a frame.
 
     `rater` gave the labels that name nobody, and the raters in `models` are marked as models. Unless `strict`, rows
     about answers that the runs do not hold are left out with a note. `encoding` is for a file that is not Unicode.
@@ -62,8 +65,9 @@ def read_labels(
     """
     refuse_preferences(runs)
     runs = [run.source.all_axes or run for run in runs]
-    path, marked = Path(path), frozenset(map(rater_name, models))
-    opened = open_labels(ReadOptions(path, mapping or {}, verdicts=verdicts or {}, encoding=encoding))
+    source, marked = file_or_frame(path, "labels"), frozenset(map(rater_name, models))
+    path, frame = (source.path, source) if isinstance(source, Frame) else (source, None)
+    opened = open_labels(ReadOptions(path, mapping or {}, verdicts=verdicts or {}, encoding=encoding, frame=frame))
     table, finder = opened.table, Finder(runs)
     if is_errata(table) and not opened.mapped.get("label"):
         name = rater_name(rater or "errata")
@@ -82,7 +86,7 @@ def read_labels(
     table.check_single([*layout.fields.values(), *(column.heading for column in layout.columns)], path)
     notes = [*table.notes, *layout.notes, *left_unread(table, layout)]
     if not (rater or "rater" in layout.fields or layout.columns[0].rater):
-        rater = path.stem
+        rater = frame.name if frame else path.stem
         notes.append(f"No column names the rater, who is called {quoted(rater)} after the file.")
     if default and any(column.axis is None for column in layout.columns):
         notes.append(f"The labels that name no axis are taken to be on {default}.")
@@ -93,21 +97,24 @@ def read_labels(
     if axes and (strange := sorted(reading.axes - set(axes))):
         notes.append(f"No judge of the run grades {listing([quoted(axis) for axis in strange])}.")
     try:
-        return _marked_if_copied(replace(reading.result(path, notes), runs=runs), layout)
+        return _marked_if_copied(replace(reading.result(path, notes), runs=runs), layout, frame)
     except InputError:
-        if reading.nothing_fits and len(table.rows) > _ROWS_WORTH_LISTING:
+        if reading.nothing_fits and not frame and len(table.rows) > _ROWS_WORTH_LISTING:
             # Short rows were let through, but if the columns are shifted, that is the cause.
             read_table(path, encoding=encoding, repeats=True)
         raise
 
 
-def _marked_if_copied(file: LabelFile, layout: LabelLayout) -> LabelFile:
+def _marked_if_copied(file: LabelFile, layout: LabelLayout, frame: Frame | None) -> LabelFile:
     """A run's own score column may serve as labels for other judges, but says nothing of the one that wrote it."""
     heading = layout.fields.get("label", "")
     if "rater" in layout.fields or [column.heading for column in layout.columns] != [heading]:
         return file
     for run in file.runs:
-        is_its_file = any(Path(own).is_file() and file.path.samefile(own) for own in run.source.files)
+        if frame:
+            is_its_file = frame.digest in run.source.files.values()
+        else:
+            is_its_file = any(Path(own).is_file() and file.path.samefile(own) for own in run.source.files)
         is_named_alike = fold(heading) in ("score", fold(run.source.mapping.get("score", "")))
         if not (is_its_file or (is_named_alike and "answer" in layout.fields)):
             continue

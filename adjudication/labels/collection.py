@@ -8,15 +8,17 @@ from adjudication.labels.label import Label, Slot
 from adjudication.labels.placing import Placement
 from adjudication.labels.stranded import Stranded
 from adjudication.labels.subject import Subject, Subjects, Target
+from judges.display import Displayed
 from judges.errors import InputError
 from judges.files import fold
 from judges.findings import Finding, gather
+from judges.reading.arguments import RunLike, as_run
 from judges.runs import Axis, Run, Seed
 from judges.runs.axes import how_to_declare
 from judges.wording import quoted
 
 
-class Labels:
+class Labels(Displayed):
     """Labels are only ever added. Each rater's latest label of a subject is the one that stands."""
 
     def __init__(self, labels: Iterable[Label] = ()) -> None:
@@ -120,8 +122,9 @@ class Labels:
         )
         return consensus(labels, labels[0].rater in self.models) if labels else None
 
-    def verdicts(self, run: Run, target: Target = "answer") -> dict[tuple[str, Seed], Consensus]:
+    def verdicts(self, run: RunLike, target: Target = "answer") -> dict[tuple[str, Seed], Consensus]:
         """The verdict on each labelled item of a run, by `Item.key`."""
+        run = as_run(run)
         if target not in self._targets and not self._flagged:
             return {}
         subjects, own = Subjects(run), self.on([run])

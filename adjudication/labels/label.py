@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Literal, NamedTuple, get_args
 
 from adjudication.labels.subject import Subject
+from judges.display import one_line
 from judges.errors import InputError
 from judges.text import Span, find_excerpt
 from judges.wording import quoted
@@ -57,6 +58,10 @@ class Label:
     time: datetime = field(default_factory=lambda: datetime.now(UTC))
     proposed: bool = False
     """The excerpt was proposed, and the rater only let it stand."""
+
+    def __repr__(self) -> str:
+        said = {"axis": self.axis, "decision": self.decision, "grade": self.grade}
+        return one_line(self, {"id": self.subject.id, "run": self.subject.run, "rater": self.rater, **said})
 
     @property
     def withdrawn(self) -> bool:

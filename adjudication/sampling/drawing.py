@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adjudication.sampling.strata import Piece, item_signs, pair_signs, split
+from judges.display import Displayed
 from judges.loops import each
 from judges.runs import Item, Run
 from judges.runs.pairing import pair_items
@@ -31,8 +32,8 @@ class Stratum:
     """In random order."""
 
 
-@dataclass(frozen=True)
-class Sample:
+@dataclass(frozen=True, repr=False)
+class Sample(Displayed):
     """Wherever the review stops, each stratum's labelled items are a simple random sample of it."""
 
     strata: Sequence[Stratum] = field(repr=False)

@@ -17,7 +17,8 @@ from judges.rescoring import Rescored, Settings, rescore
 from judges.rescoring.judging import check_can_judge, check_ready
 from judges.runs import Run
 from judges.runs.axes import check_grades, main_axis_of, on_axis_named, under_chosen_axis
-from judges.wording import count, quoted, shell_words
+from judges.runs.run import command_for
+from judges.wording import count, quoted
 
 FEWEST = 15
 """Labelled answers in each half. With fewer, only a lead of some 30 points could be told from noise."""
@@ -119,9 +120,7 @@ class Study:
         return None
 
     def _check_enough(self, half: Material, usable: Sequence[Labelled]) -> None:
-        review = " ".join(
-            [shell_words("judges", "review", *(run.location for run in self.runs)), *self.runs[0].source.options]
-        )
+        review = command_for("review", *self.runs)
         left_out = ""
         if seen := len(half.counted) - len(usable):
             left_out += f" A judge to be measured has seen {seen:,} more."

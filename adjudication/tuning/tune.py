@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from adjudication.arguments import takes_name_and_labelled_runs
 from adjudication.labels import Labels
 from adjudication.sampling import DEFAULT_SEED, Sample
 from adjudication.seen import answer_digest
@@ -24,9 +25,10 @@ from judges.store import open_store
 from judges.wording import count
 
 
+@takes_name_and_labelled_runs
 def tune(
     name: str,
-    runs: Run | Sequence[Run],
+    runs: Sequence[Run],
     labels: Labels,
     parent: Judge | str,
     *,
@@ -45,7 +47,7 @@ def tune(
     as for `audit`.
     """
     study = Study(
-        [runs] if isinstance(runs, Run) else runs,
+        runs,
         labels,
         parent,
         writer=writer,

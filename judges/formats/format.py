@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from judges.advice import Scale
+from judges.files.frames import Frame
 from judges.plugins import Registry
 from judges.runs import Run
 
@@ -35,6 +36,8 @@ class ReadOptions:
     """The declared axes. A column of such a name holds grades on it, and is not offered as the score."""
     sheet: str | None = None
     """The one to read, if the file is a workbook that has it."""
+    frame: Frame | None = None
+    """The rows, where they were given in memory. `file` then only names them."""
 
 
 class Format(Protocol):

@@ -55,8 +55,8 @@ def is_csv(table: Table) -> bool:
 
 
 def _headings(table: Table) -> list[str]:
-    """Folded, and without the numbers that tell repeated ones apart."""
-    return [fold(re.sub(r" \(\d+\)$", "", name)) for name in table.order]
+    """Folded, and without the numbers that tell repeated ones apart, be they ours or pandas's."""
+    return [fold(re.sub(r"( \(\d+\)|\.\d+)$", "", name)) for name in table.order]
 
 
 def _opened_by_status(table: Table) -> list[int]:

@@ -21,7 +21,14 @@ from judges.frozen.lookup import find_judge
 from judges.frozen.model_judge import ModelJudge
 from judges.frozen.panel import Panel, model_judges
 from judges.frozen.prompt import Prompt
-from judges.frozen.prompt_files import DEFAULT_PROMPT, load_prompt
+from judges.frozen.prompt_files import (
+    DEFAULT_PROMPT,
+    YES_OR_NO,
+    is_template,
+    load_prompt,
+    plain_text_of,
+    prompt_of_text,
+)
 from judges.providers import DIALECTS, Dialect, split_model
 from judges.reading.declared import declared_axes
 from judges.replies import PARSERS
@@ -55,6 +62,8 @@ def freeze(
     *,
     model: str,
     prompt: Prompt | str | Path | None = None,
+    template: str | None = None,
+    reply: Mapping[str, Any] | None = None,
     axis: str | None = None,
     parameters: Mapping[str, Any] | None = None,
     repeats: int = 1,
@@ -64,17 +73,21 @@ def freeze(
 
     The model is `provider/model`, or `kind/model`. With `axis`, one that `judges.toml` declares, the judge grades that
     axis, by default from its rubric.
+    `prompt` is a shipped prompt's name, a file, or the template itself; `template` is always the text itself. `reply`
+    stands in for a prompt's `[reply]` table. Without it, a plain text that asks for yes or no passes on yes.
     """
+    if prompt is not None and template is not None:
+        raise InputError("both a prompt and a template are given.", fix="Give one of them.")
     if not 1 <= repeats <= _MOST_REPEATS:
         raise InputError(f"{repeats} is not a number of repeats.", fix=f"Give one from 1 to {_MOST_REPEATS}.")
     kind, _, rest = model.strip().partition("/")
     if kind not in DIALECTS and kind not in _OWN_WAYS and kind in KINDS:
-        if prompt not in (None, DEFAULT_PROMPT) or axis or repeats != 1:
+        if prompt not in (None, DEFAULT_PROMPT) or template or reply or axis or repeats != 1:
             raise InputError(f"a judge of the kind {kind} has no prompt, axis or repeats.", fix="Leave them out.")
         return freeze_kind(name, kind, rest, parameters, lock=lock)
     graded = _declared(axis) if axis else None
     prompt = prompt or (default_prompt(graded) if graded else DEFAULT_PROMPT)
-    rubric = prompt if isinstance(prompt, Prompt) else load_prompt(prompt)
+    rubric, notes = _rubric(prompt, template, reply)
     if graded:
         rubric = for_axis(rubric, graded)
     elif rubric.reply.format == "rubric":
@@ -83,9 +96,29 @@ def freeze(
     settled = settle(rubric, dialect, parameters or {})
     judge = ModelJudge(name, rubric, dialect.name, model_name, settled, repeats, axis=graded).upgraded()
     frozen = freeze_as(name, _as_frozen_before(judge, Lock(lock)), lock=lock)
+    frozen.notes += notes
     if not dialect.has_address:
         frozen.notes.append(f"{dialect.name}/ has no address here. {dialect.how_to_address()}")
     return frozen
+
+
+def _rubric(prompt: Prompt | str | Path, text: str | None, reply: Mapping[str, Any] | None) -> tuple[Prompt, list[str]]:
+    """The prompt, and a note if it was left to us how its replies are read."""
+    name = "template"
+    if text is None:
+        if isinstance(prompt, Prompt):
+            if reply:
+                raise InputError("this prompt already says how its replies are read.", fix="Leave out reply.")
+            return prompt, []
+        if isinstance(prompt, str) and is_template(prompt):
+            text = prompt
+        elif (text := plain_text_of(prompt)) is None:
+            return load_prompt(prompt, reply=reply), []
+        else:
+            name = Path(prompt).name
+    rubric = prompt_of_text(text, name, reply)
+    is_assumed = not reply and rubric.reply.choices == YES_OR_NO["choices"]
+    return rubric, ["A reply of yes passes, and no fails."] if is_assumed else []
 
 
 def _declared(name: str) -> Axis:

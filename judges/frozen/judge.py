@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol
 
+from judges.display import one_line
 from judges.frozen.hashing import SCHEME, fingerprint, text_fingerprint
 from judges.loops import each
 from judges.providers import Request
@@ -35,6 +36,9 @@ class Rule:
     covers: Mapping[str, Any]
     """All that can change a verdict, as JSON. It is copied into runs, so weights stand here by their fingerprint."""
     verdict: Callable[[Item], Verdict]
+
+    def __repr__(self) -> str:
+        return one_line(self, {"signature": self.record.signature})
 
     @cached_property
     def record(self) -> JudgeRecord:

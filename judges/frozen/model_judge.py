@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
+from judges.display import one_line
 from judges.frozen.hashing import SCHEME, fingerprint, normalised
 from judges.frozen.prompt import Prompt, fill
 from judges.frozen.votes import mean_of
@@ -37,6 +38,9 @@ class ModelJudge:
     matcher: int = MATCHER_VERSION
     lineage: Lineage | None = None
     axis: Axis | None = None
+
+    def __repr__(self) -> str:
+        return one_line(self, {"signature": self.record.signature, "model": f"{self.provider}/{self.model}"})
 
     @classmethod
     def rebuild(cls, name: str, definition: Mapping[str, Any]) -> Self:

@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, Self
 
+from judges.display import one_line
 from judges.frozen.hashing import SCHEME, fingerprint
 from judges.frozen.judge import Judge
 from judges.frozen.kinds import BUILTIN, build
@@ -20,6 +21,9 @@ class Panel:
         self.name = name
         # The order in which members were named changes no verdict, so it must not change the hash.
         self.members = sorted(members, key=lambda member: member.record.hash or "")
+
+    def __repr__(self) -> str:
+        return one_line(self, {"signature": self.record.signature, "members": len(self.members)})
 
     @classmethod
     def rebuild(cls, name: str, definition: Mapping[str, Any]) -> Self:

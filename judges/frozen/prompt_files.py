@@ -1,5 +1,7 @@
 """Reads prompts: the shipped ones by name, TOML and plain text files, and LongMemEval's script."""
 
+import os
+import re
 import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
@@ -16,6 +18,7 @@ from judges.frozen.prompt import Prompt
 from judges.wording import listing, quoted
 
 DEFAULT_PROMPT = "balanced"
+YES_OR_NO = {"format": "word", "choices": {"yes": 1, "no": 0}}
 
 
 def shipped_prompts() -> list[Prompt]:
@@ -35,7 +38,7 @@ def load_prompt(
     """A shipped prompt or a file. `reply` stands in for the `[reply]` table, which a plain text file needs."""
     path = Path(source)
     prompt = shipped_prompt(source) if isinstance(source, str) else None
-    if prompt is None and not path.exists():
+    if prompt is None and not _exists(path):
         raise InputError(
             f"there is no prompt or file named {quoted(source, 200)}.",
             fix=f"Give a file, or one of {listing(list(_shipped_files()), 10)}.",
@@ -47,13 +50,46 @@ def load_prompt(
     return _validated({**prompt.model_dump(), "reply": reply}, path) if reply else prompt
 
 
+def is_template(source: str) -> bool:
+    """Whether this is a prompt's own text, and not the name of one or of a file."""
+    return ("{" in source or "\n" in source) and not _exists(Path(source))
+
+
+def plain_text_of(source: str | Path) -> str | None:
+    """What the file holds, if it is a prompt in plain text."""
+    path = Path(source)
+    is_shipped = isinstance(source, str) and shipped_prompt(source) is not None
+    return None if is_shipped or path.suffix.lower() in (".py", ".toml") or not _exists(path) else _text(path)
+
+
+def prompt_of_text(text: str, name: str, reply: Mapping[str, Any] | None = None) -> Prompt:
+    """The prompt that a text file of this content gives. One that asks for yes or no needs no `reply`."""
+    fields = {
+        "name": name,
+        **_fields_of_text(_even(text.removeprefix("\ufeff"))),
+        **({"reply": reply} if reply else {}),
+    }
+    if "reply" not in fields and not {"yes", "no"} <= set(re.findall(r"\w+", text.lower())):
+        fix = 'Ask for yes or no, or give the format, as in reply={"format": "word", "choices": {"good": 1, "bad": 0}}.'
+        raise InputError("nothing says how a reply is to be read.", file=name, fix=fix)
+    return _validated({"reply": YES_OR_NO, **fields}, Path(name))
+
+
+def _exists(path: Path) -> bool:
+    return os.path.exists(path)  # noqa: PTH110 (`Path.exists` raises on a name that is too long for a file)
+
+
 def _shipped_files() -> dict[str, Path]:
     files = sorted(bundled("prompts").glob("*/[0-9]*.toml"), key=lambda file: (file.parent.name, int(file.stem)))
     return {f"{file.parent.name}@{file.stem}": file for file in files}
 
 
 def _text(path: Path) -> str:
-    return read_text(path).replace("\r\n", "\n").replace("\r", "\n")
+    return _even(read_text(path))
+
+
+def _even(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _parse(path: Path, name: str, reply: Mapping[str, Any] | None = None) -> Prompt:
@@ -77,6 +113,10 @@ def _fields(path: Path) -> dict[str, Any]:
             raise InputError(
                 f"is not valid TOML: {error}.", file=path, fix="Put text of several lines between ''' marks."
             ) from error
+    return _fields_of_text(text)
+
+
+def _fields_of_text(text: str) -> dict[str, Any]:
     # Some editors save prompt.toml as prompt.toml.txt.
     with suppress(ValueError, RecursionError):
         if {"template", "routes"} & (fields := tomllib.loads(text)).keys():

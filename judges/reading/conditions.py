@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from judges.advice import Command
 from judges.errors import InputError
 from judges.runs import Run
 from judges.runs.grouping import natural_order
@@ -27,7 +28,7 @@ def check_one_condition(runs: Sequence[Run]) -> None:
         values = sorted({run.source.conditions.get(key, "") for run in runs} - {""}, key=natural_order)
         if len(values) > 1:
             path, options = runs[0].source.path, runs[0].source.options
-            command = " ".join([shell_words("judges", "rank", path, "--across", key), *options])
+            command = Command("rank", (shell_words(path, "--across", key), *options))
             raise InputError(
                 f"holds the same items under {count(len(values), 'value')} of {key}: {listing(values)}.",
                 file=path,

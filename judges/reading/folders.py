@@ -10,11 +10,13 @@ from pathlib import Path
 from judges.errors import InputError, NotInstalledError
 from judges.files import Document, Table, file_hash, fold
 from judges.files.documents import open_document
+from judges.files.frames import Frame
 from judges.formats.format import FORMATS, INFERRED, ReadOptions, name_of
 from judges.formats.records.tools import get
 from judges.reading.combining import combine
 from judges.reading.conditions import mark_conditions
 from judges.reading.inferred.inference import Dataset, NotARun, infer
+from judges.reading.memory import document_of
 from judges.reading.saved import saved_for, with_saved
 from judges.runs import Run
 from judges.runs.grouping import natural_order
@@ -29,19 +31,19 @@ _APART = ("system", "reader", "variant")
 
 def read_file(options: ReadOptions) -> list[Run]:
     """The runs in a file: several where it holds several systems or judges, and an empty one for settings alone."""
-    file = options.file
-    document, guesses = open_document(file, options.encoding, sheet=options.sheet)
+    file, frame = options.file, options.frame
+    document, guesses = _open(options)
     saved = saved_for(document, file)
     if saved and saved.encoding and guesses:
         document, guesses = open_document(file, saved.encoding, sheet=options.sheet)
     options = with_saved(options, saved) if saved else options
-    files = {str(file): file_hash(file) if file.is_file() else ""}
+    files = {str(file): frame.digest if frame else file_hash(file) if file.is_file() else ""}
     sheets: Mapping[str, Document] = document.sheets if isinstance(document, Table) else {}
     runs = []
     for sheet, part in (sheets or {"": document}).items():
         name, notes = (options.format, []) if options.format else _recognise(part)
         for run in _read_as(name, part, options):
-            run.name = run.name if "name" in run.model_fields_set else name_of(file)
+            run.name = run.name if "name" in run.model_fields_set else _default_name(file, frame)
             run.source.path, run.source.files, run.source.format, run.source.saved = str(file), dict(files), name, saved
             run.source.notes += [*guesses, *notes, *([saved.note] if saved else [])]
             run.source.scale = options.scale or run.source.scale
@@ -50,6 +52,16 @@ def read_file(options: ReadOptions) -> list[Run]:
                 run.name = run.config["system"] = "/".join(dict.fromkeys([sheet, run.config.get("system", sheet)]))
             runs.append(run)
     return runs
+
+
+def _open(options: ReadOptions) -> tuple[Document, list[str]]:
+    if options.frame:
+        return document_of(options.frame, options.mapping.get("items")), []
+    return open_document(options.file, options.encoding, sheet=options.sheet)
+
+
+def _default_name(path: Path, frame: Frame | None) -> str:
+    return frame.name if frame else name_of(path)
 
 
 def _recognise(document: Document) -> tuple[str, list[str]]:
@@ -151,7 +163,7 @@ class Reader:
         apart = len({key[: len(telling) + 1] for key in systems}) > 1
         for own in systems.values():
             if any(part.items for part in own) and (len(own) > 1 or path.is_dir()):
-                name = _common_name(own) if apart else name_of(path)
+                name = _common_name(own) if apart else _default_name(path, self.options.frame)
                 found = combine(own, path, name, files_are_systems=self.files_are_systems)
             else:
                 found = list(filter(_is_run, own))

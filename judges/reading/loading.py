@@ -9,6 +9,7 @@ from judges.advice import Advice, Command, Question, QuestionError, Scale, Unset
 from judges.errors import InputError
 from judges.files import fold
 from judges.files.decoding import check_encoding
+from judges.files.frames import Frame
 from judges.formats.format import FORMATS, INFERRED, ReadOptions
 from judges.formats.records.fields import check_fields
 from judges.formats.records.names import MAPPABLE
@@ -18,6 +19,7 @@ from judges.reading.benchmarks import LOCOMO, LOCOMO_CATEGORIES, apply_benchmark
 from judges.reading.conditions import check_one_condition
 from judges.reading.declared import declare, declared_axes
 from judges.reading.folders import Reader
+from judges.reading.memory import Readable, file_or_frame
 from judges.reading.reference import join_reference, load_reference
 from judges.runs import ABSTENTION, Item, Run, Summary
 from judges.runs.answers import drop_reasoning
@@ -26,11 +28,14 @@ from judges.runs.keys import has_key
 from judges.runs.slicing import Clause, check_clauses, sliced
 from judges.wording import count, listing, quoted, shell_words
 
+_LONGEST_NAME = 200
+
 
 def load_run(
-    path: str | Path,
-    reference: str | Path | None = None,
+    path: Readable,
+    reference: Readable | None = None,
     *,
+    name: str | None = None,
     mapping: Mapping[str, str] | None = None,
     scale: Scale | None = None,
     only: Sequence[str] = (),
@@ -43,8 +48,9 @@ def load_run(
     drop_reasoning: bool = False,
     axis: str | None = None,
 ) -> Run:
-    """Reads a file or a folder as one run. `PATH#SYSTEM` chooses one of several systems.
+    """Reads a file, a folder, a DataFrame or a list of dicts as one run. `PATH#SYSTEM` chooses one of several systems.
 
+    Without a `name`, a run is called after its file, or after a hash of its frame's rows.
     `reference` is the benchmark's own file, `mapping` says where fields are, `scale` is that of the recorded
     scores, and `only` and `skip` choose categories. `format` forces a format, or "inferred" for none.
     Raises `InputError` rather than guess between two readings.
@@ -53,14 +59,19 @@ def load_run(
     `drop_reasoning` keeps only the final part of answers that hold a model's reasoning.
     `axis` makes that axis the score of every result.
     """
-    loader = Loader(reference, mapping or {}, scale, only, skip, format, [*map(Clause.parse, where)], keys)
+    loader = Loader(_reference(reference), mapping or {}, scale, only, skip, format, [*map(Clause.parse, where)], keys)
     loader = replace(loader, verdicts=verdicts or {}, encoding=encoding, drop_reasoning=drop_reasoning, axis=axis)
-    return loader.checked([loader.run(Path(path))])[0]
+    if name is not None and not (isinstance(name, str) and name.strip() and len(name.encode()) <= _LONGEST_NAME):
+        raise InputError(f"{quoted(name)} cannot name a run.", fix='Give a short text, as in name="baseline".')
+    loader, file = _aimed(loader, file_or_frame(path, "a run", name))
+    run = loader.run(file)
+    run.name = name or run.name
+    return loader.checked([run])[0]
 
 
 def load_runs(
-    path: str | Path,
-    reference: str | Path | None = None,
+    path: Readable,
+    reference: Readable | None = None,
     *,
     mapping: Mapping[str, str] | None = None,
     scale: Scale | None = None,
@@ -75,16 +86,28 @@ def load_runs(
     axis: str | None = None,
 ) -> list[Run]:
     """As `load_run`, but a run for each system. In a folder, files with no `seed` field are systems."""
-    loader = Loader(reference, mapping or {}, scale, only, skip, format, [*map(Clause.parse, where)], keys)
+    loader = Loader(_reference(reference), mapping or {}, scale, only, skip, format, [*map(Clause.parse, where)], keys)
     loader = replace(loader, verdicts=verdicts or {}, encoding=encoding, drop_reasoning=drop_reasoning, axis=axis)
-    return loader.checked(loader.systems(Path(path)), optional=True)
+    loader, file = _aimed(loader, file_or_frame(path, "a run"))
+    return loader.checked(loader.systems(file), optional=True)
+
+
+def _reference(reference: Readable | None) -> Path | Frame | None:
+    if reference is None or (isinstance(reference, str) and not reference):
+        return None
+    return file_or_frame(reference, "the reference")
+
+
+def _aimed(loader: "Loader", source: Path | Frame) -> tuple["Loader", Path]:
+    """The loader and the path that read it."""
+    return (replace(loader, frame=source), source.path) if isinstance(source, Frame) else (loader, source)
 
 
 @dataclass(frozen=True)
 class Loader:
     """One set of options for any number of runs."""
 
-    reference: str | Path | None = None
+    reference: str | Path | Frame | None = None
     mapping: Mapping[str, str] = field(default_factory=dict)
     scale: Scale | None = None
     only: Sequence[str] = ()
@@ -99,6 +122,8 @@ class Loader:
     axis: str | None = None
     optional: Sequence[str] = ()
     """The mapped fields that no run need have, since a file of labels has them."""
+    frame: Frame | None = None
+    """The rows to read in place of a file."""
     _passed_over: list[Run] = field(default_factory=list, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -124,6 +149,8 @@ class Loader:
             choices = first.source.ask().choices if first.source.ask else [choice_of(Advice(), runs)]
             cause = f"holds {count(len(names), 'system')}: {listing(names)}."
             otherwise = f"To take one of them, write its name after the path, as in {shell_words(f'{path}#{names[0]}')}"
+            if self.frame:
+                otherwise = "Give the rows of one of them, or read them all with judges.load_runs."
             raise QuestionError(
                 Question(cause=cause, file=str(path), choices=choices, otherwise=otherwise, ranking=self._ranking(path))
             )
@@ -203,21 +230,22 @@ class Loader:
 
     def _read(self, path: Path, files_are_systems: bool) -> list[Run]:
         system = None
-        if "#" in str(path) and not path.exists():
+        if "#" in str(path) and not self.frame and not path.exists():
             file, _, system = str(path).partition("#")
             path = Path(file)
         keys = list(dict.fromkeys([*map(key_of, self.keys), *(clause.key for clause in self.where)]))
         mapping = {name: at for name, at in self.mapping.items() if name in MAPPABLE}
         axes = declared_axes()
         options = ReadOptions(path, mapping, self.scale, self.format, keys, self.verdicts, self.encoding)
-        options = replace(options, axes=[axis.name for axis in axes], sheet=system)
+        options = replace(options, axes=[axis.name for axis in axes], sheet=system, frame=self.frame)
         reader = Reader(options, files_are_systems)
         with step(f"Reading {path.name}"):
             runs = reader.read(path) if system is None else _of_system(reader.read(path), system, path)
         for run in runs:
             saved = run.source.saved
             if run.items and (reference := self.reference or (saved and saved.reference)):
-                join_reference(run, load_reference(Path(reference), self.encoding))
+                source = reference if isinstance(reference, Frame) else Path(reference)
+                join_reference(run, load_reference(source, self.encoding))
             elif len(reader.datasets) == 1 and not all(item.references for item in run.items):
                 join_reference(run, load_reference(reader.datasets[0], self.encoding))
             apply_benchmark(run)

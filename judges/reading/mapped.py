@@ -47,5 +47,5 @@ def mapped_run(file: Path, loader: Loader) -> MappedFile:
 
 def remember(file: Path, loader: Loader) -> SavedMapping:
     options = ReadOptions(file, loader.mapping, loader.scale, loader.format, (), loader.verdicts, loader.encoding)
-    reference = Path(loader.reference).as_posix() if loader.reference else None
+    reference = Path(str(loader.reference)).as_posix() if loader.reference else None
     return save_mapping(options, reference, drop_reasoning=loader.drop_reasoning)

@@ -9,6 +9,7 @@ from typing import Any
 from judges.errors import InputError
 from judges.files import Document, file_hash
 from judges.files.documents import open_document
+from judges.files.frames import Frame
 from judges.files.streaming import stream_json
 from judges.formats import ReadOptions, native
 from judges.formats.records.columns import Columns
@@ -19,6 +20,7 @@ from judges.reading.benchmarks import LOCOMO, apply_benchmark
 from judges.reading.inferred.identity import choose_identity
 from judges.reading.inferred.locating import locate
 from judges.reading.inferred.mapping import choose_fields, choose_references, free_columns
+from judges.reading.memory import document_of
 from judges.runs import Item, Run, Source
 from judges.runs.pairing import same_question, same_references
 from judges.text import words
@@ -29,8 +31,13 @@ _KEPT = (*OF_AN_ITEM, "category", "group", "expect", "abstain", "trap", "require
 _HISTORIES = ("haystack", "conversation", "session", "history", "chat", "messages", "dialog")
 
 
-def load_reference(file: Path, encoding: str | None = None) -> Run:
+def load_reference(file: Path | Frame, encoding: str | None = None) -> Run:
     """The benchmark's items. Two runs usually share one reference, so the last one read is remembered."""
+    if isinstance(file, Frame):
+        dataset = _read(document_of(file), file.path)
+        apply_benchmark(dataset)
+        dataset.source = Source(path=str(file))
+        return dataset
     status = file.stat() if file.is_file() else None
     return _load(file, encoding, (file.resolve(), status.st_mtime_ns, status.st_size) if status else object())
 

@@ -59,6 +59,8 @@ class Effort(Result):
 class Rescored(Effort):
     runs: list[Run] = Field(exclude=True)
     """Each with all its earlier verdicts, and with the judge as the one that it reports on the judge's axis."""
+    judge: str | None = Field(default=None, exclude=True)
+    """The judge's hash."""
 
     @property
     def run(self) -> Run:
@@ -81,6 +83,7 @@ def rescore(runs: Run | Sequence[Run], judge: Judge | str, settings: Settings | 
     judged, cost = work.judged_runs(), _cost(answers, settings)
     return Rescored(
         runs=judged,
+        judge=work.judge.record.hash,
         calls=len(answers.sent),
         cached=work.size - len(answers.sent) - unsent,
         usage=Usage(

@@ -16,6 +16,7 @@ from judges.frozen.kinds import EditedJudgeError, rebuild
 from judges.frozen.lock_file import DamagedLockError
 from judges.frozen.panel import model_judges
 from judges.loops import each
+from judges.reading.arguments import takes_run
 from judges.replies import replies_of
 from judges.rescoring.drift import Drift
 from judges.result import Result
@@ -79,6 +80,7 @@ def verify_lock(path: str | Path = LOCK) -> Verification:
     return result
 
 
+@takes_run
 def verify_run(run: Run, judges: Sequence[Judge] = ()) -> Verification:
     """Needs no lock, store or network. It detects edits, not forgery: anyone can recompute a digest.
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from judges.advice import Command
 from judges.errors import InputError
 from judges.runs.run import Run
-from judges.wording import shell_words
 
 UNNAMED_BASELINE = "its baseline"
 
@@ -19,7 +19,7 @@ def refuse_preferences(runs: Iterable[Run]) -> None:
         raise InputError(
             "holds preferences between two answers, and this needs a verdict on one answer by itself.",
             file=run.location,
-            fix=f"show, compare and rank give the win rate: judges show {shell_words(run.location)}",
+            fix=f"show, compare and rank give the win rate: {Command('show').plus(run.location)}",
         )
 
 

@@ -6,6 +6,7 @@ from typing import Any, Self
 from pydantic import ConfigDict, Field
 
 from judges.advice import Choice, Command, Question, QuestionError, Sentence, UnsettledError
+from judges.display import Displayed, one_line
 from judges.errors import InputError
 from judges.result import Result
 from judges.runs.axis import Axis
@@ -42,6 +43,11 @@ class JudgeRecord(Stored):
     def signature(self) -> str:
         """What is printed beside every score."""
         return f"{self.name} #{self.hash[:8]}" if self.hash else f"{self.name} (unfrozen)"
+
+    def __repr__(self) -> str:
+        return one_line(self, {"signature": self.signature, "model": self.model, "axis": self.axis and self.axis.name})
+
+    __str__ = __repr__
 
 
 class Stated(Stored):
@@ -128,7 +134,7 @@ class Source(Result):
     """Works out how to settle that, which takes reading the file again."""
 
 
-class Run(Stored):
+class Run(Displayed, Stored):
     """One system's items, with the verdicts of any number of judges. A summary-only run has no items."""
 
     name: str = "run"

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from pydantic import ValidationError
 
+from judges.display import one_line
 from judges.errors import InputError
 from judges.frozen import fingerprint
 from judges.frozen.hashing import SCHEME, normalised
@@ -45,6 +46,9 @@ class Semantic:
     def __init__(self, name: str, checkpoint: Checkpoint, options: Options) -> None:
         self.name, self.checkpoint, self.options = name, checkpoint, options
         self._entailer = Entailer(checkpoint, options)
+
+    def __repr__(self) -> str:
+        return one_line(self, {"signature": self.record.signature, "model": self.checkpoint.model})
 
     @staticmethod
     def define(model: str, parameters: Mapping[str, Any]) -> dict[str, Any]:

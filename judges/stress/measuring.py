@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import Field
 
 from judges.errors import InputError
+from judges.reading.arguments import takes_run
 from judges.result import Interval, Result
 from judges.runs import Item, Message, Run, Verdict, passes
 from judges.stats import group_interval, mean, score_interval, wilson
@@ -86,6 +87,7 @@ class _Trial(NamedTuple):
         return self.verdict.score if self.verdict else None
 
 
+@takes_run
 def measure(planted: Run) -> Stress:
     """How the primary judge of a run from `plant` did, once the run has been rescored."""
     judge = planted.judge

@@ -7,6 +7,7 @@ from random import Random
 from typing import Literal
 
 from judges.errors import InputError
+from judges.reading.arguments import takes_run
 from judges.runs import Item, Run
 from judges.stress import right, wrong
 from judges.stress.facts import Fact, Lenders, has_known_answer
@@ -38,6 +39,7 @@ KINDS = (
 _BY_NAME = {kind.name: kind for kind in KINDS}
 
 
+@takes_run
 def plant(run: Run, *, limit: int | None = None, seed: int = 0) -> Run:
     """A run of planted answers with no verdicts, up to `limit` of each kind.
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from judges.advice import Advice, UnsettledError
+from judges.advice import Advice, Command, UnsettledError
 from judges.errors import InputError
 from judges.files import Document, Table, fold
 from judges.formats import ReadOptions
@@ -24,7 +24,7 @@ from judges.reading.inferred.sides import one_side_a_row
 from judges.reading.inferred.summaries import Figures, is_summary_table, read_summary, read_summary_table
 from judges.reading.inferred.tidying import only_items, with_metrics_by_name, without_annotations
 from judges.runs import Run, Summary
-from judges.wording import listing, shell_words
+from judges.wording import listing
 
 _DATASET_FIELDS = ("question_type", "haystack_sessions", "answer_session_ids")
 _HOW_TO_NAME = "A run needs an answer or a score for each item. Name them, as in --map answer=PATH --map score=PATH."
@@ -153,7 +153,7 @@ def _stated(run: Run, located: Located, file: Path, *, is_alone: bool) -> Summar
 def _check_is_no_label_file(columns: Columns, options: ReadOptions) -> None:
     file = options.file
     if not options.mapping and not columns.named("answer") and columns.at("rater"):
-        fix = f"Use it beside a run: judges labels import {shell_words(file)} --run RUN"
+        fix = f"Use it beside a run: {Command('labels import').plus(file, '--run', 'RUN')}"
         raise NotARun("holds people's labels, not a system's answers.", [], file=file, fix=fix)
 
 
