@@ -1,5 +1,6 @@
 """What to do next: commands to suggest, and the question to ask where a file can be read in more than one way."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -37,14 +38,18 @@ class Command:
 
     def _without_a_file(self) -> str:
         """A frame has no file that a shell could name, so this says what to do in Python."""
-        words = " ".join(self.arguments)
-        if judge := re.search(r"--judge (\S+)", words):
-            return f'call judges.rescore(runs, "{judge[1]}"), and go on with the runs that it gives.'
-        if across := re.search(r"--across (\S+)", words):
-            return f'call judges.rank(frame, across="{across[1]}").'
+        if judge := self._values("--judge"):
+            return f'call judges.rescore(runs, "{judge[0]}"), and go on with the runs that it gives.'
+        if across := self._values("--across"):
+            within = f", within={json.dumps(keys)}" if (keys := self._values("--within")) else ""
+            return f'call judges.rank(frame, across="{across[0]}"{within}).'
         return _IN_PYTHON.get(
             self.name, f"save each run with judges.save_run(run, FILE), and give the files to the {self.name} command."
         )
+
+    def _values(self, flag: str) -> list[str]:
+        quoted_or_bare = r"""('[^']*'|"[^"]*"|\S+)"""
+        return [value.strip("'\"") for value in re.findall(f"{flag} {quoted_or_bare}", " ".join(self.arguments))]
 
 
 class Step(str):

@@ -23,7 +23,8 @@ _PARTS = {"categories": "category", "slices": "slice"}
 _FIRST = ("name", "file", "code", "items", "labels", "score", "gap", "value", "interval", "judge")
 _MOST_FIELDS = 8
 _LONGEST_LINE = 400
-_SHORTEST_CUT = 50
+_CUTS = (250, 150, 60, 30)
+"""The lengths to which long values are cut, until the line fits."""
 
 
 class Rows(NamedTuple):
@@ -60,8 +61,10 @@ def _load_presenters() -> None:
 @singledispatch
 def headline(result: Any) -> Cells:
     """The few fields that say most of it."""
-    fields = {name: _brief(getattr(result, name)) for name in (*_FIRST, *_fields(result)) if name in _fields(result)}
-    return dict([(name, value) for name, value in fields.items() if value not in (None, "")][:_MOST_FIELDS])
+    own = _fields(result)
+    briefs = {name: _brief(getattr(result, name)) for name in (*_FIRST, *own) if name in own}
+    known = [name for name, brief in briefs.items() if brief not in (None, "")]
+    return {name: briefs[name] for name in known[:_MOST_FIELDS]}
 
 
 @singledispatch
@@ -72,10 +75,11 @@ def rows(result: Any) -> Rows:
 
 def one_line(owner: object, fields: Mapping[str, Any]) -> str:
     """`Owner(name='a', score=0.62)`, which stays short whatever the fields hold."""
-    known = {name: value for name, value in fields.items() if value is not None}
-    long = sum(len(_shown(value)) > _SHORTEST_CUT for value in known.values())
-    most = max(_SHORTEST_CUT, _LONGEST_LINE // (long + 1))
-    line = ", ".join(f"{name}={_cut(_shown(value), most)}" for name, value in known.items())
+    shown = {name: _shown(value) for name, value in fields.items() if value is not None}
+    for most in _CUTS:
+        line = ", ".join(f"{name}={_cut(text, most)}" for name, text in shown.items())
+        if len(line) <= _LONGEST_LINE:
+            break
     return f"{type(owner).__name__}({_cut(line, _LONGEST_LINE)})"
 
 

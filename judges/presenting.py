@@ -1,5 +1,6 @@
 """The line and the table that a notebook shows of runs, and of the results that their fields alone do not serve."""
 
+from collections.abc import Mapping
 from copy import deepcopy
 
 from judges.comparing import Comparison, Gap
@@ -52,8 +53,17 @@ def _run_headline(run: Run) -> Cells:
 
 @rows.register
 def _run_rows(run: Run) -> Rows:
-    # pandas keeps the lists and dicts that it is given, and these are the run's own.
-    return Rows([{name: deepcopy(row.get(name)) for name in COLUMNS} for row in export_rows(run)], COLUMNS)
+    return Rows([{name: _copied(row.get(name)) for name in COLUMNS} for row in export_rows(run)], COLUMNS)
+
+
+def _copied(cell: object) -> object:
+    """pandas keeps the lists and dicts that it is given, and a change to the frame must not reach the run."""
+    return deepcopy(cell) if isinstance(cell, list | dict) else cell
+
+
+def _by_axis(figures: Mapping[str, float | None]) -> str | None:
+    named = [name if figure is None else f"{name} {figure:.4g}" for name, figure in figures.items()]
+    return listing(named, _MOST_NAMES) or None
 
 
 @headline.register
@@ -63,7 +73,7 @@ def _scores_headline(scores: Scores) -> Cells:
         **_figures(scores),
         "judge": scores.judge.name and scores.judge.signature,
         "axis": scores.axis and scores.axis.name,
-        "axes": listing(list(scores.scorecard), _MOST_NAMES) or None,
+        "axes": _by_axis({name: row.score for name, row in scores.scorecard.items()}),
         "findings": len(scores.findings),
     }
 
@@ -89,11 +99,11 @@ def comparison_headline(result: Comparison) -> Cells:
     judges = dict.fromkeys(scores.judge.signature for scores in result.runs if scores.judge.name)
     return {
         "runs": listing([a.name, b.name]),
-        "items": result.size,
+        "items": result.size or result.shared,
         **{name: getattr(result, name) for name in ("a", "b", "gap", "interval", "cause")},
         "judge": listing(list(judges)) or None,
         "axis": result.axis and result.axis.name,
-        "axes": listing(list(result.scorecard), _MOST_NAMES) or None,
+        "axis_gaps": _by_axis({name: row.gap for name, row in result.scorecard.items()}),
         "findings": len(result.findings),
     }
 
@@ -141,14 +151,12 @@ def _rescored_headline(rescored: Rescored) -> Cells:
 
 @rows.register
 def _rescored_rows(rescored: Rescored) -> Rows:
-    scored = (_scored(_under_new_judge(run, rescored)) for run in rescored.runs)
-    shown = ["items", "judged", "score", "interval"]
-    return Rows(
-        [
-            {"run": run.name, **cells_of(found, shown), "judge": run.judge and run.judge.signature}
-            for run, found in scored
-        ]
-    )
+    found = []
+    for judged in rescored.runs:
+        run, figures = _scored(_under_new_judge(judged, rescored))
+        row = {"run": run.name, **cells_of(figures, ["items", "judged", "score", "interval"])}
+        found.append(row | {"judge": run.judge and run.judge.signature, "axis": run.axis and run.axis.name})
+    return Rows(found)
 
 
 @headline.register

@@ -64,11 +64,8 @@ def plain_text_of(source: str | Path) -> str | None:
 
 def prompt_of_text(text: str, name: str, reply: Mapping[str, Any] | None = None) -> Prompt:
     """The prompt that a text file of this content gives. One that asks for yes or no needs no `reply`."""
-    fields = {
-        "name": name,
-        **_fields_of_text(_even(text.removeprefix("\ufeff"))),
-        **({"reply": reply} if reply else {}),
-    }
+    written = _fields_of_text(_even(text.removeprefix("\ufeff")))
+    fields = {"name": name, **written, **({"reply": reply} if reply else {})}
     if "reply" not in fields and not {"yes", "no"} <= set(re.findall(r"\w+", text.lower())):
         fix = 'Ask for yes or no, or give the format, as in reply={"format": "word", "choices": {"good": 1, "bad": 0}}.'
         raise InputError("nothing says how a reply is to be read.", file=name, fix=fix)
