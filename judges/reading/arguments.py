@@ -8,17 +8,21 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence, ValuesView
 from functools import wraps
 from os import PathLike
-from typing import Any, Concatenate, ParamSpec, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeAlias, TypeVar, Union
 
 from judges.reading.loading import load_run, load_runs
 from judges.reading.memory import Readable, is_pandas, not_taken
 from judges.runs import Run
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 P = ParamSpec("P")
 R = TypeVar("R")
 
 RunLike: TypeAlias = Run | Readable
-RunsLike: TypeAlias = RunLike | Sequence[RunLike]
+# With a second kind of sequence in it, a type checker would refuse a list of paths and frames together.
+RunsLike: TypeAlias = Union[Run, str, PathLike[str], "pd.DataFrame", Sequence[RunLike | Mapping[str, Any]]]
 Arguments = dict[str, Any]
 
 
