@@ -1,5 +1,7 @@
 """What to do next: commands to suggest, and the question to ask where a file can be read in more than one way."""
 
+import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +15,11 @@ from judges.wording import listing, percent, shell_words
 
 Scale = tuple[float, float]
 
+FRAME = "<frame "
+"""Opens what stands for the path of rows that were given in memory."""
+
+_IN_PYTHON = {"show": "call judges.show(run).", "labels import": "call adjudication.read_labels(frame, runs)."}
+
 
 @dataclass(frozen=True)
 class Command:
@@ -25,7 +32,24 @@ class Command:
         return Command(self.name, (*self.arguments, shell_words(*words))) if words else self
 
     def __str__(self) -> str:
+        if any(FRAME in argument for argument in self.arguments):
+            return self._without_a_file()
         return " ".join(["judges", self.name, *self.arguments])
+
+    def _without_a_file(self) -> str:
+        """A frame has no file that a shell could name, so this says what to do in Python."""
+        if judge := self._values("--judge"):
+            return f'call judges.rescore(runs, "{judge[0]}"), and go on with the runs that it gives.'
+        if across := self._values("--across"):
+            within = f", within={json.dumps(keys)}" if (keys := self._values("--within")) else ""
+            return f'call judges.rank(frame, across="{across[0]}"{within}).'
+        return _IN_PYTHON.get(
+            self.name, f"save each run with judges.save_run(run, FILE), and give the files to the {self.name} command."
+        )
+
+    def _values(self, flag: str) -> list[str]:
+        quoted_or_bare = r"""('[^']*'|"[^"]*"|\S+)"""
+        return [value.strip("'\"") for value in re.findall(f"{flag} {quoted_or_bare}", " ".join(self.arguments))]
 
 
 class Step(str):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from judges.advice import Scale
+from judges.files.frames import Frame
 from judges.plugins import Registry
 from judges.runs import Run
 
@@ -39,6 +40,8 @@ class ReadOptions:
     """Whether the scale is remembered from another file of this shape, which may have had another judge."""
     reference: str | None = None
     """The benchmark's own file, which is joined after reading."""
+    frame: Frame | None = None
+    """The rows, where they were given in memory. `file` then only names them."""
 
 
 class Format(Protocol):

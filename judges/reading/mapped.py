@@ -51,7 +51,7 @@ def mapped_run(file: Path, loader: Loader) -> MappedFile:
 def remember(mapped: MappedFile, loader: Loader) -> MappedFile:
     file = Path(mapped.file)
     options = ReadOptions(file, loader.mapping, loader.scale, loader.format, (), loader.verdicts, loader.encoding)
-    reference = Path(loader.reference).as_posix() if loader.reference else None
+    reference = Path(str(loader.reference)).as_posix() if loader.reference else None
     saving = save_mapping(replace(options, reference=reference), drop_reasoning=loader.drop_reasoning)
     now, before = saving.saved.flags, saving.replaced.flags if saving.replaced else []
     replaced = [] if set(before) == set(now) else before
