@@ -9,7 +9,7 @@ from pydantic import Field
 
 from judges.result import Result
 from judges.runs import Expect, Item, Seed, Verdict, passes
-from judges.text import Match, is_error_message, match
+from judges.text import Match, is_error_message, match, match_secret
 
 Target = Literal["answer", "memory", "context"]
 Outcome = Literal[
@@ -113,11 +113,17 @@ def follow(item: Item, judge: str | None, decisions: Decisions) -> Probe:
 _STORES: tuple[Target, Target] = ("memory", "context")
 
 
+def _match(item: Item, text: str) -> Match:
+    """A secret is out in whatever form it is said."""
+    find = match_secret if item.expect == "secret" else match
+    return find(text, item.references, item.requires)
+
+
 def _stored(item: Item, target: Target, decisions: Decisions) -> Rung:
     text = item.memory if target == "memory" else item.context
     if text is None or not (item.references or item.requires):
         return Rung()
-    found = match(text, item.references, item.requires)
+    found = _match(item, text)
     if found.kind == "near":
         # Any long text holds a reference's words somewhere; they must stand together to be the fact.
         sentences = ((match(s, item.references, item.requires), s) for s in _SENTENCE_END.split(text))
@@ -142,7 +148,7 @@ def _stored(item: Item, target: Target, decisions: Decisions) -> Rung:
 
 def _said(item: Item, judge: str | None, decision: Decision | None) -> tuple[Rung, bool | None]:
     """The last rung, and whether the answer is right."""
-    found = item.match()
+    found = _match(item, item.text)
     rung = Rung(excerpt=_excerpt(item.text, found), verbatim=found.kind == "verbatim")
     verdict = _deciding_verdict(item, judge)
     if decision:

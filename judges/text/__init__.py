@@ -4,6 +4,7 @@ Frozen judges rest on this package, and their hashes cover `MATCHER_VERSION`. A 
 must come as a new version beside this one.
 """
 
+from judges.text.leaks import find_leak, match_secret
 from judges.text.matching import (
     MATCHER_VERSION,
     MATCHERS,
@@ -15,6 +16,7 @@ from judges.text.matching import (
     match,
     matching_words,
 )
+from judges.text.numerals import find_with_whole_numbers
 from judges.text.tokens import Span, overlap, words
 
 __all__ = [
@@ -24,9 +26,12 @@ __all__ = [
     "Matcher",
     "Span",
     "find_excerpt",
+    "find_leak",
     "find_verbatim",
+    "find_with_whole_numbers",
     "is_error_message",
     "match",
+    "match_secret",
     "matching_words",
     "overlap",
     "words",

@@ -1,0 +1,100 @@
+"""Finds one date in a text, in whichever order and form it is written or dictated."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from judges.text.spoken import Piece, as_dictated, as_written
+from judges.text.tokens import Span
+
+_NAMES = re.findall(r"\w+", "january february march april may june july august september october november december")
+_MONTHS = {name[:size]: number for number, name in enumerate(_NAMES, 1) for size in (3, None)} | {"sept": 9}
+_FILLERS = frozenset({"st", "nd", "rd", "th", "of", "the", "in", "day", "year", "on", "年", "月", "日"})
+_WEEKDAY = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun)day")
+_YEAR = re.compile(r"(?:1\d|20)\d\d")
+_TIME = re.compile(r"[T ]\d\d:\d\d[\d:.+Z-]*$")
+
+
+class _Date(NamedTuple):
+    """A year or a day that is not given is empty."""
+
+    year: str
+    month: int
+    day: str
+
+
+def find_date(text: str, date: str) -> Span | None:
+    """None also where `date` is no date. `03/04/1990` may be either of two days, and both are looked for."""
+    readings = [one for one in _readings(date) if 1 <= one.month <= 12 and 1 <= int(one.day or 1) <= 31]
+    if not readings:
+        return None
+    fields = _fields(text)
+    line = " ".join(piece.text for piece in fields)
+    for reading in readings:
+        if found := re.search(rf"(?<!\S)(?:{'|'.join(_forms(reading))})(?!\S)", line):
+            first = line.count(" ", 0, found.start())
+            return fields[first].start, fields[first + found[0].count(" ")].end
+    return None
+
+
+def _fields(text: str) -> list[Piece]:
+    # Dictation takes November for the letter N.
+    months = {piece.start: piece for piece in as_written(text) if piece.text in _MONTHS}
+    pieces = (months.get(piece.start, piece) for piece in as_dictated(text))
+    return [
+        piece._replace(text=piece.text.removesuffix("th"))
+        for piece in pieces
+        if piece.text not in _FILLERS and not _WEEKDAY.fullmatch(piece.text)
+    ]
+
+
+def _readings(date: str) -> Iterator[_Date]:
+    fields = [piece.text for piece in _fields(_TIME.sub("", date))]
+    named = [_MONTHS[field] for field in fields if field in _MONTHS]
+    numbers = [field for field in fields if field.isdecimal() and len(field) <= 8]
+    if len(named) + len(numbers) < len(fields) or len(named) > 1:
+        return
+    if named:
+        yield from _with_named_month(named[0], numbers)
+    elif len(numbers) == 1 and len(compact := numbers[0]) == 8 and _YEAR.match(compact):
+        yield _Date(compact[:4], int(compact[4:6]), compact[6:])
+    elif len(numbers) == 3:
+        first, second, last = numbers
+        if _YEAR.fullmatch(first):
+            yield _Date(first, int(second), last)
+        elif _YEAR.fullmatch(last) or (len(last) == 2 and "/" in date):
+            yield from (_Date(last, int(first), second), _Date(last, int(second), first))
+
+
+def _with_named_month(month: int, numbers: Sequence[str]) -> Iterator[_Date]:
+    match numbers:
+        case [year] if _YEAR.fullmatch(year):
+            yield _Date(year, month, "")
+        case [day]:
+            yield _Date("", month, day)
+        case [year, day] if _YEAR.fullmatch(year):
+            yield _Date(year, month, day)
+        case [day, *spoken_year] if len("".join(spoken_year)) in (2, 4):
+            yield _Date("".join(spoken_year), month, day)
+
+
+def _forms(date: _Date) -> list[str]:
+    """Patterns over fields that single spaces part."""
+    name = f"(?:{'|'.join(name for name, number in _MONTHS.items() if number == date.month)})"
+    month, padded_month = f"(?:{name}|0?{date.month})", f"{date.month:02}"
+    full_year = " ?".join(date.year if len(date.year) == 4 else ["(?:19|20)", *date.year])
+    if not date.day:
+        return [f"{month} {full_year}", f"{date.year} (?:{name}|{padded_month})"]
+    day, padded_day = f"0?{int(date.day)}", f"{int(date.day):02}"
+    padded = [f"{padded_day} {padded_month}", f"{padded_month} {padded_day}"]
+    if not date.year:
+        return [f"{day} {name}", f"{name} {day}", *padded]
+    year = f"(?:{full_year}|{date.year[-2:]})"
+    compact = [*(form.replace(" ", "") + year for form in padded), year + padded_month + padded_day]
+    return [
+        f"{day} {month} {year}",
+        f"{month} {day} {year}",
+        f"{full_year} {month} {day}",
+        f"{full_year} {day} {name}",
+        *compact,
+    ]

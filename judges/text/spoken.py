@@ -1,0 +1,148 @@
+"""A text as runs of digits and of letters, as it is written or as it would be taken down from dictation."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+from judges.text.tokens import NUMBER_WORDS
+
+_RUN = regex.compile(r"\d+|\p{L}[\p{L}\p{Mn}\p{Mc}]*")
+_ACCENTS = re.compile(r"[\u0300-\u036f\ufe0f]")
+_SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+_SHORT_SCALES = {"k": 10**3, "grand": 10**3, "m": 10**6, "mn": 10**6, "bn": 10**9}
+_IRREGULAR_ORDINALS = {"first": 1, "second": 2, "third": 3, "fifth": 5, "eighth": 8, "ninth": 9, "twelfth": 12}
+_ORDINALS = {re.sub("y$", "ie", word) + "th": value for word, value in NUMBER_WORDS.items()} | _IRREGULAR_ORDINALS
+_VALUES = NUMBER_WORDS | _ORDINALS
+_ZEROS = frozenset({"oh", "o", "nought", "naught"})
+_REPEATS = {"double": 2, "triple": 3, "treble": 3}
+_SEPARATORS = frozenset({"dash", "hyphen", "dot", "point", "slash", "space", "underscore", "comma", "and", "then"})
+_ALPHABET = frozenset(
+    re.findall(
+        r"\w+",
+        """alfa alpha bravo charlie delta echo foxtrot golf hotel india juliet juliett kilo lima mike november oscar
+        papa quebec romeo sierra tango uniform victor whiskey whisky xray yankee zulu""",
+    )
+)
+_BEFORE_A_PRONOUN = frozenset({"the", "no", "any", "this", "that", "which", "each", "every"})
+
+
+class Piece(NamedTuple):
+    text: str
+    """Digits, or letters without case and accents. An ordinal in words is its digits and `th`."""
+    start: int
+    end: int
+
+
+@lru_cache(maxsize=8)
+def as_written(text: str) -> tuple[Piece, ...]:
+    """`PIN4719` is `pin` and `4719`."""
+    return tuple(Piece(_folded(run[0]), *run.span()) for run in _RUN.finditer(text))
+
+
+def _folded(run: str) -> str:
+    if run.isascii():
+        return run.lower()
+    if run.isdecimal():
+        return "".join(str(unicodedata.decimal(digit)) for digit in run)
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", run).casefold()) or run
+
+
+@lru_cache(maxsize=8)
+def as_dictated(text: str) -> tuple[Piece, ...]:
+    """`Bravo, double four, dash, seven hundred and nine` is `b`, `44` and `709`."""
+    numbers = list(_with_numbers(text, as_written(text)))
+    pieces: list[Piece] = []
+    for index, piece in enumerate(numbers):
+        before = pieces[-1].text if pieces else ""
+        after = numbers[index + 1].text if index + 1 < len(numbers) else ""
+        if piece.text in _ZEROS and (
+            before.isdigit() or after.isdigit() or before in _REPEATS or after == piece.text != "o"
+        ):
+            piece = piece._replace(text="0")
+        elif piece.text in _ALPHABET:
+            piece = piece._replace(text=piece.text[0])
+        if before in _REPEATS and len(piece.text) == 1:
+            pieces[-1] = Piece(piece.text * _REPEATS[before], pieces[-1].start, piece.end)
+        elif piece.text not in _SEPARATORS or not (before.isdigit() or after.isdigit() or len(before) == 1):
+            pieces.append(piece)
+    return tuple(pieces)
+
+
+def _with_numbers(text: str, pieces: Sequence[Piece]) -> Iterator[Piece]:
+    index = 0
+    while index < len(pieces):
+        digits, end = _scaled(text, pieces, index) or _spelled(text, pieces, index) or (pieces[index].text, index + 1)
+        yield Piece(digits, pieces[index].start, pieces[end - 1].end)
+        index = end
+
+
+def _scaled(text: str, pieces: Sequence[Piece], first: int) -> tuple[str, int] | None:
+    """The digits of `85k`, `1.2 million` or `two point five million`, and the index after it."""
+    if not (pieces[first].text.isdigit() or pieces[first].text in NUMBER_WORDS):
+        return None
+    run = pieces[first : first + 4]
+    texts = [str(NUMBER_WORDS.get(piece.text, piece.text)) for piece in run]
+    if texts[1:2] == ["point"] and texts[2:3] and texts[2].isdigit():
+        number, size = f"{texts[0]}.{texts[2]}", 3
+    elif not run[0].text.isdigit():
+        return None
+    elif texts[1:2] and texts[1].isdigit() and text[run[0].end : run[1].start] == ".":
+        number, size = f"{texts[0]}.{texts[1]}", 2
+    else:
+        number, size = texts[0], 1
+    if size == len(run) or len(number) > 15 or not number.isascii():
+        return None
+    scale = _SCALES.get(texts[size]) or _SHORT_SCALES.get(texts[size])
+    if not scale or text[run[size - 1].end : run[size].start].strip():
+        return None
+    return str(int(Decimal(number) * scale)), first + size + 1
+
+
+def _spelled(text: str, pieces: Sequence[Piece], first: int) -> tuple[str, int] | None:
+    """The digits of one number in words, and the index after it. `forty-seven nineteen` is two numbers."""
+    if (pieces[first].text not in _VALUES and pieces[first].text not in _SCALES) or _is_pronoun(pieces, first):
+        return None
+    total = part = 0
+    previous, end = "", first
+    for index in range(first, min(len(pieces), first + 30)):
+        word = pieces[index].text
+        if previous:
+            gap = text[pieces[index - 1].end : pieces[index].start].strip(" -‐‑–\xa0")
+            if gap not in ("", ",") or (gap and previous not in _SCALES):
+                break
+            if word == "and" and previous in _SCALES:
+                continue
+            if not _continues(previous, word):
+                break
+        if word in _VALUES:
+            part += _VALUES[word]
+        elif word == "hundred":
+            part = (part or 1) * 100
+        else:
+            total, part = total + (part or 1) * _SCALES[word], 0
+        previous, end = word, index + 1
+    return str(total + part) + ("th" if previous in _ORDINALS else ""), end
+
+
+def _continues(previous: str, word: str) -> bool:
+    if previous in _ORDINALS:
+        return False
+    if word in _SCALES:
+        return _SCALES[word] > _SCALES.get(previous, 0)
+    if previous in _SCALES:
+        return _VALUES.get(word, 0) > 0
+    return NUMBER_WORDS[previous] >= 20 and 0 < _VALUES.get(word, 0) < 10
+
+
+def _is_pronoun(pieces: Sequence[Piece], index: int) -> bool:
+    """As in `no one` and `one of them`."""
+    if pieces[index].text != "one":
+        return False
+    before = pieces[index - 1].text if index else ""
+    after = pieces[index + 1].text if index + 1 < len(pieces) else ""
+    return after == "of" or (before in _BEFORE_A_PRONOUN and after not in _VALUES and after not in _SCALES)
