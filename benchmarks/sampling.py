@@ -16,7 +16,8 @@ from adjudication import Label, Labels
 from adjudication.auditing import JudgeAudit
 from adjudication.labels import Subjects
 from benchmarks.published import LOCOMO, RETRIEVAL, data_folder, print_table, published
-from judges.frozen import VERBATIM, judge_offline
+from judges.frozen import judge_offline
+from judges.frozen.verbatim import versions as verbatim_versions
 from judges.offline import probability
 from judges.reading import load_run
 from judges.runs import Item, Run
@@ -33,7 +34,7 @@ def under_verbatim(recorded: Run, items: list[Item]) -> Known:
     """The items with lexical match as their only judge, and their recorded verdicts as the truth."""
     truth = {item.id: score for item in items if (score := item.score(recorded.primary)) is not None}
     bare = [item.model_copy(update={"verdicts": [], "category": None}) for item in items if item.id in truth]
-    return judge_offline(Run(items=bare), VERBATIM), truth
+    return judge_offline(Run(items=bare), verbatim_versions()[0]), truth
 
 
 def evouna(data: Path) -> Iterator[Known]:
@@ -68,7 +69,7 @@ def trials(run: Run, truth: dict[str, float], seeds: int) -> Iterator[tuple[int,
     """The size, the method, whether its interval held the truth, and the interval's width."""
     people = np.array([truth[item.id] for item in run.items])
     judge = np.array([item.score(run.primary) or 0.0 for item in run.items])
-    offline = np.array([0.5 if (chance := probability(item)) is None else chance for item in run.items])
+    offline = np.array([0.5 if (chance := probability(item, version=1)) is None else chance for item in run.items])
     for seed in range(seeds):
         sample, shuffled = adjudication.draw(run, seed), np.random.default_rng(seed).permutation(len(people))
         for size in (size for size in SIZES if size < len(people)):

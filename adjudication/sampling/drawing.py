@@ -137,7 +137,11 @@ def _chances(repeats: Sequence[Item]) -> list[float | None]:
     from judges.offline import probability  # Only drawing needs its weights.
 
     held = (item.semantic_verdict() for item in repeats)
-    return [verdict.probability if verdict else probability(item) for item, verdict in zip(repeats, held, strict=True)]
+    # A seed must give the order that it gave, so the strata keep to the first version of the offline judge.
+    return [
+        verdict.probability if verdict else probability(item, version=1)
+        for item, verdict in zip(repeats, held, strict=True)
+    ]
 
 
 def _plan(parts: list[Piece], categories: dict[str, str], identical: Sequence[str] | None = None) -> _Plan:

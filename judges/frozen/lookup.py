@@ -30,6 +30,8 @@ def find_judge(name: str, runs: Sequence[Run] = (), *, lock: str | Path = LOCK) 
     if labels := [label for label in locked.labels if _goes_by(name, label, locked.recorded_hash(label))]:
         return locked.judge(labels[-1])
     carried = [record for run in runs for record in run.judges.values() if record.definition]
+    # A built-in judge's bare name means its newest version, whichever one a run holds.
+    carried = [record for record in carried if not (name == record.name and name in BUILTIN)]
     if records := [record for record in carried if _goes_by(name, record.name, record.hash or "")]:
         return rebuild(_newest(name, records))
     if judge := _built_in(name):

@@ -4,21 +4,38 @@ from collections.abc import Sequence
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
-from judges.frozen import VERBATIM, Rule, fingerprint
+from judges.frozen import Rule, fingerprint
+from judges.frozen.verbatim import versions as verbatim_versions
+from judges.offline.alignment import Alignment
 from judges.offline.conclusion import declining_excerpt, supporting_excerpt
-from judges.offline.model import Features, Logistic, load_weights
+from judges.offline.guesses import lists_guesses
+from judges.offline.model import Features, Logistic, Weights, align, features_of, load_weights
+from judges.offline.options import find_choice
 from judges.offline.references import is_rubric, says_unanswerable
+from judges.offline.restating import restate
+from judges.offline.withholding import declines_in_the_end, rules_it_out
 from judges.runs import Item, Verdict
 from judges.text import MATCHERS, Span
 from judges.text.tokens import RECENT
 
 NAME = "offline"
 
-_MATCHER_OF = {1: 1}
-"""Each version of the judge, whose weights are in `prompts/offline`, with its version of the matcher."""
-_NEWEST = max(_MATCHER_OF)
+
+class _Version(NamedTuple):
+    weights: int
+    """Their file in `prompts/offline`."""
+    matcher: int
+    rules: int
+    """The version of the rules around the model, and of the `verbatim` judge among them."""
+
+
+_VERSIONS = {1: _Version(weights=1, matcher=1, rules=1), 2: _Version(weights=1, matcher=1, rules=2)}
+_NEWEST = max(_VERSIONS)
+_YARDSTICK = 1
+"""The version on which the allowances of a gap's estimate were set."""
 
 _SURE = 0.99
+_OVERRULED = 0.05
 _UNNOTICED_REFUSAL = 0.1
 """Refusals have more wordings than the rules know."""
 _FAULTS = {
@@ -52,23 +69,29 @@ class Assessment(NamedTuple):
 @cache
 def versions() -> Sequence[Rule]:
     """Every version of the judge, the oldest first."""
-    return tuple(map(_rule, _MATCHER_OF))
+    return tuple(map(_rule, _VERSIONS))
+
+
+def _weights(version: int) -> Weights:
+    return load_weights(_VERSIONS[version].weights)
 
 
 def _rule(version: int) -> Rule:
-    weights = load_weights(version)
+    weights = _weights(version)
     covers = {
         "rule": NAME,
         "features": weights.features,
-        "matcher": _MATCHER_OF[version],
+        "matcher": _VERSIONS[version].matcher,
         "threshold": weights.threshold,
         "weights": fingerprint(weights.model_dump()),
     }
+    if (rules := _VERSIONS[version].rules) > 1:
+        covers["rules"] = rules
     return Rule(NAME, covers=covers, verdict=partial(verdict, version=version))
 
 
 def verdict(item: Item, version: int = _NEWEST) -> Verdict:
-    weights = load_weights(version)
+    weights = _weights(version)
     chance, reason, excerpt = assess(item, weights.judge, version)
     if chance is None:
         return Verdict(judge=NAME, status="undecided", reason=reason)
@@ -78,26 +101,26 @@ def verdict(item: Item, version: int = _NEWEST) -> Verdict:
     return Verdict(judge=NAME, score=float(passed), probability=chance, excerpt=excerpt, reason=reason)
 
 
-def probability(item: Item) -> float | None:
+def probability(item: Item, version: int = _NEWEST) -> float | None:
     """How likely the answer is to be right, or None where the judge is undecided."""
-    return assess(item, load_weights(_NEWEST).judge).probability
+    return assess(item, _weights(version).judge, version).probability
 
 
 def yardstick(item: Item) -> float | None:
     """As `probability`, from the weights that measure gaps between runs."""
-    return assess(item, load_weights(_NEWEST).yardstick).probability
+    return assess(item, _weights(_YARDSTICK).yardstick, _YARDSTICK).probability
 
 
 def assess(item: Item, model: Logistic, version: int = _NEWEST) -> Assessment:
     if item.answer is None:
         return Assessment(None, "No answer is recorded.")
     if item.expect in ("verbatim", "absent", "secret"):
-        exact = VERBATIM.verdict(item)
+        exact = verbatim_versions()[_VERSIONS[version].rules - 1].verdict(item)
         return Assessment(exact.score, exact.reason or "Judged by its exact words.", exact.excerpt)
     references = [text for text in item.references if text.strip()]
     if item.expect == "answer" and not references and not item.requires:
         return Assessment(None, "No reference is recorded.")
-    matcher = MATCHERS[_MATCHER_OF[version]]
+    matcher = MATCHERS[_VERSIONS[version].matcher]
     is_error = matcher.is_error_message(item.text)
     if not item.text or (is_error and matcher.match(item.text, item.references, item.requires).kind != "verbatim"):
         return Assessment(0.0, "The answer is empty or an error message.")
@@ -121,10 +144,41 @@ def _model(item: Item, references: Sequence[str], model: Logistic, version: int)
         return Assessment(_SURE, "The answer is the reference.")
     if item.question and _asks_back(item.question.strip(), item.text):
         return Assessment(0.0, "The answer only repeats the question.")
-    features = _features(item.question or "", tuple(references), item.text, version)
+    has_second_rules = _VERSIONS[version].rules > 1
+    if has_second_rules and (choice := find_choice(item.question or "", references, item.text)):
+        if choice.is_right:
+            return Assessment(_SURE, "The answer picks the right option.", choice.excerpt)
+        return Assessment(_OVERRULED, "The answer does not settle on the right option.")
+    best, features = reading(item.question or "", tuple(references), item.text, version)
     chance = model.probability(features)
-    passed = chance > load_weights(version).threshold
-    return Assessment(chance, "The answer states the reference." if passed else _fault(features))
+    if chance <= _weights(version).threshold:
+        return Assessment(chance, _fault(features))
+    if has_second_rules and (reason := _objection(item, best)):
+        return Assessment(_OVERRULED, reason)
+    return Assessment(chance, "The answer states the reference.")
+
+
+def is_overruled(item: Item, version: int) -> bool:
+    """Whether rules that the first version lacks fail the answer, whatever its words may seem to say."""
+    if _VERSIONS[version].rules == 1:
+        return False
+    if choice := find_choice(item.question or "", item.references, item.text):
+        return not choice.is_right
+    best, _ = reading(item.question or "", tuple(item.references), item.text, version)
+    return bool(_objection(item, best) or (verdict(item, 1).score and not verdict(item, version).score))
+
+
+def _objection(item: Item, best: Alignment) -> str | None:
+    """Why an answer that holds the reference's words does not give it as its answer."""
+    if not best.hit:
+        return None
+    if rules_it_out(best):
+        return "The answer rules out the reference, or picks something else."
+    if declines_in_the_end(best):
+        return "The answer declines to say, and names the reference only in passing."
+    if len(item.requires) < 2 and lists_guesses(best):
+        return "The answer lists guesses."
+    return None
 
 
 def _asks_back(question: str, answer: str) -> bool:
@@ -132,9 +186,14 @@ def _asks_back(question: str, answer: str) -> bool:
 
 
 @lru_cache(maxsize=RECENT)
-def _features(question: str, references: tuple[str, ...], answer: str, version: int) -> Features:
+def reading(question: str, references: tuple[str, ...], answer: str, version: int) -> tuple[Alignment, Features]:
     """Cached, since a comparison asks both sets of weights about one answer."""
-    return load_weights(version).describe(question, references, answer)
+    rarity = _weights(version).rarity
+    best = align(question, references, answer, rarity)
+    # The part that counts is often a small one, and seldom has a number to restate.
+    if _VERSIONS[version].rules > 1 and restate(question, references, best.answer.raw) != (references, best.answer.raw):
+        best = align(question, *restate(question, references, answer), rarity)
+    return best, features_of(best)
 
 
 def _fault(features: Features) -> str:

@@ -23,12 +23,20 @@ Features = dict[str, float]
 
 def describe(question: str, references: Sequence[str], answer: str, rarity: Rarity) -> Features:
     """The features of the answer's conclusion, against the reference that it comes closest to."""
+    return features_of(align(question, references, answer, rarity))
+
+
+def align(question: str, references: Sequence[str], answer: str, rarity: Rarity) -> Alignment:
     asked = read(question)
     accepted = [read(text) for reference in references for text in alternatives(reference)]
     start, announced = find_conclusion(answer)
     best = closest(asked, accepted, read(answer[start:]), rarity)
     if not announced and best.recall < 1 and not _offers_a_rival(best):
         best = closest(asked, accepted, read(answer), rarity)
+    return best
+
+
+def features_of(best: Alignment) -> Features:
     named = (*agreement_features(best), *figure_features(best), *conflict_features(best), *commitment_features(best))
     return {name: float(value) for name, value in named if value}
 
@@ -78,7 +86,10 @@ class Weights(BaseModel):
     """For common terms; any other has a rarity of 1."""
 
     def describe(self, question: str, references: Sequence[str], answer: str) -> Features:
-        return FEATURES[self.features](question, references, answer, lambda term: self.rarities.get(term, 1.0))
+        return FEATURES[self.features](question, references, answer, self.rarity)
+
+    def rarity(self, term: str) -> float:
+        return self.rarities.get(term, 1.0)
 
 
 @cache

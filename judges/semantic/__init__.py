@@ -1,6 +1,6 @@
 """The `semantic` judge: `offline`, and an entailment model for what words do not decide.
 
-Only answering its requests loads a model. Its hash covers `judge.RULES_VERSION`: a change to what it reads or how it
+Only answering its requests loads a model. Its hash covers the version of its rules: a change to what it reads or how it
 decides must come as a new version beside this one.
 """
 

@@ -17,12 +17,13 @@ from judges.replies import Reply
 from judges.runs import Entailment, Item, JudgeRecord, Verdict
 from judges.semantic.checkpoint import Checkpoint
 from judges.semantic.model import Entailer, Options, Outputs, Query, read_outputs
-from judges.semantic.searches import MATCHER, OFFLINE_VERSION, Search, by_words, searches
+from judges.semantic.searches import MATCHER, OFFLINE_OF, Search, by_words, searches
 from judges.semantic.windows import gist
 from judges.wording import listing
 
 KIND = "nli"
-RULES_VERSION = 1
+RULES_VERSION = max(OFFLINE_OF)
+"""What a newly frozen judge gets."""
 
 _DEFAULT = Checkpoint(
     "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
@@ -42,8 +43,9 @@ _TOO_LONG = "The reference and a passage of the answer are together too long for
 class Semantic:
     """It makes at most one request for an item, and the reply holds all that the model gave."""
 
-    def __init__(self, name: str, checkpoint: Checkpoint, options: Options) -> None:
-        self.name, self.checkpoint, self.options = name, checkpoint, options
+    def __init__(self, name: str, checkpoint: Checkpoint, options: Options, rules: int = RULES_VERSION) -> None:
+        self.name, self.checkpoint, self.options, self.rules = name, checkpoint, options, rules
+        self._offline = OFFLINE_OF[rules]
         self._entailer = Entailer(checkpoint, options)
 
     @staticmethod
@@ -56,16 +58,16 @@ class Semantic:
                 f"--param {fault['loc'][0]}: {fault['msg']}.",
                 fix=f"An entailment model takes {listing(list(Options.model_fields), 20)}.",
             ) from error
-        return _definition(Checkpoint.of(model), options)
+        return _definition(Checkpoint.of(model), options, RULES_VERSION)
 
     @classmethod
     def rebuild(cls, name: str, definition: Mapping[str, Any]) -> Self:
         checkpoint = Checkpoint(definition["model"], definition.get("revision"), definition["weights"])
-        return cls(name, checkpoint, Options.model_validate(definition["parameters"]))
+        return cls(name, checkpoint, Options.model_validate(definition["parameters"]), definition["rules"])
 
     @cached_property
     def record(self) -> JudgeRecord:
-        definition = _definition(self.checkpoint, self.options)
+        definition = _definition(self.checkpoint, self.options, self.rules)
         model = f"{KIND}/{self.checkpoint.model}"
         return JudgeRecord(name=self.name, hash=fingerprint(definition), model=model, definition=definition)
 
@@ -77,14 +79,14 @@ class Semantic:
                 [[search.text[slice(*sentence)] for sentence in window] for window in search.windows],
                 search.wording,
             )
-            for search in searches(item, self.options.windows)
+            for search in searches(item, self.options.windows, self._offline)
         ]
         user = json.dumps(queries)
         request = Request(self.record.hash or "", KIND, self.checkpoint.model, None, user, {}, local=self._entailer)
         return [request] if queries else []
 
     def decide(self, item: Item, replies: Sequence[Reply]) -> Verdict:
-        verdict = by_words(item).model_copy(update={"judge": self.name})
+        verdict = by_words(item, self._offline).model_copy(update={"judge": self.name})
         if not replies:
             return verdict
         (reply,) = replies
@@ -97,7 +99,9 @@ class Semantic:
 
     def _read(self, item: Item, verdict: Verdict, reply: Reply) -> Verdict:
         found: dict[str, Entailment] = {}
-        for search, outputs in zip(searches(item, self.options.windows), read_outputs(reply), strict=True):
+        for search, outputs in zip(
+            searches(item, self.options.windows, self._offline), read_outputs(reply), strict=True
+        ):
             seen = self._seen(search, outputs)
             if search.purpose == "second look":
                 verdict = self._after_second_look(verdict, search, outputs)
@@ -138,16 +142,16 @@ class Semantic:
 @cache
 def versions() -> Sequence[Semantic]:
     """Every version of the built-in judge, the oldest first."""
-    return (Semantic("semantic", _DEFAULT, Options.model_validate(_TUNED)),)
+    return tuple(Semantic("semantic", _DEFAULT, Options.model_validate(_TUNED), rules) for rules in OFFLINE_OF)
 
 
-def _definition(checkpoint: Checkpoint, options: Options) -> dict[str, Any]:
+def _definition(checkpoint: Checkpoint, options: Options, rules: int) -> dict[str, Any]:
     definition: dict[str, Any] = normalised(
         {
             "scheme": SCHEME,
             "kind": KIND,
-            "rules": RULES_VERSION,
-            "offline": offline_versions()[OFFLINE_VERSION - 1].record.hash,
+            "rules": rules,
+            "offline": offline_versions()[OFFLINE_OF[rules] - 1].record.hash,
             **{key: value for key, value in asdict(checkpoint).items() if value},
             "parameters": options.model_dump(),
         }

@@ -6,8 +6,9 @@ from typing import Literal
 
 from judges.offline.alignment import closest
 from judges.offline.conclusion import find_conclusion
+from judges.offline.judge import is_overruled, reading
 from judges.offline.judge import verdict as offline_verdict
-from judges.offline.model import Features, load_weights
+from judges.offline.model import Features
 from judges.offline.passage import read
 from judges.offline.references import alternatives, is_rubric, says_unanswerable
 from judges.runs import Item, Verdict
@@ -15,7 +16,8 @@ from judges.semantic.model import Wording
 from judges.semantic.windows import Window, windows
 from judges.text import MATCHERS
 
-OFFLINE_VERSION = 1
+OFFLINE_OF = {1: 1, 2: 2}
+"""Each version of the rules, with the version of `offline` that it builds on. `version` below is the latter."""
 MATCHER = MATCHERS[1]
 
 Purpose = Literal["paraphrase", "second look", "leak", "memory", "context"]
@@ -56,41 +58,46 @@ class Search:
         return "prose" if self.purpose == "paraphrase" else "both"
 
 
-def by_words(item: Item) -> Verdict:
+def by_words(item: Item, version: int) -> Verdict:
     """As `offline`, but for its guess that a long answer to a "how" or a "why" is a paraphrase."""
-    verdict = offline_verdict(item, OFFLINE_VERSION)
+    verdict = offline_verdict(item, version)
     chance = verdict.probability or 0
     is_modelled = verdict.score and chance < _BY_RULE and not item.requires
-    if is_modelled and all(name in _GUESSES or name[0] == "-" for name in _features(item, item.text)):
+    if is_modelled and all(name in _GUESSES or name[0] == "-" for name in _features(item, item.text, version)):
         reason = "The answer holds nothing of the reference."
         return Verdict(judge=verdict.judge, score=0, probability=round(chance / 2, 4), reason=reason)
     return verdict
 
 
-def searches(item: Item, most_windows: int) -> list[Search]:
+def searches(item: Item, most_windows: int, version: int) -> list[Search]:
     """An item's searches of one purpose must all succeed: there is one for each required part."""
     references = [text for text in item.references if text.strip()]
     parts = [text for text in item.requires if text.strip()]
     if item.forbids_reference:
         wanted = [[*references, *([", ".join(parts)] if parts else [])]]
-        found = [Search("leak", item.text, wanted[0], windows(item.text))] if by_words(item).score == 1 else []
+        found = [Search("leak", item.text, wanted[0], windows(item.text))] if by_words(item, version).score == 1 else []
     elif item.expect in ("abstain", "verbatim") or (references and all(map(says_unanswerable, references))):
         return []
     else:
         facts = [text for text in references if not is_rubric(text)]
         wanted = [[part] for part in parts if not is_rubric(part)] or [facts]
-        found = _in_answer(item, wanted) if wanted[0] else []
+        found = _in_answer(item, wanted, version) if wanted[0] else []
     return [*found, *_in_stores(item, wanted, most_windows)] if wanted[0] else []
 
 
-def _in_answer(item: Item, wanted: list[list[str]]) -> list[Search]:
-    words = by_words(item)
+def _in_answer(item: Item, wanted: list[list[str]], version: int) -> list[Search]:
+    words = by_words(item, version)
     if not words.probability:
         return []
     if words.score:
-        return list(_second_look(item, wanted[0])) if len(wanted) == 1 and words.probability < _BY_RULE else []
+        # What only the later rules pass is an equal number in another form, which the model cannot work out.
+        is_unsure = len(wanted) == 1 and words.probability < _BY_RULE and offline_verdict(item, 1).score
+        return list(_second_look(item, wanted[0])) if is_unsure else []
     alone = (item.model_copy(update={"references": accepted, "requires": []}) for accepted in wanted)
-    found = [_paraphrase(part) for part in alone if len(wanted) == 1 or not by_words(part).score]
+    failed = [part for part in alone if len(wanted) == 1 or not by_words(part, version).score]
+    if any(is_overruled(part, version) for part in failed):
+        return []
+    found = [_paraphrase(part, version) for part in failed]
     return found if all(search.windows for search in found) else []
 
 
@@ -100,13 +107,13 @@ def _windows_that_count(answer: str) -> list[Window]:
     return windows(answer, start if announced else 0)
 
 
-def _paraphrase(item: Item) -> Search:
+def _paraphrase(item: Item, version: int) -> Search:
     text = item.text
     open_windows, near = [], []
-    if _FAULTS_OF_ANSWER.isdisjoint(_features(item, text)):
+    if _FAULTS_OF_ANSWER.isdisjoint(_features(item, text, version)):
         for window in _windows_that_count(text):
             passage = text[window[0][0] : window[-1][1]]
-            features = _features(item, passage)
+            features = _features(item, passage, version)
             other_number = "-number_missed" in features and read(passage).quantities
             if _FAULTS_OF_WINDOW.isdisjoint(features) and not other_number:
                 open_windows.append(window)
@@ -148,5 +155,5 @@ def _likeliest(references: Sequence[str], text: str) -> list[str]:
     return sorted(shares, key=lambda form: -shares[form])[:_MOST_REFERENCES]
 
 
-def _features(item: Item, text: str) -> Features:
-    return load_weights(OFFLINE_VERSION).describe(item.question or "", item.references, text)
+def _features(item: Item, text: str, version: int) -> Features:
+    return reading(item.question or "", tuple(item.references), text, version)[1]

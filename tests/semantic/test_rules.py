@@ -66,6 +66,31 @@ def test_the_built_in_judge_keeps_its_hash():
     )
 
 
+@pytest.mark.parametrize(
+    ("reference", "answer"),
+    [
+        ("7", f"You cycled. {FILLER} The answer is -7."),
+        ("C", "You cycled. Having ruled out C, I pick D."),
+        ("Lisbon", "Maybe Paris. Maybe Lisbon. Maybe Madrid. You cycled there."),
+        ("Lisbon", "You cycled on a holiday in Lisbon. But I am unable to answer this question. Please ask again."),
+    ],
+    ids=["sign", "option", "guesses", "refusal"],
+)
+def test_the_model_does_not_pass_again_what_the_rules_fail(network, reference, answer):
+    assert (judged(answer, reference)[2].score, network.pairs) == (0, [])
+
+
+def test_the_model_does_not_take_back_an_equal_number(network):
+    assert (judged("9/4 by the 49ers", "2.25")[2].score, network.pairs) == (1, [])
+
+
+def test_a_run_of_the_first_version_is_judged_again_under_the_bare_name(network):
+    first = judges.rescore(judges.Run(items=[judges.Item(**row("It is -7.", "7"))]), "semantic@1").run
+    second = judges.rescore(first, "semantic").run
+    assert [run.items[0].score(run.primary) for run in (first, second)] == [1, 0]
+    assert second.judge.hash == judges.find_judge("semantic@2").record.hash
+
+
 def test_a_paraphrase_at_the_end_of_a_long_answer_passes_on_its_sentence(network):
     _, item, verdict = judged(f"{FILLER} You cycled. It rained.")
     assert (verdict.score, item.text[slice(*verdict.excerpt)]) == (1, "You cycled.")
