@@ -75,8 +75,22 @@ def in_grades(frame: pd.DataFrame, axis: Axis, columns: Sequence[str] = _BOTH) -
 
 def grade_agreement(frame: pd.DataFrame, axis: Axis | None) -> dict[str, AxisAgreement]:
     """What the order of the grades adds to passes and fails, by the axis's name; nothing for the main axis."""
-    found = _ordinal(in_grades(frame, axis)) if axis else None
-    return {axis.name: found} if axis and found and found.items else {}
+    if axis is None:
+        return {}
+    grades = in_grades(frame, axis)
+    found = _ordinal(grades)
+    if is_on_another_scale(grades, axis):
+        found.alpha = found.leniency = None
+        found.intervals = {
+            name: limits for name, limits in found.intervals.items() if name not in ("alpha", "leniency")
+        }
+        found.note = "One side's grades run from 0 to 1 and the other's do not, so only their order can be compared."
+    return {axis.name: found} if found.items else {}
+
+
+def is_on_another_scale(grades: pd.DataFrame, axis: Axis) -> bool:
+    """Where no scale is declared, a tool's 0 to 1 may stand beside people's 1 to 4."""
+    return axis.is_scale_guessed and (grades["judge"].max() <= 1) != (grades["people"].max() <= 1)
 
 
 def _ordinal(frame: pd.DataFrame) -> AxisAgreement:

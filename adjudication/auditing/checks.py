@@ -173,11 +173,13 @@ def unlabelled_axes(audit: Audit, runs: Sequence[Run], labels: PlacedLabels) -> 
     options = [option for option in runs[0].source.options if not option.startswith("--axis ")]
     message = f"No label is on {listing(lacking, 9)}, and a judge is audited only against labels on its own axis."
     if decided:
-        named = " ".join([*(shell_words("--run", run.location) for run in runs), *options])
+        named = (*(shell_words("--run", run.location) for run in runs), *options)
+        exporting = Command("labels export", ("-o labels.csv", *named))
+        importing = Command("labels import", ("labels.csv", *named, axis))
         message += (
             f" If the labels that say whether {count(decided, 'answer is', 'answers are')} correct were meant for "
             f"{lacking[0]}, add {axis} where you give their file; or move the stored ones with "
-            f"judges labels export -o labels.csv {named}, and then: judges labels import labels.csv {named} {axis}"
+            f"{exporting}, and then: {importing}"
         )
     step = Step.run("To give some", Command("review", (shell_words(*(run.location for run in runs)), *options, axis)))
     yield Finding(code="unlabelled-axis", message=message, next_step=step)

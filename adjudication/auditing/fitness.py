@@ -14,7 +14,7 @@ from adjudication.auditing.results import Agreement, Fitness, WorseCategory
 from judges.result import Figure, Interval
 from judges.runs import passes
 from judges.scoring.scores import Fit
-from judges.stats import ALPHA, Z, wilson
+from judges.stats import Z, wilson
 from judges.wording import count, listing, percent, quoted
 
 Error = Literal["false_accept", "false_reject"]
@@ -22,6 +22,8 @@ Error = Literal["false_accept", "false_reject"]
 _ERRORS: tuple[Error, ...] = ("false_accept", "false_reject")
 _NEAREST = 0.01
 """A rate closer to the limit than this is taken to be this far from it, when the labels needed are worked out."""
+_BY_LUCK = 0.01
+"""How often a category may be called clearly worse when none is."""
 _LIKE_CHANCE = 0.2
 """A kappa under this, whose interval holds zero, is called no better than chance."""
 
@@ -199,7 +201,7 @@ def _worse_category(frame: pd.DataFrame) -> WorseCategory | None:
     names = frame["category"].dropna().unique()
     if len(names) < 2:
         return None
-    critical = NormalDist().inv_cdf(1 - ALPHA / (len(names) * len(_ERRORS)))
+    critical = NormalDist().inv_cdf(1 - _BY_LUCK / (len(names) * len(_ERRORS)))
     found: list[tuple[float, WorseCategory]] = []
     for error in _ERRORS:
         rows = frame[passes(frame["people"]) == (error == "false_reject")]

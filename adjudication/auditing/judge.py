@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from adjudication.auditing.agreement import FEW_ITEMS, agreement, grade_agreement
+from adjudication.auditing.agreement import FEW_ITEMS, agreement, grade_agreement, in_grades, is_on_another_scale
 from adjudication.auditing.evidence import AuditedJudge, Evidence
 from adjudication.auditing.fitness import FitnessTest, decide
 from adjudication.auditing.raters import RaterPool
@@ -56,7 +56,8 @@ class JudgeAuditor:
             described = frame.join(self._wording)
             result.matches, result.lengths = _split(described, "match"), _split(described, "length")
             result.as_rater = self._panel.as_rater(judge)
-            result.replacement = self._panel.replacement(judge, self._epsilon)
+            if not (axis := self._evidence.axis) or not is_on_another_scale(in_grades(frame, axis), axis):
+                result.replacement = self._panel.replacement(judge, self._epsilon)
             result.disagreements = sorted(self._disagreements(judge), key=lambda one: -abs(one.judge - one.people))
         result.axes = {
             name: AxisAudit(**dict(grades), fit=fitness.fit, replacement=result.replacement)

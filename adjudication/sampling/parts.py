@@ -19,7 +19,7 @@ from adjudication.sampling.stratified import Cell, stratified_limits
 from judges.result import Interval
 from judges.runs import ABSTENTION
 from judges.stats import Z, mean, t_critical, wilson
-from judges.stats.intervals import clustered_variance
+from judges.stats.intervals import clustered_variance, newcombe
 
 _SCALE = (0.0, 1.0)
 
@@ -43,6 +43,10 @@ class _Groups(NamedTuple):
 
     variance: float
     critical: float
+
+    def size_for(self, variance_of_one: float, most: float) -> float:
+        """The number of independent items whose mean would vary as much."""
+        return min(most, variance_of_one / self.variance) if min(self.variance, variance_of_one) > 1e-12 else most
 
 
 class Leniency(NamedTuple):
@@ -86,8 +90,7 @@ class SampledItems:
         spread = items * self._weighted_mean([(one.value - people) ** 2 for one in self._sampled])
         size, critical = items * (items * people * (1 - people) + 1) / (spread + 1), Z
         if groups := self._between_groups(dict.fromkeys(self._ids, 0.0), people):
-            critical = groups.critical
-            size = min(size, people * (1 - people) / groups.variance) if groups.variance > 1e-12 else size
+            size, critical = groups.size_for(people * (1 - people), size), groups.critical
         lowest, highest = wilson(people, size, critical)
         low, high = stratified_limits(self._cells, _SCALE, further=(people - lowest, highest - people))
         return max(0.0, min(low, people)), min(1.0, max(high, people))
@@ -99,19 +102,24 @@ class SampledItems:
         if judged is None or not both:
             return None
         value, items = judged - people, len(scores)
-        squares = np.average([(scores[one.id] - one.value) ** 2 for one in both], weights=[one.weight for one in both])
-        # As for a gap between runs, two imagined items keep a judge with no mistake from passing for certain.
-        centre = value * items / (items + 2)
-        variance = max(0.0, (items * max(float(squares), value**2) + 1) / (items + 2) - centre**2) / (items + 2)
+        errors, weights = np.array([scores[one.id] - one.value for one in both]), [one.weight for one in both]
+        # It is what the judge gives too much less what it gives too little. Each is a small share, whose doubt lies
+        # mostly upwards, so each gets Wilson's interval, on as many items as would vary as much as their difference.
+        too_little = min(1.0, max(float(np.average(np.maximum(-errors, 0), weights=weights)), -value))
+        too_much = min(1.0, value + too_little)
+        as_passes = too_much * (1 - too_much) + too_little * (1 - too_little)
+        spread = max(0.0, float(np.average(errors**2, weights=weights)) - value**2)
+        size = items * (items * as_passes + 1) / (items * spread + 1)
 
-        def interval(margin: float) -> Interval:
-            below, above = max(0.0, value - centre + margin), max(0.0, centre + margin - value)
-            low, high = stratified_limits(self._cells, _SCALE, further=(above, below))
+        def interval(size: float, critical: float) -> Interval:
+            less, more = wilson(too_little, size, critical), wilson(too_much, size, critical)
+            lowest, highest = newcombe(too_little, less, too_much, more)
+            low, high = stratified_limits(self._cells, _SCALE, further=(highest - value, value - lowest))
             return max(-1.0, min(value, judged - high)), min(1.0, max(value, judged - low))
 
         groups = self._between_groups(scores, people)
-        grouped = interval(groups.critical * math.sqrt(max(variance, groups.variance))) if groups else None
-        return Leniency(value, interval(Z * math.sqrt(variance)), grouped)
+        by_group = interval(groups.size_for(as_passes, size), groups.critical) if groups else None
+        return Leniency(value, interval(size, Z), by_group)
 
     @cached_property
     def _cells(self) -> list[Cell]:
@@ -156,7 +164,9 @@ class SampledItems:
         by_labels = math.fsum(
             one.weight * (one.weight - 1) * (one.value - one.stratum_mean) ** 2 for one in self._sampled
         )
-        return _Groups(variance - by_labels / len(ids) ** 2, t_critical(degrees))
+        # The labels' own interval covers their part, but not that it is estimated from few groups.
+        critical = t_critical(degrees)
+        return _Groups(variance - by_labels / len(ids) ** 2 * (Z / critical) ** 2, critical)
 
 
 def slices_of(population: Population) -> dict[str, set[str]]:

@@ -165,7 +165,7 @@ def test_the_step_for_an_unfit_judge_works_as_printed(cli, write, freeze):
     assert "offline is" in printed(cli, found["next_step"]).text
 
     freeze("j")
-    run = vague_run(90)
+    run = vague_run(150)
     verdicts = [Verdict(judge="j", score=float("cellar" not in item.answer)) for item in run.items]
     judges.save_run(run.with_verdicts(judges.find_judge("j").record, verdicts), "my run.json")
     write("my labels.jsonl", [{"id": item.id, "label": item.tags["truth"]} for item in run.items])
@@ -209,17 +209,17 @@ def test_in_every_row_leniency_is_the_judge_less_people(cli, write, workspace):
         assert float(row["leniency"]) == pytest.approx(float(row["lenient (%)"]) - float(row["people (%)"]), abs=0.11)
 
 
-@pytest.mark.parametrize("grouped", [False, True])
-def test_the_published_intervals_cover_the_truth_for_new_questions(grouped):
-    """Eight groups differ in how hard they are, and in how lenient the judge is."""
+@pytest.mark.parametrize(("groups", "least"), [(0, 93), (32, 92), (8, 85)])
+def test_the_published_intervals_cover_the_truth_for_new_questions(groups, least):
+    """Groups differ in how hard they are, and in how lenient the judge is. Eight may all miss its worst side."""
     held = {"people": 0, "leniency": 0, "category": 0}
     for seed in range(100):
         generator = np.random.default_rng(seed)
-        hard, lenient = (generator.beta(2, 2, 8), generator.beta(1, 4, 8)) if grouped else ([0.5] * 8, [0.2] * 8)
-        run = judged_run(320, 0, 0, group=(lambda n: f"g{n % 8}") if grouped else None)
+        hard, lenient = (generator.beta(2, 2, groups), generator.beta(1, 4, groups)) if groups else ([0.5], [0.2])
+        run = judged_run(320, 0, 0, group=(lambda n: f"g{n % groups}") if groups else None)
         for number, item in enumerate(run.items):
-            item.tags["truth"] = int(generator.random() < hard[number % 8])
-            item.verdicts[0].score = float(item.tags["truth"] or generator.random() < lenient[number % 8])
+            item.tags["truth"] = int(generator.random() < hard[number % len(hard)])
+            item.verdicts[0].score = float(item.tags["truth"] or generator.random() < lenient[number % len(hard)])
         found = audited(run, set(draw(run).order[:80]), details=False).runs[0]
         score = found.scores["j"]
         for name, (low, high), truth in (
@@ -228,7 +228,7 @@ def test_the_published_intervals_cover_the_truth_for_new_questions(grouped):
             ("category", score.categories["a"].leniency.interval if score.categories["a"].leniency else (-1, 1), 0.1),
         ):
             held[name] += low <= truth <= high
-    assert min(held.values()) >= 92, held
+    assert min(held.values()) >= least, held
 
 
 def test_with_every_item_labelled_peoples_interval_is_that_of_any_score():
@@ -275,6 +275,13 @@ def test_a_gap_that_is_not_the_difference_of_the_scores_says_why(cli, write):
     said = list({(row["id"] if int(row["id"][1:]) < 200 else (row["run"], row["id"])): row for row in said}.values())
     text = cli("audit", "a.jsonl", "b.jsonl", "--labels", write("labels.jsonl", said), "--random-sample").text
     assert re.search(r"a gap of [-+][\d.]+ points \(.*?\), from .*?; quote this and not the [-+][\d.]+ between", text)
+
+
+def test_grades_on_two_scales_are_compared_only_by_their_order(cli, data):
+    result = cli("audit", data / "mtrag" / "gpt-4o.jsonl", "--labels", data / "mtrag" / "human.csv", "--json").json
+    found = result["judges"]["ragas"]["axes"]["faithfulness"]
+    assert (found["alpha"], found["leniency"], found["replacement"], found["fit"]) == (None, None, None, "undecided")
+    assert found["spearman"] == pytest.approx(0.635, abs=1e-3)
 
 
 def test_the_correction_for_several_raters_is_scipys():

@@ -170,9 +170,10 @@ def test_missing_verdicts_cannot_lift_a_score_over_the_minimum(cli, write):
 
 def test_where_lower_is_better_the_minimum_is_the_highest_score_that_passes(cli, cases):
     run = cases / "defaults" / "ragas-noise-a.jsonl"
-    [(axis, row)] = (one for one in cli("show", run, "--json").json["scorecard"].items() if one[1]["better"] == "lower")
+    axis = "noise_sensitivity(mode=relevant)"
+    score = cli("show", run, "--axis", axis, "--json").json["score"]
     for shift, is_raised in ((2, False), (-2, True)):
-        found = cli("show", run, "--axis", axis, "--min-score", row["score"] * 100 + shift, "--json")
+        found = cli("show", run, "--axis", axis, "--min-score", score * 100 + shift, "--json")
         assert ("below-minimum" in found.codes) == is_raised
 
 

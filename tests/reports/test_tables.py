@@ -39,7 +39,7 @@ def read(path):
     ],
 )
 def test_every_table_carries_its_caption(cli, command, words):
-    source = cli(*COMMANDS[command], "--latex", "--csv", "tables.csv").out
+    source = cli(*COMMANDS[command], "--latex", "--details", "--csv", "tables.csv").out
     assert source.count(words) == source.count(r"\toprule") == len({row["table"] for row in read("tables.csv")})
     assert all(words in row["caption"] and row["caption"].count("careful-judge (") < 2 for row in read("tables.csv"))
 
