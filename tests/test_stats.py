@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import special, stats
 
 from judges.stats import group_interval, holm, mcnemar, mean_difference, score_interval
+from judges.stats.distributions import coin_tail, t_critical, t_tail
 from judges.stats.intervals import newcombe
 
 TRIALS = 1500
@@ -76,3 +77,15 @@ def test_an_unpaired_gaps_interval_covers(sizes, truths, chance):
         return newcombe(np.mean(a), score_interval(a), np.mean(b), score_interval(b))
 
     assert coverage((interval() for _ in range(2000)), truths[1] - truths[0]) > 0.935
+
+
+@pytest.mark.parametrize("degrees", [0.7, 1, 2.5, 9, 300, 1e5, 1e9, float("inf")])
+def test_students_t_is_scipys(degrees):
+    assert t_critical(degrees) == pytest.approx(special.stdtrit(degrees, 0.975), rel=1e-7)
+    for statistic in (0, 0.01, 1, -2.2, 6):
+        assert t_tail(statistic, degrees) == pytest.approx(special.stdtr(degrees, -abs(statistic)), rel=1e-5)
+
+
+@pytest.mark.parametrize(("heads", "throws"), [(0, 1), (0, 5), (3, 3), (4, 9), (40, 130), (49_500, 100_000)])
+def test_the_coin_is_scipys(heads, throws):
+    assert coin_tail(heads, throws) == pytest.approx(special.bdtr(heads, throws, 0.5), rel=1e-8)

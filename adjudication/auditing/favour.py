@@ -16,8 +16,7 @@ from adjudication.sampling.stratified import Outcome
 from judges.formats.records.verdicts import RECORDED
 from judges.result import Figure
 from judges.runs.pairing import Pair, mean_score, pair_items
-from judges.stats import ALPHA, Z, holm, t_critical
-from judges.stats.intervals import t_tail
+from judges.stats import ALPHA, Z, holm, t_critical, t_tail
 from judges.text import words
 
 _SEARCH_ALPHA = 0.01

@@ -8,8 +8,7 @@ import numpy as np
 
 from adjudication.auditing.results import Replacement
 from judges.runs import passes
-from judges.stats import ALPHA, Floats
-from judges.stats.intervals import t_tail
+from judges.stats import ALPHA, Floats, t_tail
 from judges.wording import count, listing
 
 _FEWEST_RATERS = 3

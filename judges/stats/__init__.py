@@ -1,12 +1,12 @@
 """Intervals and tests. `docs/statistics.md` gives each method's assumptions."""
 
+from judges.stats.distributions import t_critical, t_tail
 from judges.stats.intervals import (
     Floats,
     Z,
     group_interval,
     mean,
     score_interval,
-    t_critical,
     weighted_interval,
     weighted_mean,
     wilson,
@@ -25,6 +25,7 @@ __all__ = [
     "mean_difference",
     "score_interval",
     "t_critical",
+    "t_tail",
     "weighted_difference",
     "weighted_interval",
     "weighted_mean",

@@ -1,4 +1,4 @@
-"""95% intervals for a mean score. SciPy is imported late: it takes longer to load than most commands to run."""
+"""95% intervals for a mean score."""
 
 import math
 import operator
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from judges.result import Interval
+from judges.stats.distributions import t_critical
 
 Floats = NDArray[np.float64]
 
@@ -84,23 +85,3 @@ def _effective_size(scores: Sequence[float], share: float) -> float:
     # Two imagined items at the ends of the scale keep a few equal grades from passing for certainty.
     spread = math.fsum((score - share) ** 2 for score in scores) + 1
     return len(scores) * (len(scores) * share * (1 - share) + 1) / spread
-
-
-def t_critical(degrees: float) -> float:
-    """Student's t for a 95% interval."""
-    from scipy import special
-
-    return float(special.stdtrit(degrees, 0.975))
-
-
-def t_tail(statistic: float, degrees: float) -> float:
-    from scipy import special
-
-    return float(special.stdtr(degrees, -abs(statistic)))
-
-
-def coin_tail(heads: int, throws: int) -> float:
-    """The chance of at most so many heads from a fair coin."""
-    from scipy import special
-
-    return float(special.bdtr(heads, throws, 0.5))

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from judges.result import Interval
-from judges.stats.intervals import Z, clustered_variance, coin_tail, t_critical, t_tail
+from judges.stats.distributions import coin_tail, t_critical, t_tail
+from judges.stats.intervals import Z, clustered_variance
 
 ALPHA = 0.05
 _Z_POWER = 0.8416212335729143

@@ -14,7 +14,7 @@ from adjudication import Labels, audit, draw
 from adjudication.auditing.replacement import discoveries
 from judges.runs import Item, JudgeRecord, Run, Verdict
 from tests.support.labels import flat_rows, invented_run, labelled, truths
-from tests.support.pupils import vague_run
+from tests.support.pupils import Pupil, vague_run
 
 
 def judged_run(size, false_accept, false_reject, *, seed=0, right=0.6, group=None, name="run"):
@@ -158,7 +158,7 @@ def test_the_gate_follows_the_verdict(cli, write, rates, statuses):
     assert found == statuses
 
 
-def test_the_step_for_an_unfit_judge_works_as_printed(cli, write, freeze):
+def test_the_step_for_an_unfit_judge_works_as_printed(cli, write, server, freeze):
     arguments = files(write, invented_run(400))
     [found] = cli("audit", *arguments, "--max-error", "5", "--json").json["fitness"]
     assert found["fit"] == "unfit"
@@ -166,8 +166,8 @@ def test_the_step_for_an_unfit_judge_works_as_printed(cli, write, freeze):
 
     freeze("j")
     run = vague_run(150)
-    verdicts = [Verdict(judge="j", score=float("cellar" not in item.answer)) for item in run.items]
-    judges.save_run(run.with_verdicts(judges.find_judge("j").record, verdicts), "my run.json")
+    server.script = Pupil()
+    judges.save_run(judges.rescore(run, "j").run, "my run.json")
     write("my labels.jsonl", [{"id": item.id, "label": item.tags["truth"]} for item in run.items])
     result = cli("audit", "my run.json", "--labels", "my labels.jsonl", "--rater", "Ann Lee", "--json").json
     [step] = (one["next_step"] for one in result["fitness"] if one["fit"] == "unfit")
