@@ -124,9 +124,11 @@ def unpacked(other, folder):
 
 def start(data, folder, trees, rounds):
     answers = [data / f"longmemeval/{name}.jsonl.eval-results-gpt-4o-mini" for name in ("rag", "oracle")]
+    audited = data / "nq301/gpt-4.jsonl", "--labels", data / "nq301/human.csv"
     commands = {
         "`judges --help`": [*JUDGES, "--help"],
         "`compare`, 500 long answers": [*JUDGES, "compare", *answers, "--reference", data / REFERENCE],
+        "`audit`, 1,489 answers and 3,194 labels": [*JUDGES, "audit", *audited],
     }
     contenders = [(IMPORT_PANDAS, HERE), *((command, tree) for command in commands.values() for tree in trees)]
     race(contenders, folder, 1)  # Compiles the bytecode.

@@ -11,7 +11,6 @@ from adjudication.labels.label import COPIED
 from adjudication.sampling import Answer, Population, pairs_of
 from adjudication.sampling.basis import Coverage, Sampling, reach
 from adjudication.sampling.stratified import Outcome
-from adjudication.seen import Seen
 from judges.runs import JudgeRecord, Verdict
 
 _COLUMNS = ["answer", "run", "item", "key", "question", "group", "stratum", "drawn", "weight", "count", "people"]
@@ -63,8 +62,7 @@ def audited_judges(populations: Sequence[Population]) -> list[AuditedJudge]:
 
 def with_exposure(judge: AuditedJudge, evidence: "Evidence") -> AuditedJudge:
     """The judge with the labels that it has seen, and with whether it was asked about any other answer."""
-    seen = Seen(judge.record)
-    keys = {answer.subject.key for run, answer in evidence.labelled if run in judge.keys and answer.item in seen}
+    keys = _seen_by(judge, evidence) if judge.record.definition else set()
     # A frozen judge leaves a verdict wherever it was asked, even if the call failed.
     asked: set[str] = set()
     unasked: set[str] = set()
@@ -74,6 +72,13 @@ def with_exposure(judge: AuditedJudge, evidence: "Evidence") -> AuditedJudge:
     labelled, copies = evidence.standing.keys(), _own_verdicts(judge, evidence)
     labelled_only = bool(unasked and (asked or keys)) and asked <= labelled and unasked & labelled <= keys
     return replace(judge, seen=frozenset(keys | copies), copied=len(copies), labelled_only=labelled_only)
+
+
+def _seen_by(judge: AuditedJudge, evidence: "Evidence") -> set[str]:
+    from adjudication.seen import Seen  # It loads all that frozen judges need.
+
+    seen = Seen(judge.record)
+    return {answer.subject.key for run, answer in evidence.labelled if run in judge.keys and answer.item in seen}
 
 
 def _own_verdicts(judge: AuditedJudge, evidence: "Evidence") -> set[str]:

@@ -3,10 +3,13 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from statistics import NormalDist
 from typing import Literal, NamedTuple
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from adjudication.auditing.agreement import FEW_ITEMS
 from adjudication.auditing.evidence import AuditedJudge, Evidence
@@ -15,6 +18,7 @@ from judges.result import Figure, Interval
 from judges.runs import passes
 from judges.scoring.scores import Fit
 from judges.stats import Z, wilson
+from judges.stats.intervals import newcombe
 from judges.wording import count, listing, percent, quoted
 
 Error = Literal["false_accept", "false_reject"]
@@ -202,24 +206,24 @@ def _worse_category(frame: pd.DataFrame) -> WorseCategory | None:
     if len(names) < 2:
         return None
     critical = NormalDist().inv_cdf(1 - _BY_LUCK / (len(names) * len(_ERRORS)))
-    found: list[tuple[float, WorseCategory]] = []
-    for error in _ERRORS:
-        rows = frame[passes(frame["people"]) == (error == "false_reject")]
-        for name in names:
-            is_inside = rows["category"] == name
-            inside, outside = _rate_of(rows[is_inside], error, critical), _rate_of(rows[~is_inside], error, critical)
-            if inside and outside:
-                margin = math.hypot(inside.value - min(inside.interval), max(outside.interval) - outside.value)
-                if (lead := inside.value - outside.value - margin) > 0:
-                    found.append((lead, WorseCategory(name=name, error=error, rate=inside.value, rest=outside.value)))
-    return max(found, key=lambda entry: entry[0])[1] if found else None
+    is_right, weights = passes(frame["people"].to_numpy()), (frame["weight"] * frame["count"]).to_numpy()
+    is_mistake, questions = passes(frame["judge"].to_numpy()) != is_right, pd.factorize(frame["question"])[0]
 
+    def rate_of(error: Error, is_in_part: NDArray[np.bool_]) -> _Rate | None:
+        """With Wilson's interval on Kish's effective size, in which all the answers to one question count as one."""
+        rows = is_in_part & (is_right == (error == "false_reject"))
+        by_question = np.bincount(questions[rows], weights[rows])
+        if np.count_nonzero(by_question) < FEW_ITEMS:
+            return None
+        rate = float(np.average(is_mistake[rows], weights=weights[rows]))
+        return _Rate(error, rate, wilson(rate, float(by_question.sum() ** 2 / (by_question**2).sum()), critical))
 
-def _rate_of(rows: pd.DataFrame, error: Error, critical: float) -> _Rate | None:
-    """With Wilson's interval on Kish's effective size, in which an answer that several runs gave counts once."""
-    if rows["key"].nunique() < FEW_ITEMS:
-        return None
-    weights = rows["weight"] * rows["count"]
-    rate = float(weights[passes(rows["judge"]) != passes(rows["people"])].sum() / weights.sum())
-    by_question = weights.groupby(rows["question"]).sum()
-    return _Rate(error, rate, wilson(rate, float(by_question.sum() ** 2 / (by_question**2).sum()), critical))
+    worst, longest_lead = None, 0.0
+    for name, error in product(names, _ERRORS):
+        is_inside = (frame["category"] == name).to_numpy()
+        inside, outside = rate_of(error, is_inside), rate_of(error, ~is_inside)
+        if inside and outside:
+            lead, _ = newcombe(outside.value, outside.interval, inside.value, inside.interval)
+            if lead > longest_lead:
+                worst, longest_lead = WorseCategory(name=name, error=error, rate=inside.value, rest=outside.value), lead
+    return worst

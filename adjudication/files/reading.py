@@ -9,7 +9,7 @@ from adjudication.files.errata import is_errata, read_errata
 from adjudication.files.finder import Finder, Found, NoSuchAnswer, in_no_run
 from adjudication.files.layout import LabelLayout, find_layout, left_unread
 from adjudication.files.mapping import open_labels
-from adjudication.files.rows import RowReader
+from adjudication.files.rows import LabelCell, RowReader
 from adjudication.labels import Label, Labels, needs_excerpt, rater_name, target_text
 from adjudication.labels.first_keys import PREFIX
 from adjudication.labels.label import COPIED, Slot
@@ -166,8 +166,9 @@ class _LabelReader:
             (self._absent if tolerated else self._problems).append(f"{row.place}: {error.cause}")
 
     def _take(self, row: Row) -> None:
-        clues = self._finder.with_system(self._reader.clues(row), as_name(self._reader.layout.cell(row, "system")))
-        if not self._reader.filled(row):
+        filled, system = self._reader.filled(row), as_name(self._reader.layout.cell(row, "system"))
+        clues = self._finder.with_system(self._reader.clues(row, filled), system)
+        if not filled:
             with suppress(InputError):
                 if clues.key:
                     self._blank.append((clues.key, self._reader.rater_of(row, self._reader.layout.columns[0])))
@@ -181,7 +182,7 @@ class _LabelReader:
                 raise in_no_run(clues)
             if found.is_foreign:
                 self._outdated.append(f"{row.place}: {in_no_run(clues).cause}")
-            for label in self._labels(row, found):
+            for label in self._labels(row, filled, found):
                 if clues.key and clues.key.startswith(PREFIX):
                     self._first_keys.append((clues.key, label.rater))
                 before = self._latest.pop(label.slot, None)
@@ -192,13 +193,13 @@ class _LabelReader:
                 is_older = before is not None and before[0].time > label.time
                 self._latest[label.slot] = before if before and is_older else (label, lacking)
 
-    def _labels(self, row: Row, found: Found) -> list[Label]:
+    def _labels(self, row: Row, filled: Sequence[LabelCell], found: Found) -> list[Label]:
         answer, then = found.answer, found.labelled
         if then is None:
-            return self._reader.labels(row, answer)
+            return self._reader.labels(row, filled, answer)
         # The row's excerpt is from the answer as it was.
         item = answer.item if then.answer is None else answer.item.model_copy(update={"answer": then.answer})
-        labels = self._reader.labels(row, Answer(answer.subjects, item, then))
+        labels = self._reader.labels(row, filled, Answer(answer.subjects, item, then))
         if found.has_changed:
             return labels
         return [label.moved_to(answer.subject, target_text(answer.item, then.target)) for label in labels]

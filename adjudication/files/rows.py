@@ -1,8 +1,8 @@
 """Reads the labels in one row of a label file."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -22,6 +22,14 @@ from judges.text import Span
 _GIVEN = TypeAdapter(Given)
 
 
+class LabelCell(NamedTuple):
+    """What one column of a row says."""
+
+    column: LabelColumn
+    axis: str | None
+    value: Any
+
+
 @dataclass(frozen=True)
 class RowReader:
     layout: LabelLayout
@@ -35,16 +43,16 @@ class RowReader:
     """Who gave the labels that name nobody."""
     models: frozenset[str]
 
-    def clues(self, row: Row) -> Clues:
+    def clues(self, row: Row, filled: Sequence[LabelCell]) -> Clues:
         names = {name: as_name(self.layout.cell(row, name)) for name in ("key", "run", "id")}
         target = read_choice(self.layout.cell(row, "target"), "target", TARGETS)
         seed, given = as_seed(self.layout.cell(row, "seed")), self._given(row, target)
         texts = {name: as_text(self.layout.cell(row, name)) or None for name in ("question", "answer")}
-        is_graded = any(axis for _, axis, _ in self.filled(row))
+        is_graded = any(cell.axis for cell in filled)
         return Clues(**names, **texts, seed=seed, target=cast(Target, target), given=given, is_graded=is_graded)
 
-    def filled(self, row: Row) -> list[tuple[LabelColumn, str | None, Any]]:
-        """Each column that says something in this row, with the axis and what it says."""
+    def filled(self, row: Row) -> list[LabelCell]:
+        """Each column that says something in this row."""
         found = []
         for column in self.layout.columns:
             name, cell = (
@@ -54,12 +62,12 @@ class RowReader:
             axis = self.axes.get(fold(name), Axis(name=name, better="higher")) if name else None
             said = read_grade(cell, axis, is_declared=axis.name in self.declared) if axis else read_decision(cell)
             if said is not None:
-                found.append((column, axis.name if axis else None, said))
+                found.append(LabelCell(column, axis.name if axis else None, said))
         return found
 
-    def labels(self, row: Row, answer: Answer) -> list[Label]:
-        labels, filled = [], self.filled(row)
-        has_decision = any(axis is None for _, axis, _ in filled)
+    def labels(self, row: Row, filled: Sequence[LabelCell], answer: Answer) -> list[Label]:
+        labels = []
+        has_decision = any(cell.axis is None for cell in filled)
         for column, axis, said in filled:
             label = self._common(row, answer, self.rater_of(row, column))
             if axis and (column.excerpt or has_decision or label.proposed):  # The row's excerpt is the decision's.

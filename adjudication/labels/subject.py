@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self, get_args
 
 from judges.files import fold
@@ -14,6 +14,9 @@ from judges.runs.content import even
 from judges.runs.conversation import transcript
 
 TARGETS: tuple[Target, ...] = get_args(Target)
+
+_REMEMBERED = 20_000
+"""A command asks for each item's subject several times: to read labels, to place them and to count them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +82,7 @@ class Subject:
         return self.key if axis is None else self.axis_key
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def make_subject(
     given: Given, *, target: Target, run: str, item_id: str, seed: Seed, question: str | None, answer: str | None
 ) -> Subject:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
-from judges.comparing.estimate import estimate_split
 from judges.comparing.gaps import Part, Scored, Split, difference, groups_of, scored_pairs, weighted_changes
 from judges.runs import Run
 from judges.runs.models import judge_sameness
@@ -24,6 +23,8 @@ class Explanation(NamedTuple):
 
 def explain_recorded(scored: Sequence[Scored], a: Run, b: Run) -> Explanation:
     """From the runs' own verdicts, with the offline judge as a yardstick where nothing better decides."""
+    from judges.comparing.estimate import estimate_split  # It loads the offline judge, which an audit has no use for.
+
     if not scored or a.primary is None or b.primary is None:
         return Explanation("unknown", "none", Split())
     identical, same = all(entry.pair.identical for entry in scored), judge_sameness(a, b) == "same"

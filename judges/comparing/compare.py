@@ -23,7 +23,6 @@ from judges.comparing.scorecard import compared_axes, scorecard_row, without_pas
 from judges.errors import InputError
 from judges.findings import gather
 from judges.formats.records.verdicts import RECORDED
-from judges.frozen import VERBATIM, judge_offline
 from judges.probes import NO_DECISIONS, RUNGS, Decisions, Ladder
 from judges.probes.ladder import climb_by_words, read_alike
 from judges.runs import ABSTENTION, Run, passes
@@ -69,6 +68,8 @@ def compare(
     check_baselines([a, b])
     by_default = judge is None and not has_axes and all(map(needs_a_judge, (a, b)))
     if by_default:
+        from judges.frozen import VERBATIM, judge_offline  # Few comparisons need a judge.
+
         a, b = judge_offline(a, VERBATIM), judge_offline(b, VERBATIM)
     recorded = a, b
     if judge:
