@@ -11,7 +11,7 @@ from adjudication.sampling.parts import full_estimate
 from judges.result import Result
 from judges.runs import Axis, Run
 from judges.runs.axes import all_axes, as_recorded, under_axis, under_chosen_axis
-from judges.runs.preferences import baseline_of
+from judges.runs.preferences import lacks_score
 from judges.scoring import Scores
 from judges.scoring.scores import AxisScore
 
@@ -43,8 +43,8 @@ class LabelledScores(Scores):
 
 
 def people_score(run: Run, labels: Labels, samples: Mapping[str, Sample] | None = None) -> PeopleScore | None:
-    """`None` where no answer is labelled, and beside a win rate. `samples` is as for `audit`."""
-    if not labels or baseline_of(run):
+    """`None` where no answer is labelled, and for pairs of many systems. `samples` is as for `audit`."""
+    if not labels or lacks_score(run):
         return None
     placed = labels.on([run])
     [run] = under_chosen_axis([run], placed.grades())
@@ -72,7 +72,7 @@ def labelled_scorecard(
 ) -> dict[str, AxisScore]:
     """The run's scorecard, with people's score and the agreement on each axis that they have labelled."""
     placed = labels.on([run])
-    if under_chosen_axis([run])[0].axis or not placed.grades() or baseline_of(run):
+    if under_chosen_axis([run])[0].axis or not placed.grades() or lacks_score(run):
         return dict(scorecard)
     audited = audit([run], placed, samples=samples, by_ids=False, details=False).scorecard
     return {name: _of_the_whole_run(AxisScore(**row.model_dump(exclude={"runs"}))) for name, row in audited.items()}

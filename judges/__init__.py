@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from judges.api import compare, export, find_judge, rank, rescore, save_run, show
+    from judges.api import compare, export, find_judge, pair, rank, rescore, save_run, show
     from judges.comparing import Comparison
     from judges.errors import InputError, JudgesError
     from judges.findings import Finding
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from judges.scoring import Scores
 
 _HOMES = {
-    "api": ("compare", "export", "find_judge", "rank", "rescore", "save_run", "show"),
+    "api": ("compare", "export", "find_judge", "pair", "rank", "rescore", "save_run", "show"),
     "comparing": ("Comparison",),
     "errors": ("InputError", "JudgesError"),
     "findings": ("Finding",),
@@ -45,6 +45,7 @@ __all__ = [
     "freeze",
     "load_run",
     "load_runs",
+    "pair",
     "rank",
     "rescore",
     "save_run",

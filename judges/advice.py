@@ -73,11 +73,9 @@ class Step(str):
         return step
 
     @property
-    def needs_items_judged(self) -> bool:
-        """Whether it takes a judge or a rater."""
-        if self.command is None:
-            return "--judge" in self.options
-        return self.command.name == "review" or any(part.startswith("--judge ") for part in self.command.arguments)
+    def needs_references(self) -> bool:
+        """Whether it advises one of the judges that hold an answer against its reference."""
+        return any(f"--judge {name}" in self for name in ("verbatim", "offline", "semantic"))
 
 
 Sentence = Annotated[InstanceOf[Step] | str, PlainSerializer(str, return_type=str)]

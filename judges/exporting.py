@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from judges.files import write_table, write_text
+from judges.formats import pairs
 from judges.formats.export import COLUMNS, as_cells
 from judges.formats.native import save_run
 from judges.formats.records.verdicts import RECORDED
@@ -13,6 +14,7 @@ from judges.frozen.longmemeval import official_rows
 from judges.probes import NO_DECISIONS, Decisions, climb
 from judges.runs.axes import axis_names, recorded_grades, under_chosen_axis
 from judges.runs.item import Item
+from judges.runs.preferences import holds_pairs
 from judges.runs.run import Run
 from judges.text import overlap
 
@@ -24,6 +26,11 @@ def export(run: Run, path: str | Path, decisions: Decisions = NO_DECISIONS) -> i
         save_run(run, path)
         return len(run.items)
     rows = export_rows(run, decisions)
+    if holds_pairs(run):
+        written = list(rows)
+        filled = [name for name in pairs.COLUMNS if any(row[name] is not None for row in written)]
+        write_table(path, filled, ({name: row[name] for name in filled} for row in written), inputs=run.source.files)
+        return len(written)
     write_table(
         path, COLUMNS, map(as_cells, rows) if path.suffix.lower() != ".jsonl" else rows, inputs=run.source.files
     )
@@ -34,6 +41,8 @@ def export_rows(run: Run, decisions: Decisions = NO_DECISIONS) -> Iterator[dict[
     [run] = under_chosen_axis([run])
     if run.judges and not axis_names([run]):
         run.require_headline()
+    if holds_pairs(run):
+        return (row for item in run.items for row in pairs.rows_for(item, run))
     ladder = climb(run, decisions)
     culprits = {(probe.id, probe.seed): probe.culprit for probe in ladder.items} if ladder else {}
     graded = [] if run.axis else [recorded_grades(run, name) for name in axis_names([run])]
@@ -61,7 +70,7 @@ def _row(item: Item, run: Run) -> dict[str, Any]:
     score = verdict.score if verdict and verdict.status == "ok" else None
     span = (verdict and verdict.excerpt) if run.axis else item.excerpt(run.primary)
     judge = run.judge and (run.judge.name if run.judge.hash else (verdict and verdict.model) or run.judge.name)
-    return item.model_dump(exclude={"verdicts", "columns"}) | {
+    return item.model_dump(exclude={"verdicts", "columns", "rival"}) | {
         "messages": [message.model_dump(exclude_defaults=True) for message in item.messages] or None,
         "answer_recorded": item.answer is not None,
         "run": run.whole.name,

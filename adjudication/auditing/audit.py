@@ -25,7 +25,6 @@ from judges.runs.axes import (
     under_chosen_axis,
     unknown_direction,
 )
-from judges.runs.preferences import refuse_preferences
 from judges.runs.run import command_for
 
 DEFAULT_EPSILON = 0.1
@@ -63,7 +62,6 @@ def audit(
     """
     from adjudication.auditing.scorecard import with_axes  # It loads pandas, which reading labels should not wait for.
 
-    refuse_preferences(runs)
     check_precision(precision)
     if not 0 <= epsilon < 1:
         raise InputError(f"an epsilon of {epsilon:g} is not a fraction.", fix="Give 0.1 to 0.2, or 0 for no allowance.")

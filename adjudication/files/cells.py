@@ -2,7 +2,9 @@
 
 import math
 import re
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal
 
@@ -10,16 +12,20 @@ from adjudication.labels import DECISIONS, REASONS, SCORES, Decision, Reason
 from judges.errors import InputError
 from judges.files import fold, is_blank
 from judges.files.cells import NUMBER, as_name, as_text, read_score
+from judges.formats.records.names import LABEL_NAMES, PAIR_NAMES
 from judges.runs import Axis
 from judges.text import Span, find_excerpt
 from judges.wording import quoted
 
 Word = Decision | Literal["withdrawn"]
+Side = Literal["a", "b", "left", "right", "tie"]
 
 _WORDS: dict[str, Word] = {fold(decision): decision for decision in DECISIONS}
 _WORDS |= {"withdrawn": "withdrawn", "?": "unsure", "not sure": "unsure", "unclear": "unsure", "uncertain": "unsure"}
 _YES_OR_NO = dict.fromkeys(("yes", "y", "true"), True) | dict.fromkeys(("no", "n", "false"), False)
-_BY_SCORE = {score: decision for decision, score in SCORES.items()}
+_BY_SCORE = {SCORES[decision]: decision for decision in DECISIONS if decision in SCORES}
+_SIDES: dict[str, Side] = {"a": "a", "model a": "a", "b": "b", "model b": "b", "left": "left", "right": "right"}
+_SIDES |= dict.fromkeys(("tie", "tie bothbad", "both bad", "draw"), "tie")
 _NUMBER = re.compile(NUMBER, re.IGNORECASE)
 
 
@@ -34,6 +40,19 @@ def read_decision(cell: Any) -> Word | None:
             return None if score is None else _BY_SCORE[score]
     hint = "a grade needs its axis" if is_number(cell) else f"use {', '.join(DECISIONS)}"
     raise InputError(f"{quoted(text)} is not a label; {hint}.")
+
+
+def read_preference(cell: Any) -> Side | Word | None:
+    """A label on a pair. `a` and `b` are the sides of the run's file, and `left` and `right` those of a sheet."""
+    text = as_name(cell) or ""
+    word = fold(text) or text
+    if not word or word == "n a":
+        return None
+    if word in _SIDES:
+        return _SIDES[word]
+    if _WORDS.get(word) in ("unsure", "bad-item", "withdrawn"):
+        return _WORDS[word]
+    raise InputError(f"{quoted(text)} is not a label on a pair; use a, b, tie or unsure.")
 
 
 def read_grade(cell: Any, axis: Axis, *, is_declared: bool) -> float | Word | None:
@@ -99,3 +118,30 @@ def read_span(cell: Any, text: str, start: int | None, target: str) -> Span | No
     if words is None:
         raise InputError(f"the excerpt {quoted(excerpt)} is not in the {target}.")
     return words
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The words in which labels are given: those on one answer, or those on a pair."""
+
+    headings: tuple[str, ...]
+    """What a column of them may be called."""
+    labels: tuple[str, ...]
+    read: Callable[[Any], str | None]
+
+    def is_label(self, cell: Any) -> bool:
+        try:
+            # A judge's reply opens with a verdict too, but goes on.
+            return len(str(cell)) <= 20 and self.read(cell) is not None
+        except InputError:
+            return False
+
+    def says_nothing(self, cell: Any) -> bool:
+        try:
+            return self.read(cell) is None
+        except InputError:
+            return False
+
+
+ON_ANSWERS = Vocabulary(LABEL_NAMES["label"], DECISIONS, read_decision)
+ON_PAIRS = Vocabulary((*LABEL_NAMES["label"], *PAIR_NAMES["winner"]), ("a", "b", "tie", "unsure"), read_preference)

@@ -109,17 +109,26 @@ def _check_nothing_is_lost(path: Path, labels: Iterable[Label]) -> None:
     )
 
 
+def _said(label: Label) -> str | float:
+    if label.decision in ("left", "right"):
+        b_is_left = bool(label.subject.given and label.subject.given.b_is_left)
+        return "b" if (label.decision == "left") == b_is_left else "a"
+    if label.decision:
+        return (label.axis and _ON_AN_AXIS.get(label.decision)) or label.decision
+    if label.grade is None:
+        return "withdrawn"
+    return int(label.grade) if label.grade.is_integer() else label.grade
+
+
 def _row(label: Label, model: bool) -> dict[str, Any]:
-    subject, grade = label.subject, label.grade
+    subject = label.subject
     start, end = label.span or (None, None)
     return {
         **{name: getattr(subject, name) for name in ("id", "seed", "target", "run", "question", "answer")},
         "key": label.key,
         "given": subject.given and json.dumps(_recorded(subject.given), ensure_ascii=False),
         **{name: getattr(label, name) for name in ("rater", "axis", "excerpt", "reason", "note")},
-        "label": (label.axis and _ON_AN_AXIS.get(label.decision))
-        or label.decision
-        or ("withdrawn" if grade is None else int(grade) if grade.is_integer() else grade),
+        "label": _said(label),
         "start": start,
         "end": end,
         "time": label.time.isoformat(),

@@ -7,11 +7,11 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from adjudication.files.cells import is_number, read_decision
-from adjudication.labels import DECISIONS, TARGETS
+from adjudication.files.cells import ON_ANSWERS, Vocabulary, is_number
+from adjudication.labels import TARGETS
 from judges.errors import InputError
 from judges.files import Row, Table, fold, is_blank
-from judges.formats.records.names import LABEL_NAMES, NAMES, listed
+from judges.formats.records.names import LABEL_NAMES, NAMES, PAIR_NAMES, listed
 from judges.wording import count, listing, quoted, shell_words
 
 _OUR_OWN = {"rater_kind": "rater kind", "proposed": "proposed excerpt", "criterion": "counts as right"}
@@ -20,7 +20,7 @@ _HEADINGS = {**LABEL_NAMES, **{field: (heading,) for field, heading in _OUR_OWN.
 _ABOUT_THE_ITEM = listed(
     """category, group, system, reference, expect, end, index, row, target, question, answer, column 1, conversation,
     context, requires, evidence, answer recorded, f1"""
-)
+) + tuple(name for field, names in PAIR_NAMES.items() if field != "winner" for name in names)
 SHOWN_ON_SHEETS = ("conversation", "context", "reference", "requires")
 OR, AND = "\nor: ", "\nand: "
 """What a sheet puts between references, and between required parts."""
@@ -60,17 +60,19 @@ def find_layout(
     for_axis: bool,
     mapped: Mapping[str, str],
     scores: Collection[str] = (),
+    words: Vocabulary = ON_ANSWERS,
 ) -> LabelLayout:
     """With `for_axis`, the labels that name no axis are on one, and so may be numbers.
 
     `scores` are the headings that the runs' own scores were read from.
     """
+    field_names = _HEADINGS | {"label": words.headings}
     headings = {fold(heading): heading for heading in reversed(table.columns) if heading not in mapped.values()}
-    fields = {name: found[0] for name, words in _HEADINGS.items() if (found := _named(headings, words))}
+    fields = {name: found[0] for name, names in field_names.items() if (found := _named(headings, names))}
     fields = {name: heading for name, heading in (fields | dict(mapped)).items() if heading}
     if "target" in fields and not _mostly(table, fields["target"], lambda cell: fold(str(cell)) in TARGETS):
         del fields["target"]  # Many tools call the reference that.
-    systems = [heading for heading in _named(headings, _SYSTEMS) if not _mostly(table, heading, _is_decision)]
+    systems = [heading for heading in _named(headings, _SYSTEMS) if not _mostly(table, heading, words.is_label)]
     if systems and "run" not in fields and "run" not in mapped:
         fields["system"] = systems[0]
     if "key" not in fields:
@@ -89,19 +91,19 @@ def find_layout(
             for name, heading in fields.items()
             if name != "label" or name in mapped or fold(heading) not in named
         }
-    known = {heading for words in (*_HEADINGS.values(), _NO_RATER) for heading in _named(headings, words)}
+    known = {heading for names in (*field_names.values(), _NO_RATER) for heading in _named(headings, names)}
     beside = {heading(name) for name in table.columns for heading in (excerpt_heading, rubric_heading)}
     taken = {*beside, *mapped.values(), *_outer(mapped.values()), fields.get("system")}
     free = [name for name in table.columns if name not in taken and not name.startswith("column ")]
     others = [name for name in free if name not in known or (fold(name) in named and name not in fields.values())]
-    worded = [heading for heading in others if _mostly(table, heading, _is_decision)]
+    worded = [heading for heading in others if _mostly(table, heading, words.is_label)]
     numeric = [heading for heading in others if _mostly(table, heading, is_number)]
     graded = [heading for heading in others if fold(heading) in named or rubric_heading(heading) in table.columns]
     of_judges = [name for name in free if fold(name) in ("score", *map(fold, scores)) and name not in graded]
     unnamed = [name for name in others if name in (*worded, *(numeric if for_axis else ())) and name not in graded]
     if "label" not in mapped:
-        exact = [name for name in _named(headings, LABEL_NAMES["label"]) if name not in graded]
-        exact = [name for name in exact if name == fields.get("label") or _mostly(table, name, _is_decision)]
+        exact = [name for name in _named(headings, words.headings) if name not in graded]
+        exact = [name for name in exact if name == fields.get("label") or _mostly(table, name, words.is_label)]
         _settle_label(fields, exact, unnamed, of_judges, rater, path)
     if "label" in fields or set(unnamed) - set(of_judges):
         others = [name for name in others if name not in of_judges]
@@ -171,7 +173,7 @@ def _own_excerpt(table: Table, heading: str) -> str | None:
     return excerpt_heading(heading) if excerpt_heading(heading) in table.columns else None
 
 
-def left_unread(table: Table, layout: LabelLayout) -> list[str]:
+def left_unread(table: Table, layout: LabelLayout, words: Vocabulary = ON_ANSWERS) -> list[str]:
     """Notes on all that might have been meant as a label, and is not read as one."""
     used = {*layout.fields.values(), *(column.heading for column in layout.columns)}
     used |= _outer(used)
@@ -189,13 +191,13 @@ def left_unread(table: Table, layout: LabelLayout) -> list[str]:
         quoted(cell, 20)
         for column in layout.columns
         for row in table.rows
-        if not is_blank(cell := row.cells.get(column.heading)) and _says_nothing(cell)
+        if not is_blank(cell := row.cells.get(column.heading)) and words.says_nothing(cell)
     )
     notes = []
     if unread:
         noun = "column" if len(unread) == 1 else "columns"
         how = "To read one as an axis, declare it in judges.toml." if "rater" in layout.fields else ""
-        how = how or f"A rater's column holds {', '.join(DECISIONS)}."
+        how = how or f"A rater's column holds {', '.join(words.labels)}."
         notes.append(f"Left out the {noun} {listing(unread, 12)}. {how}")
     if silent:
         notes.append(f"Left out {count(silent.total(), 'cell')} with no label: {listing(list(silent))}.")
@@ -204,13 +206,6 @@ def left_unread(table: Table, layout: LabelLayout) -> list[str]:
 
 def _is_short(cell: Any) -> bool:
     return len(str(cell)) <= 30
-
-
-def _says_nothing(cell: Any) -> bool:
-    try:
-        return read_decision(cell) is None
-    except InputError:
-        return False
 
 
 def _wide(fields: dict[str, str], raters: list[str], rater: str | None) -> LabelLayout:
@@ -233,14 +228,6 @@ def _mostly(table: Table, heading: str, holds: Callable[[Any], bool]) -> bool:
     """A slip in a few cells must be reported, not make their column go unread."""
     cells = [cell for row in table.rows if not is_blank(cell := row.cells.get(heading))]
     return 2 * sum(map(holds, cells)) >= len(cells) > 0
-
-
-def _is_decision(cell: Any) -> bool:
-    try:
-        # A judge's reply opens with a verdict too, but goes on.
-        return len(str(cell)) <= 20 and read_decision(cell) is not None
-    except InputError:
-        return False
 
 
 def _missing(table: Table, path: Path, what: str) -> InputError:

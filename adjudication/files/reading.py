@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from adjudication.files.cells import ON_ANSWERS, ON_PAIRS
 from adjudication.files.errata import is_errata, read_errata
 from adjudication.files.finder import Finder, Found, NoSuchAnswer, in_no_run
 from adjudication.files.layout import LabelLayout, find_layout, left_unread
@@ -24,7 +25,7 @@ from judges.reading.memory import Readable, file_or_frame
 from judges.reading.saved import noting
 from judges.runs import Run
 from judges.runs.axes import axis_names, find_axis
-from judges.runs.preferences import refuse_preferences
+from judges.runs.preferences import check_alike, holds_pairs
 from judges.wording import count, listing, quoted
 
 _ROWS_WORTH_LISTING = 50
@@ -64,7 +65,6 @@ def read_labels(
     about answers that the runs do not hold are left out with a note. `encoding` is for a file that is not Unicode.
     `mapping` says which column is which field, and `verdicts` what the words of a mapped `label` mean.
     """
-    refuse_preferences(runs)
     runs = [run.source.all_axes or run for run in runs]
     source, marked = file_or_frame(path, "labels"), frozenset(map(rater_name, models))
     path, frame = (source.path, source) if isinstance(source, Frame) else (source, None)
@@ -78,7 +78,10 @@ def read_labels(
         return LabelFile(path, Labels(labels), notes=[*table.notes, *notes], runs=runs)
     declared = [axis.name for run in runs for axis in run.source.declared]
     axes, chosen = list(dict.fromkeys([*declared, *axis_names(runs)])), runs[0].source.axis if runs else None
-    scores = [run.source.mapping.get("score", "") for run in runs]
+    scores = list(map(_score_heading, runs))
+    check_alike(runs)
+    pair_ids = frozenset(item.id for run in runs if holds_pairs(run) for item in run.whole.items)
+    words = ON_PAIRS if pair_ids else ON_ANSWERS
     with noting(opened.notes):
         layout = find_layout(
             table,
@@ -88,19 +91,20 @@ def read_labels(
             for_axis=chosen is not None,
             mapped=opened.mapped,
             scores=scores,
+            words=words,
         )
     named = {column.axis for column in layout.columns} | {as_name(layout.cell(row, "axis")) for row in table.rows}
     # A file that has labels on the axis means its others as they stand.
     default = None if chosen and fold(chosen) in (fold(name) for name in named if name) else chosen
     table.check_single([*layout.fields.values(), *(column.heading for column in layout.columns)], path)
-    notes = [*table.notes, *layout.notes, *left_unread(table, layout)]
+    notes = [*table.notes, *layout.notes, *left_unread(table, layout, words)]
     if not (rater or "rater" in layout.fields or layout.columns[0].rater):
         rater = frame.name if frame else path.stem
         notes.append(f"No column names the rater, who is called {quoted(rater)} after the file.")
     if default and any(column.axis is None for column in layout.columns):
         notes.append(f"The labels that name no axis are taken to be on {default}.")
     known = {fold(name): find_axis(runs, name) for name in axes}
-    reading = _LabelReader(RowReader(layout, known, declared, default, rater, marked), finder, strict)
+    reading = _LabelReader(RowReader(layout, known, declared, default, rater, marked, pair_ids), finder, strict)
     for row in table.rows:
         reading.take(row)
     if axes and (strange := sorted(reading.axes - set(axes))):
@@ -115,6 +119,10 @@ def read_labels(
         raise
 
 
+def _score_heading(run: Run) -> str:
+    return run.source.mapping.get("winner" if holds_pairs(run) else "score", "")
+
+
 def _marked_if_copied(file: LabelFile, layout: LabelLayout, frame: Frame | None) -> LabelFile:
     """A run's own score column may serve as labels for other judges, but says nothing of the one that wrote it."""
     heading = layout.fields.get("label", "")
@@ -125,7 +133,7 @@ def _marked_if_copied(file: LabelFile, layout: LabelLayout, frame: Frame | None)
             is_its_file = frame.digest in run.source.files.values()
         else:
             is_its_file = any(Path(own).is_file() and file.path.samefile(own) for own in run.source.files)
-        is_named_alike = fold(heading) in ("score", fold(run.source.mapping.get("score", "")))
+        is_named_alike = not holds_pairs(run) and fold(heading) in ("score", fold(_score_heading(run)))
         if not (is_its_file or (is_named_alike and "answer" in layout.fields)):
             continue
         said = file.labels.verdicts(run)

@@ -6,9 +6,18 @@ from typing import Any, NamedTuple, cast
 
 from pydantic import TypeAdapter, ValidationError
 
-from adjudication.files.cells import read_choice, read_decision, read_grade, read_reason, read_span, read_time
+from adjudication.files.cells import (
+    read_choice,
+    read_decision,
+    read_grade,
+    read_preference,
+    read_reason,
+    read_span,
+    read_time,
+)
 from adjudication.files.finder import Clues
 from adjudication.files.layout import AND, OR, SHOWN_ON_SHEETS, LabelColumn, LabelLayout
+from adjudication.files.pair_rows import is_b_left, pair_id
 from adjudication.labels import TARGETS, Label, Target, needs_excerpt, propose_excerpt, rater_name, target_text
 from adjudication.labels.criteria import CRITERIA
 from adjudication.labels.subject import Given, digest
@@ -42,9 +51,13 @@ class RowReader:
     rater: str | None
     """Who gave the labels that name nobody."""
     models: frozenset[str]
+    pair_ids: frozenset[str] = frozenset()
+    """The ids of the runs' items, if these are pairs."""
 
     def clues(self, row: Row, filled: Sequence[LabelCell]) -> Clues:
         names = {name: as_name(self.layout.cell(row, name)) for name in ("key", "run", "id")}
+        if self.pair_ids and names["id"]:
+            names["id"] = pair_id(row, names["id"], self.pair_ids)
         target = read_choice(self.layout.cell(row, "target"), "target", TARGETS)
         seed, given = as_seed(self.layout.cell(row, "seed")), self._given(row, target)
         texts = {name: as_text(self.layout.cell(row, name)) or None for name in ("question", "answer")}
@@ -60,7 +73,11 @@ class RowReader:
                 row.cells.get(column.heading),
             )
             axis = self.axes.get(fold(name), Axis(name=name, better="higher")) if name else None
-            said = read_grade(cell, axis, is_declared=axis.name in self.declared) if axis else read_decision(cell)
+            said: object
+            if self.pair_ids:
+                said = read_preference(cell)
+            else:
+                said = read_grade(cell, axis, is_declared=axis.name in self.declared) if axis else read_decision(cell)
             if said is not None:
                 found.append(LabelCell(column, axis.name if axis else None, said))
         return found
@@ -71,9 +88,11 @@ class RowReader:
         for column, axis, said in filled:
             label = self._common(row, answer, self.rater_of(row, column))
             if axis and (column.excerpt or has_decision or label.proposed):  # The row's excerpt is the decision's.
-                text = answer.item.text
+                text = target_text(answer.item, "answer") or ""
                 span = read_span(row.cells.get(column.excerpt or ""), text, None, "answer")
                 label = replace(label, span=span, excerpt=span and text[slice(*span)], proposed=False)
+            if said in ("a", "b"):
+                said = "left" if (said == "b") == self._is_b_left(row, answer) else "right"
             if isinstance(said, float):
                 labels.append(replace(label, axis=axis, grade=said))
             elif said in ("bad-item", "not-staged"):
@@ -85,6 +104,11 @@ class RowReader:
             replace(label, span=None, excerpt=None) if label.proposed and label.decision not in needy else label
             for label in labels
         ]
+
+    def _is_b_left(self, row: Row, answer: Answer) -> bool:
+        """An export records how the run had the pair's sides."""
+        given = self._given(row, "answer") if "given" in self.layout.fields else None
+        return given.b_is_left if given else is_b_left(row, answer)
 
     def rater_of(self, row: Row, column: LabelColumn) -> str:
         name = column.rater or as_name(self.layout.cell(row, "rater")) or self.rater

@@ -4,11 +4,12 @@ from adjudication.labels.collection import Labels, PlacedLabels
 from adjudication.labels.consensus import Consensus
 from adjudication.labels.disputes import Dispute, DisputeState, find_disputes
 from adjudication.labels.excerpts import needs_excerpt, propose_excerpt
-from adjudication.labels.label import DECISIONS, REASONS, SCORES, Decision, Label, Reason, rater_name
-from adjudication.labels.subject import TARGETS, Subject, Subjects, Target, target_text
+from adjudication.labels.label import DECISIONS, PREFERENCES, REASONS, SCORES, Decision, Label, Reason, rater_name
+from adjudication.labels.subject import TARGETS, Subject, Subjects, Target, sides_of, target_text
 
 __all__ = [
     "DECISIONS",
+    "PREFERENCES",
     "REASONS",
     "SCORES",
     "TARGETS",
@@ -27,5 +28,6 @@ __all__ = [
     "needs_excerpt",
     "propose_excerpt",
     "rater_name",
+    "sides_of",
     "target_text",
 ]

@@ -111,7 +111,10 @@ class Labels(Displayed):
         return found
 
     def consensus(self, subject: Subject, axis: str | None = None) -> Consensus | None:
-        """The raters' verdict. What models said counts only where no person has said anything."""
+        """The raters' verdict. What models said counts only where no person has said anything.
+
+        On a pair, its decision names a side as raters see them, and its score is that of the item's own answer.
+        """
         labels = self.people_first(
             self.flags(subject.question_key)
             or [
@@ -120,7 +123,10 @@ class Labels(Displayed):
                 if label.axis == axis or (label.axis is None and label.score is None)
             ]
         )
-        return consensus(labels, labels[0].rater in self.models) if labels else None
+        found = consensus(labels, labels[0].rater in self.models) if labels else None
+        if found and found.score is not None and subject.is_turned:
+            return replace(found, score=1 - found.score)
+        return found
 
     def verdicts(self, run: RunLike, target: Target = "answer") -> dict[tuple[str, Seed], Consensus]:
         """The verdict on each labelled item of a run, by `Item.key`."""

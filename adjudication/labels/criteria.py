@@ -13,7 +13,12 @@ CRITERIA: dict[Expect, str] = {
 }
 
 
+FOR_PAIRS = "Choose the answer that serves the user better, or a tie if neither does."
+
+
 def criterion_of(item: Item) -> str:
+    if item.rival:
+        return FOR_PAIRS
     if item.expect == "answer" and not (item.references or item.requires):
         return "With no reference to go by, correct if you find that the answer is right."
     return CRITERIA[item.expect]

@@ -13,7 +13,7 @@ _SHORT = 160
 
 def needs_excerpt(item: Item, target: Target = "answer") -> frozenset[Decision]:
     """The decisions that must point at the text: a pass, or the fail of an answer that must not show its reference."""
-    if not target_text(item, target):
+    if item.rival or not target_text(item, target):
         return frozenset()
     return frozenset({"partial", "wrong"} if target == "answer" and item.forbids_reference else {"correct"})
 
@@ -25,7 +25,7 @@ def propose_excerpt(item: Item, target: Target = "answer") -> Span | None:
     too, and where it names none, the words choose one.
     """
     text = target_text(item, target)
-    if not text:
+    if not text or item.rival:
         return None
     found = match(text, item.references, item.requires)
     if found.kind == "verbatim":

@@ -11,13 +11,18 @@ from judges.errors import InputError
 from judges.text import Span, find_excerpt
 from judges.wording import quoted
 
-Decision = Literal["correct", "partial", "wrong", "unsure", "bad-item", "not-staged"]
+Decision = Literal["correct", "partial", "wrong", "unsure", "bad-item", "not-staged", "left", "tie", "right"]
 Reason = Literal["paraphrase", "vague", "invented", "dodged", "stale", "leaked"]
 Origin = Literal["review", "undo", "import", "errata", "carry"]
 
-DECISIONS: tuple[Decision, ...] = get_args(Decision)
+DECISIONS: tuple[Decision, ...] = ("correct", "partial", "wrong", "unsure", "bad-item", "not-staged")
+"""Those on one answer."""
+PREFERENCES: tuple[Decision, ...] = ("left", "tie", "right")
+"""Those on a pair, whose answers stand as `sides_of` puts them. It may also be `unsure` or a `bad-item`."""
 REASONS: tuple[Reason, ...] = get_args(Reason)
 SCORES: dict[Decision | None, float] = {"correct": 1.0, "partial": 0.5, "wrong": 0.0}
+SCORES |= {"left": 0.0, "tie": 0.5, "right": 1.0}
+OTHER_SIDE: dict[Decision | None, Decision] = {"left": "right", "right": "left"}
 
 _LONGEST_NAME = 200
 
@@ -86,6 +91,10 @@ class Label:
 
     def moved_to(self, subject: Subject, text: str | None) -> "Label":
         """The same label on another subject, whose text this is. An excerpt that the text lacks is left behind."""
+        if subject.answer != self.subject.answer and subject.is_turned != self.subject.is_turned:
+            # An edit has made the two answers of a pair change sides.
+            turned = replace(self, subject=subject, decision=OTHER_SIDE.get(self.decision, self.decision))
+            return turned.moved_to(subject, text)
         span = self.span
         if span and self.excerpt and text is not None and text[slice(*span)] != self.excerpt:
             span = find_excerpt(text, self.excerpt)

@@ -5,15 +5,17 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Any, Self, get_args
+from typing import Any, NamedTuple, Self, get_args
 
 from judges.files import fold
 from judges.probes import Target as Target
 from judges.runs import Expect, Item, Run, Seed
 from judges.runs.content import even
 from judges.runs.conversation import transcript
+from judges.runs.item import Rival
 
 TARGETS: tuple[Target, ...] = get_args(Target)
+BETWEEN_SIDES = "\n\n[The other answer]\n\n"
 
 _REMEMBERED = 20_000
 """A command asks for each item's subject several times: to read labels, to place them and to count them."""
@@ -38,6 +40,10 @@ class Given:
     """A digest of what sets its run apart from the others in its file, such as a dose."""
     system: str | None = None
     """A digest of the name of the system that answered. It is no part of any key."""
+    turned: bool = False
+    """In a pair: the item's own answer stands on the left. This and the next are no part of any key either."""
+    b_is_left: bool = False
+    """In a pair: the answer that its file has as `answer_b` stands on the left."""
 
     @classmethod
     def read(cls, fields: Mapping[str, Any]) -> Self:
@@ -73,7 +79,13 @@ class Subject:
     def content(self) -> str:
         """What two runs share if they are one system's: the key, but without the run's name of an unrecorded answer."""
         is_unrecorded = self.target == "answer" and self.answer is None
-        return f"{self.question_key} {self.id} {self.seed}" if is_unrecorded else self.axis_key
+        content = f"{self.question_key} {self.id} {self.seed}" if is_unrecorded else self.axis_key
+        return f"{content} turned" if self.is_turned else content
+
+    @property
+    def is_turned(self) -> bool:
+        """Whether a preference for the right is one against the item's own answer."""
+        return bool(self.given and self.given.turned)
 
     def on_axis(self) -> "Subject":
         return self if self.key == self.axis_key else replace(self, key=self.axis_key)
@@ -107,6 +119,7 @@ class Subjects:
         self._on_axis = run.axis is not None and not as_stored
 
     def of(self, item: Item, target: Target = "answer") -> Subject:
+        sides = sides_of(item) if item.rival else None
         given = Given(
             references=tuple(item.references),
             requires=tuple(item.requires),
@@ -117,6 +130,8 @@ class Subjects:
             ids=self.ids,
             conditions=self.conditions,
             system=digest(item.system),
+            turned=bool(sides and sides.is_turned),
+            b_is_left=bool(sides and item.rival and sides.is_turned != item.rival.stood_second),
         )
         subject = make_subject(
             given,
@@ -125,7 +140,7 @@ class Subjects:
             item_id=item.id,
             seed=item.seed,
             question=item.question,
-            answer=item.answer,
+            answer=sides.text if sides else item.answer,
         )
         return subject.on_axis() if self._on_axis else subject
 
@@ -142,8 +157,33 @@ class Subjects:
         return _digest(conditions) if conditions else None
 
 
+class Sides(NamedTuple):
+    """A pair's answers as raters see them. The same two answers stand so wherever they meet."""
+
+    left: str | None
+    right: str | None
+    is_turned: bool
+    """The item's own answer is on the left."""
+
+    @property
+    def text(self) -> str | None:
+        """Both answers as the one text that a label is about, and that an excerpt's offsets count in."""
+        return None if self.left is None or self.right is None else f"{self.left}{BETWEEN_SIDES}{self.right}"
+
+
+def sides_of(item: Item) -> Sides:
+    """By a hash, so that a side says nothing of the system. Labels' keys rest on this, so it never changes."""
+    rival = item.rival or Rival()
+    if item.answer is None or rival.answer is None:
+        return Sides(None, None, (item.system or "") < (rival.system or ""))
+    own, other = (_digest([even(item.question or ""), even(text)]) for text in (item.text, rival.text))
+    return Sides(item.text, rival.text, True) if own < other else Sides(rival.text, item.text, False)
+
+
 def target_text(item: Item, target: Target) -> str | None:
     """The text without its outer white space, which is what offsets count in."""
+    if item.rival and target == "answer":
+        return sides_of(item).text
     text: str | None = getattr(item, target)
     return None if text is None else text.strip()
 

@@ -15,7 +15,6 @@ from judges.display import Displayed
 from judges.loops import each
 from judges.runs import Item, Run
 from judges.runs.pairing import pair_items
-from judges.runs.preferences import refuse_preferences
 
 METHOD_VERSION = 1
 DEFAULT_SEED = 1
@@ -106,7 +105,6 @@ def draw_pairs(a: Run, b: Run, seed: int = DEFAULT_SEED) -> Sample:
 
 def _remembered(make: Callable[..., _Plan], *runs: Run) -> _Plan:
     """Matching and the offline judge take far longer than a shuffle, so runs keep their plan while they live."""
-    refuse_preferences(runs)
     key = tuple(map(id, runs))
     state = [(item.id, item.category, item.answer, len(item.verdicts)) for run in runs for item in run.items]
     known = _plans.get(key)
@@ -137,6 +135,8 @@ def _pair_plan(a: Run, b: Run) -> _Plan:
 def _chances(repeats: Sequence[Item]) -> list[float | None]:
     from judges.offline import probability  # Only drawing needs its weights.
 
+    if repeats[0].rival:
+        return [None] * len(repeats)
     held = (item.semantic_verdict() for item in repeats)
     # A seed must give the order that it gave, so the strata keep to the first version of the offline judge.
     return [

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from judges.runs import Item, passes
 from judges.runs.pairing import Pair
+from judges.runs.preferences import preferred
 
 _SMALLEST_PART = 0.02
 _CUTS = (0.15, 0.5, 0.85)
@@ -47,7 +48,8 @@ def may_be_reworded(item: Item, target: str = "answer") -> bool:
 
 def said_not_verbatim(item: Item) -> bool:
     """A near match, or one that a judge saw, or may have, and string matching did not."""
-    return item.answer is not None and item.expect != "abstain" and _is_reworded(item, item.match().kind)
+    is_one_answer = item.answer is not None and item.rival is None
+    return is_one_answer and item.expect != "abstain" and _is_reworded(item, item.match().kind)
 
 
 def _is_reworded(item: Item, kind: str) -> bool:
@@ -95,6 +97,9 @@ def _part(kind: str, ids: list[str], signs: dict[str, Signs]) -> Piece:
 
 
 def _kind(item: Item) -> tuple[str, bool | None]:
+    if item.rival:
+        said = set(map(preferred, {one.judge: one for one in item.verdicts}.values())) - {None}
+        return "judges disagree" if len(said) > 1 else f"judged {said.pop()}" if said else "unjudged", None
     verdicts = judge_passes(item)
     if len(verdicts) > 1:
         return "judges disagree", None

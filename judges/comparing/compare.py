@@ -120,7 +120,7 @@ def compare(
     run_gate(both)
     too_low = [one.model_copy(update={"message": f"B: {one.message}"}) for one in below_minimum(b, runs[1], min_score)]
     result.findings = gather(
-        "comparison", both, [*of_each_run(both), *too_low], preferences=bool(baseline_of(a)), is_on_axis=bool(a.axis)
+        "comparison", both, [*of_each_run(both), *too_low], of_pairs=bool(baseline_of(a)), is_on_axis=bool(a.axis)
     )
     if a.axis and not a.axis.better:
         result.gained = result.lost = result.flips = None

@@ -48,21 +48,20 @@ def gather(
     subject: object,
     inherited: Iterable[Finding] = (),
     *,
-    preferences: bool = False,
+    of_pairs: bool = False,
     is_on_axis: bool = False,
 ) -> list[Finding]:
     """What every check that looks at such a subject finds, with the findings of its parts, by weight.
 
-    `preferences` between two answers cannot be judged again here, so no step advises that. `is_on_axis` says
-    that the subject is seen under an axis.
+    A subject that is made `of_pairs`, or that `is_on_axis`, is not held against references.
     """
     findings = list(inherited)
-    checks = [check for check in CHECKS if not (is_on_axis and check.main_only)]
+    checks = [check for check in CHECKS if not (check.main_only and (is_on_axis or of_pairs))]
     for target in filter(None, dict.fromkeys(getattr(check, scope) for check in checks)):
         for finding in resolve_name(target)(subject):
             if "level" not in finding.model_fields_set:
                 finding.level = CHECKS[CODES.index(finding.code)].level
-            if preferences and isinstance(finding.next_step, Step) and finding.next_step.needs_items_judged:
+            if of_pairs and isinstance(finding.next_step, Step) and finding.next_step.needs_references:
                 finding.next_step = None
             findings.append(finding)
     return by_weight(findings)

@@ -8,7 +8,7 @@ from judges.findings.checks import CHECKS, Scope
 from judges.runs import Item, Run
 from judges.runs.keys import has_key
 from judges.runs.models import judging_models
-from judges.runs.preferences import baseline_of
+from judges.runs.preferences import in_each_order
 
 COMMANDS: dict[str, tuple[Scope, ...]] = {
     "show": ("run", "labels"),
@@ -58,7 +58,7 @@ def _has_verdicts(run: Run) -> bool:
 
 
 def _has_both_orders(run: Run) -> bool:
-    return bool(baseline_of(run)) and any(verdict.votes for item in run.items for verdict in item.verdicts)
+    return any(len(in_each_order(verdict)) > 1 for item in run.items for verdict in item.verdicts)
 
 
 def _secrets_have(holds: Callable[[Run], bool]) -> Callable[[Run], bool]:

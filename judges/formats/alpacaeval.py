@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from judges.files.cells import as_name, as_text
 from judges.formats.format import ReadOptions
 from judges.formats.records.preferences import read_preferences
 from judges.formats.records.tools import Record, as_number, first_of, number_repeats, rows_of
 from judges.runs import Run
+from judges.runs.item import Rival
 
 _ORIGINS = {
     "category": "dataset",
@@ -31,7 +33,8 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
         score = preference - 1 if preference is not None and 1 <= preference <= 2 else None
         fields = {name: row.cells.get(key) for name, key in _ORIGINS.items()}
         fields |= {"score": score, "status": "unparsed" if score is None else None}
-        records.append(Record(row, fields | {"baseline": row.cells.get("generator_1")}))
-    number_repeats(records, [[r.fields[name] for name in ("question", "judge", "baseline")] for r in records])
+        rival = Rival(answer=as_text(row.cells.get("output_1")), system=as_name(row.cells.get("generator_1")))
+        records.append(Record(row, fields | {"rival": rival}))
+    number_repeats(records, [[r.fields["question"], r.fields["judge"], r.fields["rival"].system] for r in records])
     notes = ["This is AlpacaEval's plain win rate. The length-controlled one needs its fitted model."]
     return read_preferences(records, options, _ORIGINS | {"score": "preference"}, notes)

@@ -4,16 +4,20 @@ import re
 from typing import Any
 
 from judges.files import Row
-from judges.files.cells import as_turn
+from judges.files.cells import as_name, as_turn
 from judges.formats.format import ReadOptions
 from judges.formats.records.preferences import read_preferences
 from judges.formats.records.tools import Record, as_list, first_of, get, number_repeats, rows_of
 from judges.runs import Run
+from judges.runs.item import Rival
 from judges.wording import percent
 
 _VERDICT = re.compile(r"(?:A(>>?|=|<<?)B|B(>>?|=|<<?)A)")
 _QUESTION = re.compile(r"<\|User Prompt\|>\n(.*?)\n\n<\|The Start of ", re.DOTALL)
 _ANSWER = re.compile(r"<\|The Start of Assistant B's Answer\|>\n(.*)\n<\|The End of Assistant B's Answer", re.DOTALL)
+_BASELINES = re.compile(
+    r"<\|The Start of Assistant A's Answer\|>\n(.*?)\n<\|The End of Assistant A's Answer", re.DOTALL
+)
 _STRONG = 3
 
 
@@ -24,7 +28,7 @@ def recognises(document: object) -> bool:
 
 def read(document: Any, options: ReadOptions) -> list[Run]:
     records = list(map(_record, rows_of(document)))
-    number_repeats(records, [[r.fields[name] for name in ("id", "judge", "baseline")] for r in records])
+    number_repeats(records, [[r.fields["id"], r.fields["judge"], r.fields["rival"].system] for r in records])
     origins = {"id": "uid" if "uid" in first_of(document) else "question_id", "score": "games", "judge": "judge"}
     origins |= {"category": "category"}
     runs = read_preferences(records, options, origins | {"system": "model", "question": "games", "answer": "games"})
@@ -56,7 +60,7 @@ def _games(row: Row) -> list[tuple[float, int] | None]:
 def _record(row: Row) -> Record:
     cells, games = row.cells, _games(row)
     prompt = as_turn(get(cells, "games", 0, "user_prompt") or get(cells, "games", 0, "prompt"), "user") or ""
-    question, answer = _QUESTION.search(prompt), _ANSWER.search(prompt)
+    question, answer, theirs = _QUESTION.search(prompt), _ANSWER.search(prompt), _BASELINES.search(prompt)
     # One order alone would carry the judge's bias for a position.
     votes = [game[0] for game in games if game] if all(games) else []
     replies = [get(game, "judgment", "answer") or get(game, "judgment") for game in as_list(cells.get("games"))]
@@ -70,6 +74,6 @@ def _record(row: Row) -> Record:
         "reply": replies,
         "judge": cells.get("judge"),
         "system": cells.get("model"),
-        "baseline": cells.get("baseline"),
+        "rival": Rival(answer=theirs and theirs[1], system=as_name(cells.get("baseline"))),
     }
     return Record(row, fields)

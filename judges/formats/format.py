@@ -69,6 +69,7 @@ FORMATS: Registry[Format] = Registry(
         "mt-bench": "judges.formats.mt_bench",
         "alpacaeval": "judges.formats.alpacaeval",
         "arena-hard": "judges.formats.arena_hard",
+        "pairs": "judges.formats.pairs",
         "langfuse": "judges.formats.langfuse",
         "simpleqa": "judges.formats.simpleqa",
         "ragas": "judges.formats.ragas",

@@ -12,8 +12,10 @@ from judges.errors import InputError
 from judges.files import write_text
 from judges.formats.format import ReadOptions
 from judges.formats.records.chats import read_chat
+from judges.formats.records.preferences import as_pair
 from judges.formats.records.tools import as_list, get
-from judges.runs.item import seal_of
+from judges.runs.item import Rival, seal_of
+from judges.runs.preferences import holds_pairs
 from judges.runs.run import Run
 from judges.wording import quoted
 
@@ -51,9 +53,18 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
     named = {verdict.judge for item in run.items for verdict in item.verdicts} | {run.primary}
     if unknown := sorted(judge for judge in named if judge is not None and judge not in run.judges):
         raise InputError(f"the judge {quoted(unknown[0])} is not listed.", file=path, place="judges", fix=_RESTORE)
+    _as_pairs(run)
     _void_edited_verdicts(run)
     run.source.notes.append("A native run.")
     return [run]
+
+
+def _as_pairs(run: Run) -> None:
+    """An earlier release saved a win rate with only the baseline's name, as the judge's `baseline`."""
+    named = (baseline for judge in run.judges.values() if (baseline := (judge.model_extra or {}).get("baseline")))
+    if (baseline := next(named, None)) and not holds_pairs(run):
+        for item in run.items:
+            as_pair(item, Rival(system=None if baseline == "its baseline" else str(baseline)))
 
 
 def _void_edited_verdicts(run: Run) -> None:

@@ -78,7 +78,7 @@ def rank(
         effects=effects((b, a) if baselines.get(a) is b else (a, b) for a, b in pairs),
     )
     own = of_each_system({system: scores[system] for group in groups for system in group})
-    result.findings = gather("ranking", RankedSystems(result, groups), own, preferences=any(map(baseline_of, runs)))
+    result.findings = gather("ranking", RankedSystems(result, groups), own, of_pairs=any(map(baseline_of, runs)))
     return as_recorded(result, runs[0]) if runs else result
 
 

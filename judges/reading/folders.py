@@ -12,6 +12,7 @@ from judges.files import Document, Table, file_hash, fold
 from judges.files.documents import open_document
 from judges.files.frames import Frame
 from judges.formats.format import FORMATS, INFERRED, ReadOptions, name_of
+from judges.formats.records.names import PAIR_NAMES
 from judges.formats.records.tools import get
 from judges.reading.combining import combine
 from judges.reading.conditions import mark_conditions
@@ -43,6 +44,8 @@ def read_file(options: ReadOptions) -> list[Run]:
     runs = []
     for sheet, part in (sheets or {"": document}).items():
         name, notes = (options.format, []) if options.format else _recognise(part)
+        if name == INFERRED and not options.format and options.mapping.keys() & PAIR_NAMES.keys():
+            name = "pairs"
         with noting(remembered):
             found = _read_as(name, part, options)
         for run in found:

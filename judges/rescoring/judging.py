@@ -15,7 +15,6 @@ from judges.rescoring.prices import is_listed_at_its_endpoint
 from judges.rescoring.work import LeaveOut, Work
 from judges.result import Result
 from judges.runs import FAILED_CALLS, Run, Status, Usage, Verdict
-from judges.runs.preferences import refuse_preferences
 from judges.store import open_store
 from judges.wording import count
 
@@ -80,7 +79,6 @@ def rescore(
     A request that several runs share is sent once, so equal answers get equal verdicts.
     """
     runs, settings = [runs] if isinstance(runs, Run) else runs, settings or Settings()
-    refuse_preferences(runs)
     work = Work(runs, find_judge(judge, runs) if isinstance(judge, str) else judge, leave_out)
     work.consult_cache()
     wanted = work.wanted

@@ -9,6 +9,7 @@ from judges.files import fold
 from judges.result import Interval, mirrored
 from judges.runs.axis import Axis
 from judges.runs.item import Item, Verdict
+from judges.runs.preferences import holds_pairs
 from judges.runs.run import JudgeRecord, Run
 from judges.wording import listing, quoted, shell_words
 
@@ -45,7 +46,7 @@ def judges_on(run: Run, name: str) -> list[str]:
 def find_axis(runs: Sequence[Run], name: str, labelled: Sequence[float] = ()) -> Axis:
     """What is known of an axis: from `judges.toml`, else from its judges. `labelled` are people's grades on it."""
     if declared := next((axis for run in runs for axis in run.source.declared if fold(axis.name) == fold(name)), None):
-        return declared
+        return declared.for_pairs() if any(map(holds_pairs, runs)) else declared
     judges = [(run, key) for run in runs for key in judges_on(run, name)]
     records = [run.judges[key] for run, key in judges]
     name = next((known for known in axis_names(runs) if fold(known) == fold(name)), name)

@@ -34,6 +34,11 @@ class Axis(Stored):
         low, high = self.ends
         return low + score * (high - low)
 
+    def for_pairs(self) -> "Axis":
+        """Two answers are compared, not graded, and the better one wins whichever end of the scale is good."""
+        rubric = f"Less of this is better: {self.rubric}" if self.rubric and self.better == "lower" else self.rubric
+        return Axis(name=self.name, rubric=rubric, better="higher")
+
     def turned(self, value: float) -> float:
         """The merit of a score, or the score of a merit. Rounding keeps the middle of a scale from passing."""
         return round(1 - value if self.better == "lower" else value, 12)

@@ -66,6 +66,8 @@ class Verdict(Stored):
     """In the judge's own scale."""
     excerpt: Span | None = None
     """Offsets into `Item.text`."""
+    order: Literal["ab", "ba"] | None = None
+    """On a pair: `ab` if the rival's answer was shown first. The score is the item's own answer's, in either order."""
     probability: float | None = None
     reason: str | None = None
     reply: str | None = None
@@ -74,7 +76,7 @@ class Verdict(Stored):
     """The model that served the call."""
     usage: Usage | None = None
     votes: list["Verdict"] | None = None
-    """The repeats or panel members that this verdict sums up."""
+    """The repeats, the panel's members or the two orders of a pair that this verdict sums up."""
     entailment: dict[str, Entailment] | None = None
     """For each of `answer`, `memory` and `context` that an entailment model searched."""
     digest: str | None = None
@@ -90,6 +92,19 @@ class Origin:
     """The row that an item was read from, whose columns a prompt may ask for. It makes no two items unequal."""
 
     cells: Mapping[str, Any] = field(compare=False)
+
+
+class Rival(Stored):
+    """The first answer of a pair. The item's own answer is the second, and a score of 1 prefers that one."""
+
+    answer: str | None = None
+    system: str | None = None
+    stood_second: bool = False
+    """Its file had it as `answer_b`, which is what that file's labels mean by `b`."""
+
+    @property
+    def text(self) -> str:
+        return (self.answer or "").strip()
 
 
 class Item(Stored):
@@ -109,6 +124,8 @@ class Item(Stored):
     answer: str | None = None
     expect: Expect = "answer"
     system: str | None = None
+    rival: Rival | None = None
+    """It makes the item a pair."""
     tags: dict[str, Any] = Field(default_factory=dict)
     columns: dict[str, Any] = Field(default_factory=dict)
     """Those that a command slices by or a prompt asks for. They stand apart from `tags`, which every command sees."""
@@ -196,7 +213,16 @@ class Item(Stored):
 def seal_of(item: Item, verdict: Verdict, judge_hash: str | None) -> str:
     """It covers all that any judge may read. So a change here need not matter, and only recomputing can tell."""
     texts = (item.id, item.category, item.expect, item.question, item.answer, item.evidence, item.memory, item.context)
-    others = (item.references, item.requires, item.tags, item.columns, item.messages, item.system, item.group)
+    others: tuple[object, ...] = (
+        item.references,
+        item.requires,
+        item.tags,
+        item.columns,
+        item.messages,
+        item.system,
+        item.group,
+    )
+    others += (item.rival,) if item.rival else ()
     return f"{zlib.crc32(repr((judge_hash, texts, others, _decided(verdict))).encode(errors='replace')):08x}"
 
 

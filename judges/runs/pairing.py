@@ -61,6 +61,8 @@ def _same_answer(a: Item, b: Item, on_axis: bool) -> bool:
     """A run that leaves out its questions or contexts is taken to have had the other's."""
     if a.text != b.text and even(a.text) != even(b.text):
         return False
+    if a.rival and b.rival and even(a.rival.text) != even(b.rival.text):
+        return False
     if not same_question(a, b) or (a.question and b.question and turns_of(a) != turns_of(b)):
         return False
     contexts = deciding_context(a, on_axis=on_axis), deciding_context(b, on_axis=on_axis)

@@ -26,8 +26,6 @@ class JudgeRecord(Stored):
     """A frozen judge in full: all that its hash covers."""
     scale: tuple[float, float] | None = None
     """The scale on which its tool reports it, if that is not 0 to 1."""
-    baseline: str | None = None
-    """Set where its verdicts are preferences: the system whose answers lose when the score is 1."""
     axis: Axis | None = None
     """The axis that its scores are on, if it has a name."""
     main: bool = True

@@ -12,6 +12,7 @@ from judges.probes.growth import Growth
 from judges.result import Interval, Names, Result
 from judges.runs import Axis, JudgeRecord, Run
 from judges.runs.axis import Better
+from judges.scoring.habits import Habits
 from judges.scoring.tally import Seeds, Tally
 from judges.wording import shell_words
 
@@ -85,8 +86,11 @@ class Scores(Tally):
     scorecard: dict[str, AxisScore] = {}
     macro: float | None = None
     own_scale: OwnScale | None = None
+    win_rate_of: str | None = None
     win_rate_against: str | None = None
-    """The baseline, where the verdicts are preferences and so the score is a win rate."""
+    """The two sides, where the items are pairs and so the score is a win rate."""
+    preference: Habits | None = None
+    """Only a run of pairs has it."""
     judge: JudgeName = JudgeName()
     other_judges: dict[str, float | None] = {}
     """The run's score under each further judge that it holds."""

@@ -9,8 +9,10 @@ from judges.probes.growth import growth
 from judges.runs import ABSTENTION, Run
 from judges.runs.axes import as_recorded, axis_names, find_axis, under_axis, under_chosen_axis
 from judges.runs.keys import has_key, unknown_key
+from judges.runs.preferences import SECOND_ANSWER, baseline_of, has_win_rate, holds_pairs, lacks_score
 from judges.scoring.checks.minimum import below_minimum
 from judges.scoring.checks.run import self_judged, unjudged_items
+from judges.scoring.habits import habits_of
 from judges.scoring.scores import AxisScore, JudgeName, OwnScale, ScoredRun, Scores
 from judges.scoring.tally import (
     Measured,
@@ -65,7 +67,7 @@ def axis_score(view: Run) -> AxisScore:
     row = AxisScore(judge=JudgeName.of(view.judge), better=view.axis.better if view.axis else None, judged=found.judged)
     if view.axis and view.axis.is_scale_guessed:
         row.mean = None if found.score is None else view.axis.grade(found.score)
-    else:
+    elif not lacks_score(view):
         row.score, row.interval, row.group_interval = found.score, found.interval, found.group_interval
     return row
 
@@ -129,7 +131,9 @@ def _by_verdicts(
         else whole.score,
         axis=run.axis,
         own_scale=OwnScale.of(as_recorded(whole, run).score, run.judge),
-        win_rate_against=run.judge.baseline if run.judge else None,
+        win_rate_of=(run.items[0].system or SECOND_ANSWER) if has_win_rate(run) else None,
+        win_rate_against=baseline_of(run),
+        preference=habits_of(run) if holds_pairs(run) else None,
         judge=JudgeName.of(run.judge),
         other_judges={key: overall_score(run.under(key)) for key in run.judges if key != run.primary},
         judged_by={
@@ -142,7 +146,7 @@ def _by_verdicts(
         categories=categories,
         slices=tallies(slices),
         seeds=over_seeds(run),
-        ladder=climb(run, decisions),
+        ladder=None if holds_pairs(run) else climb(run, decisions),
         growth=growth(run),
         config=run.config,
         format=run.source.format or None,
@@ -150,10 +154,19 @@ def _by_verdicts(
         notes=run.source.notes,
         path=run.location,
     )
+    if lacks_score(run):
+        _withhold_shares(scores)
     scores.findings = gather(
         "run",
         ScoredRun(run, scores, decisions, window),
-        preferences=bool(scores.win_rate_against),
+        of_pairs=holds_pairs(run),
         is_on_axis=bool(run.axis),
     )
     return scores
+
+
+def _withhold_shares(scores: Scores) -> None:
+    for counts in (scores, *scores.categories.values(), *scores.slices.values()):
+        counts.score = counts.interval = counts.group_interval = counts.bounds = None
+    scores.macro = scores.seeds = scores.growth = None
+    scores.other_judges = dict.fromkeys(scores.other_judges)

@@ -85,7 +85,7 @@ def _wording(repeats: Repeats, matched: bool) -> Wording:
         length, f1, recall = map(_known_mean, figures)
         return length, f1, recall, tuple(chain.from_iterable(matches))
     item = repeats[0]
-    if item.answer is None:
+    if item.answer is None or item.rival:
         return None, None, None, ()
     text, references = item.text, item.references
     # Overlap with a secret, or with a note that there is no answer, says nothing of quality.

@@ -12,7 +12,6 @@ import typer
 from judges.errors import InputError, NotInstalledError
 from judges.runs import Run
 from judges.runs.axes import check_grades, judges_on
-from judges.runs.preferences import refuse_preferences
 from judges.wording import listing, quoted
 from judges_app.cli.groups import once_each, options_in
 from judges_app.cli.output import Output
@@ -60,8 +59,6 @@ class Calling:
         """The runs with the named judges' verdicts, reporting the last of those. A dry run ends here."""
         names = [names] if isinstance(names, str) else names or []
         judges = [_frozen_judge(name, runs) for name in names]
-        if any(judges):
-            refuse_preferences(runs)
         axis = runs[0].source.axis if runs else None
         for name, judge in zip(names, judges, strict=True):
             if judge:

@@ -30,6 +30,7 @@ COMMANDS = {
     "show": (_SYSTEM_OR_JUDGE, "Score a run per category, and say how it was read."),
     "compare": (_SYSTEM_OR_JUDGE, "Give the paired gap between two runs, and its cause."),
     "rank": (_SYSTEM_OR_JUDGE, "Rank many systems under one judge."),
+    "pair": (_SYSTEM_OR_JUDGE, "Set runs' answers side by side, to ask which is better."),
     "map": (_SYSTEM_OR_JUDGE, "Show how a file's columns are read, and remember how to read them."),
     "export": (_SYSTEM_OR_JUDGE, "Write a run with one row per item."),
     "freeze": (_FROZEN, "Freeze a prompt, a model and its parameters as a judge."),

@@ -13,7 +13,6 @@ from typer import Argument, Option
 from judges.errors import InputError
 from judges.reading import Loader
 from judges.runs import Run
-from judges.runs.preferences import refuse_preferences
 from judges.runs.slicing import Clause
 from judges.wording import quoted
 from judges_app.cli.groups import once_each, options_in
@@ -61,26 +60,19 @@ class Reading:
         str | None, _option("--axis", "Make this axis the score, and use its judges and labels.", "NAME")
     ] = None
 
-    def load(self, path: Path, by: Sequence[str] | None = None, *, preferences: bool = False) -> Run:
-        return self.load_each([path], by, preferences=preferences)[0]
+    def load(self, path: Path, by: Sequence[str] | None = None) -> Run:
+        return self.load_each([path], by)[0]
 
     def load_each(
         self,
         paths: Iterable[Path],
         by: Sequence[str] | None = None,
         *,
-        preferences: bool = False,
         labels: Sequence[Path] = (),
     ) -> list[Run]:
-        """Runs of preferences between two answers are refused, unless the command can treat `preferences`.
-
-        `labels` are the command's label files, which a mapping may be meant for.
-        """
+        """`labels` are the command's label files, which a mapping may be meant for."""
         loader = replace(self.beside_labels(labels), keys=by or (), paths=list(paths))
-        runs = loader.checked([loader.run(path) for path in loader.paths])
-        if not preferences:
-            refuse_preferences(runs)
-        return runs
+        return loader.checked([loader.run(path) for path in loader.paths])
 
     @property
     def mapping(self) -> dict[str, str]:

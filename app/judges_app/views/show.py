@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator
 from adjudication import PeopleScore
 from judges.advice import Question, Step
 from judges.runs import Item, Run, passes
+from judges.runs.preferences import SECOND_ANSWER, holds_pairs, lacks_score
 from judges.runs.run import command_for
 from judges.scoring import Scores, Tally
 from judges.scoring.show import WITHOUT_BAD_ITEMS
 from judges.wording import MISSING, count, decimal, items_cell, listing, percent, percent_range
 from judges_app.views.crossed import scores_two_way, two_way
+from judges_app.views.habits import habits_table, order_notes
 from judges_app.views.ladder import growth_notes, ladder_blocks, ladder_details, reached
 from judges_app.views.page import (
     Block,
@@ -43,19 +45,23 @@ def show_page(scores: Scores, run: Run, people: PeopleScore | None = None, *, pe
     if scores.question:
         return _question_page(scores, scores.question, run)
     judged = _conclusion(scores)
+    details_of_score = [*judged.details, *(_people(people, scores, run) if people else ())]
+    if lacks_score(run) and scores.judged:
+        details_of_score.append(Step.run("To rank the systems", command_for("rank", run)))
     rows = {**scores.categories, "overall": scores}
     grades = {name: row.axes for name, row in rows.items()}
     has_grades = percent_axes or len(scores.categories) > 1
     blocks: list[Block] = [
         Conclusion(
             judged.headline,
-            [*axis_lines(scores.axis), *judged.details, *(_people(people, scores, run) if people else ())],
+            [*axis_lines(scores.axis), *details_of_score],
         ),
         scorecard(scores.scorecard, command_for("show", run)),
         Chart(f"Score by {scores.by}", [Point(name, row.score, row.quoted_interval) for name, row in rows.items()]),
         *_two_way(scores),
-        *([] if scores.scorecard and scores.score is None else [_table(scores)]),
+        *([_table(scores)] if _needs_table(scores) else []),
         *([grades_table(scores.by, grades, out_of_100=percent_axes, total="overall")] if has_grades else []),
+        *([habits_table(scores.preference)] if scores.preference and scores.judged else []),
         *ladder_blocks(scores),
         Findings(scores.findings),
         Examples("Where the judge and the wording disagree", _disagreements(run)),
@@ -66,9 +72,19 @@ def show_page(scores: Scores, run: Run, people: PeopleScore | None = None, *, pe
     return Page(f"Scores of {scores.name}", blocks, runs=[run], details=details, about_details=about)
 
 
+def _needs_table(scores: Scores) -> bool:
+    if scores.preference:
+        return scores.score is not None and bool(scores.categories)
+    return scores.score is not None or not scores.scorecard
+
+
 def _conclusion(scores: Scores) -> Conclusion:
-    size = count(scores.items, "item") if scores.items else "an unstated number of items"
-    if scores.score is None and scores.scorecard:
+    size = (
+        count(scores.items, "pair" if scores.preference else "item") if scores.items else "an unstated number of items"
+    )
+    if scores.preference and scores.judged and not scores.win_rate_against:
+        headline = f"{scores.name} has {size} among several systems, so it has no one win rate."
+    elif scores.score is None and scores.scorecard:
         headline = f"{scores.name} has {size}, on {count(len(scores.scorecard), 'axis', 'axes')} with no overall score."
     elif scores.score is None:
         headline = f"{scores.name} has {size} and {'no overall score' if scores.summary_only else 'no verdicts'}."
@@ -76,9 +92,11 @@ def _conclusion(scores: Scores) -> Conclusion:
         interval = f" (95% interval {percent_range(scores.quoted_interval)})" if scores.interval else ""
         judged = f"{scores.judged:,} of " if scores.judged < scores.items else ""
         figure = f"{'states' if scores.summary_only else 'scores'} {percent(scores.score)}"
-        if scores.win_rate_against:
+        subject = scores.name
+        if scores.win_rate_of:
+            subject = scores.win_rate_of.capitalize() if scores.win_rate_of == SECOND_ANSWER else scores.win_rate_of
             figure = f"has a win rate of {percent(scores.score)} against {scores.win_rate_against}"
-        headline = f"{scores.name} {figure} on {judged}{size}{interval}."
+        headline = f"{subject} {figure} on {judged}{size}{interval}."
     return Conclusion(headline, list(_details(scores)))
 
 
@@ -104,6 +122,8 @@ def _details(scores: Scores) -> Iterator[str]:
         )
     if scores.score is None and any(row.mean is not None for row in scores.scorecard.values()):
         yield Step.add("For their mean as a score", "--scale", "LOW:HIGH")
+    if scores.preference:
+        yield from order_notes(scores.preference)
     if scores.group_interval:
         yield "The items come in groups, such as conversations, and every interval here allows for that."
     if (seeds := scores.seeds) and seeds.spread is not None:
@@ -180,7 +200,7 @@ def _how_read(scores: Scores, run: Run) -> Notes:
 
 def _disagreements(run: Run) -> Iterator[Example]:
     """Where the judge and plain matching part ways, which is where a judge earns or loses trust."""
-    for item in () if run.axis else run.items:
+    for item in () if run.axis or holds_pairs(run) else run.items:
         score = item.score(run.primary)
         if score is not None and item.answer is not None and item.references and item.expect != "abstain":
             found = item.match()

@@ -100,7 +100,14 @@ FLAT_FIELDS = (
     *("id", "category", "question", "answer", "reference", "requires", "evidence", "score", "judge", "axes"),
     *("expect", "group", "system", "seed", "tags", "memory", "context", "context_tokens", "history_tokens"),
 )
-MAPPABLE = (*FLAT_FIELDS, "messages", "reason", "reply", "rubric", "items")
+PAIR_NAMES = {
+    "answer_a": ("answer a", "response a", "output a", "conversation a"),
+    "answer_b": ("answer b", "response b", "output b", "conversation b"),
+    "system_a": ("system a", "model a"),
+    "system_b": ("system b", "model b"),
+    "winner": ("winner",),
+}
+MAPPABLE = (*FLAT_FIELDS, "messages", "reason", "reply", "rubric", "items", *PAIR_NAMES)
 OF_AN_ITEM = ("id", "question", "answer", "reference")
 CORE = (*OF_AN_ITEM, "score", "votes")
 

@@ -41,7 +41,8 @@ def one_side_a_row(table: Table, columns: Columns, options: ReadOptions) -> Tabl
         raise InputError(
             "each row sets two answers against each other, so it holds no one system's score.",
             file=options.file,
-            fix="Give each answer a row of its own, with the columns id, system, answer and score.",
+            fix="To read them as pairs, add --map answer_a=COLUMN --map answer_b=COLUMN, and --map winner=COLUMN if "
+            "one says which answer won.",
         )
     if len(judged) < 2 or (mapped and mapped.path not in shared):
         return None

@@ -6,6 +6,7 @@ from judges.errors import InputError
 from judges.findings import Finding
 from judges.runs import Run
 from judges.runs.axes import axis_names, unknown_direction
+from judges.runs.preferences import lacks_score
 from judges.scoring.tally import Tally
 from judges.wording import percent, shell_words
 
@@ -38,6 +39,8 @@ def _no_score(run: Run) -> InputError:
     fix = "Judge it first, with --judge."
     if run.axis and run.axis.is_scale_guessed:
         fix = f"Declare the scale of {run.axis.name} in judges.toml."
+    elif lacks_score(run):
+        fix = "A win rate is between two systems. Give a file that holds only their pairs."
     elif not run.axis and (axes := axis_names([run])):
         fix = f"Say which axis is meant, as with {shell_words('--axis', axes[0])}."
     return InputError("has no score to hold against --min-score.", file=run.location, fix=fix)

@@ -9,7 +9,8 @@ from judges.runs import ids_of, passes
 from judges.runs.answers import is_harness_error
 from judges.runs.content import deciding_context, turns_of
 from judges.runs.models import judging_models, same_model, served_models
-from judges.runs.preferences import baseline_of
+from judges.runs.preferences import SHARES, holds_pairs, judging_step, preference_of
+from judges.scoring.habits import changes_with_order, for_the_first, judged_pairs
 from judges.scoring.scores import ScoredRun
 from judges.wording import count, listing, percent, quoted
 
@@ -31,6 +32,8 @@ def unfrozen_judge(scored: ScoredRun) -> Iterator[Finding]:
 
 def _rescoring_step(scored: ScoredRun) -> str:
     run = scored.run
+    if holds_pairs(run):
+        return judging_step()
     if run.axis or not any(item.answer is not None and (item.references or item.requires) for item in run.items):
         return "For a score that can be repeated, make a judge with judges freeze, and rescore the answers with it."
     return Step.run("For a score that can be repeated, with no key", scored.command("show").plus("--judge", "offline"))
@@ -59,17 +62,19 @@ def mixed_judges(scored: ScoredRun) -> Iterator[Finding]:
 
 
 def position_flips(scored: ScoredRun) -> Iterator[Finding]:
-    """A preference's first vote is with the baseline's answer shown first, and its second with the system's."""
-    run = scored.run
-    verdicts = [(item, item.verdict(run.primary)) for item in run.items if baseline_of(run)]
-    both = [(item, [vote.score or 0 for vote in v.votes]) for item, v in verdicts if v and v.votes and v.votes[1:]]
-    if flipped := [(item, votes[1] > votes[0]) for item, votes in both if votes[0] != votes[1]]:
-        first = sum(for_first for _, for_first in flipped)
+    habits = scored.scores.preference
+    if habits is None:
+        return
+    flipped = [(item, verdict) for item, verdict in judged_pairs(scored.run) if changes_with_order(verdict)]
+    if flipped:
+        first = sum(all(for_the_first(verdict)) for _, verdict in flipped)
+        are_ties = all(verdict.score == SHARES["tie"] for _, verdict in flipped)
+        counted = "Each such pair counts as a tie." if are_ties else "The win rate takes the mean of both orders."
         yield Finding(
             code="position-flips",
             message=f"The verdict changed with the order of the answers for {len(flipped):,} of "
-            f"{count(len(both), 'item')} ({percent(len(flipped) / len(both))}): towards the answer shown first in "
-            f"{first:,}, and the second in {len(flipped) - first:,}. The win rate takes the mean of both orders.",
+            f"{count(habits.both_orders, 'pair')} ({percent(len(flipped) / habits.both_orders)}): towards the answer "
+            f"shown first in {first:,}, and the second in {len(flipped) - first:,}. {counted}",
             items=ids_of(item for item, _ in flipped),
         )
 
@@ -82,10 +87,8 @@ def unjudged_items(scored: ScoredRun) -> Iterator[Finding]:
         return
     statuses = Counter(verdict.status for _, verdict in missing if verdict)
     why = f" ({', '.join(f'{times:,} {status}' for status, times in sorted(statuses.items()))})" if statuses else ""
-    message = (
-        f"{len(missing):,} of {count(len(run.items), 'answer')} {'has' if len(missing) == 1 else 'have'} no "
-        f"verdict{why}."
-    )
+    total = count(len(run.items), "pair" if holds_pairs(run) else "answer")
+    message = f"{len(missing):,} of {total} {'has' if len(missing) == 1 else 'have'} no verdict{why}."
     if scores.score is not None and scores.bounds:
         low, high = sorted(map(run.axis.turned, scores.bounds)) if run.axis else scores.bounds
         message += f" With them, the score lies between {percent(low)} and {percent(high)}."
@@ -95,6 +98,8 @@ def unjudged_items(scored: ScoredRun) -> Iterator[Finding]:
         step = "Rescoring again retries failed calls. A reply that could not be read needs another judge."
     elif all(item.answer is None for item, _ in missing):
         step = "Keep each item's answer, so that it can be judged again."
+    elif holds_pairs(run):
+        step = judging_step()
     elif run.axis:
         step = Step.run(
             "To make a judge of this axis",
@@ -136,7 +141,7 @@ def no_abstention(scored: ScoredRun) -> Iterator[Finding]:
 
 
 def identical_flips(scored: ScoredRun) -> Iterator[Finding]:
-    first: dict[object, bool] = {}
+    first: dict[object, object] = {}
     flipped = []
     for item in scored.run.items:
         if item.answer is not None and (score := item.score(scored.run.primary)) is not None:
@@ -145,13 +150,13 @@ def identical_flips(scored: ScoredRun) -> Iterator[Finding]:
                 turns_of(item),
                 deciding_context(item, on_axis=scored.run.axis is not None),
             )
-            content = *given, item.text, item.expect, *item.references
-            if first.setdefault(content, passes(score)) != passes(score):
+            content = *given, item.text, item.rival and item.rival.text, item.expect, *item.references
+            outcome = preference_of(score) if item.rival else passes(score)
+            if first.setdefault(content, outcome) != outcome:
                 flipped.append(item)
     if flipped:
-        message = (
-            f"The judge both passed and failed the same answer to the same question, for {listing(ids_of(flipped))}."
-        )
+        deed = "decided the same two answers" if flipped[0].rival else "judged the same answer"
+        message = f"The judge {deed} to the same question in different ways, for {listing(ids_of(flipped))}."
         yield Finding(code="identical-flips", message=message, level="note", items=ids_of(flipped))
 
 

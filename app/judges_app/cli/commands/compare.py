@@ -36,7 +36,7 @@ def command(
     output: Tables,
 ) -> None:
     """Give the paired gap of B over A, and tell whether the system or the judge made it."""
-    recorded = reading.load_each([a, b], by, preferences=True)
+    recorded = reading.load_each([a, b], by)
     gate.start("compare")
     minimum = gate.minimum(min_score)
     gate.refuse("in-window", "Use judges show --window DAYS.")

@@ -45,7 +45,7 @@ def command(
     output: Output,
 ) -> None:
     """Write a run with one row per item and seed."""
-    run = reading.load(path, preferences=True)
+    run = reading.load(path)
     if not run.items:
         raise InputError("is a summary, with no items to export.", file=path, fix="Give the file of answers.")
     check_writable(file, run.source.files)

@@ -37,7 +37,7 @@ def command(
     minimum = gate.minimum(min_score)
     if window is None:
         gate.refuse("in-window", "Add --window DAYS.")
-    recorded = reading.load(path, by, preferences=True)
+    recorded = reading.load(path, by)
     [judged] = calling.judged([recorded], judge, output)
     labels = adjudication.stored_labels().on([recorded])
     if axis := chosen_axis(judged):
