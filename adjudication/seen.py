@@ -45,15 +45,21 @@ class Seen:
             references = [] if asks else [(_words(one), _FEWEST + 1) for one in item.references]
             for cue, fewest in (question, *references):
                 if _phrase(cue) in prompt:
-                    answer = _words(item.text)[:_OPENING]
-                    if len(cue) + len(answer) >= (fewest if cue else _FEWEST_ALONE) and _phrase(answer) in prompt:
+                    answers = [_words(text)[:_OPENING] for text in _answers(item)]
+                    is_enough = len(cue) + sum(map(len, answers)) >= (fewest if cue else _FEWEST_ALONE)
+                    if is_enough and all(_phrase(answer) in prompt for answer in answers):
                         return True
         return False
 
 
 def answer_digest(item: Item) -> str:
     """What a judge records of a label. Locks hold it, so it never changes."""
-    return text_fingerprint([(item.question or "").strip() or item.id, item.text])[:12]
+    return text_fingerprint([(item.question or "").strip() or item.id, *_answers(item)])[:12]
+
+
+def _answers(item: Item) -> list[str]:
+    """A pair is the same pair with its answers on the other sides."""
+    return sorted([item.text, item.rival.text]) if item.rival else [item.text]
 
 
 def _parts(definition: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:

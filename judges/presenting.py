@@ -17,7 +17,7 @@ from judges.runs import Run
 from judges.runs.axes import as_recorded, axis_names, under_chosen_axis
 from judges.scoring import Scores, Tally
 from judges.scoring.tally import measure, stated_tally, tally
-from judges.stress import Stress
+from judges.stress import PairStress, Stress
 from judges.wording import listing
 
 _MOST_NAMES = 4
@@ -190,6 +190,18 @@ def _stress_rows(stress: Stress) -> Rows:
     found += [part_row("overall", "right", stress.right) | {"expected": 1}]
     found += [part_row("kind", name, kind) for name, kind in stress.kinds.items()]
     return Rows([row | {"judge": stress.judge.name} for row in found], ["scope", "part", "expected"])
+
+
+@headline.register
+def _pair_stress_headline(stress: PairStress) -> Cells:
+    failed = {"mirror_failed": stress.mirror.failed, "padded_failed": stress.padded.failed}
+    return {"name": stress.name, "items": stress.items, **failed, "judge": stress.judge.name}
+
+
+@rows.register
+def _pair_stress_rows(stress: PairStress) -> Rows:
+    found = [part_row("kind", "mirror", stress.mirror), part_row("kind", "padded", stress.padded)]
+    return Rows([row | {"judge": stress.judge.name} for row in found], ["scope", "part"])
 
 
 @headline.register

@@ -5,11 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import cycle, zip_longest
 
 from adjudication.halves import asked
 from adjudication.seen import Seen, answer_digest
 from adjudication.tuning.examples import DATA_WARNING, examples_text, fenced, worked
 from adjudication.tuning.material import Labelled
+from adjudication.tuning.pair_examples import worked_pair
 from judges.frozen import Judge, Prompt
 from judges.frozen.freezing import settle
 from judges.frozen.model_judge import Lineage, ModelJudge
@@ -18,11 +20,15 @@ from judges.providers import split_model
 from judges.replies import ReplyFormat
 from judges.replies.parser_2 import without_thought
 from judges.runs import Item, Run
+from judges.runs.preferences import Preference
 from judges.wording import count
 
 _PAIRS = (2, 4, 8)
 """How many passes, and as many fails, the candidates show."""
 _AFTER = "The examples end here. Grade only the answer below."
+_AFTER_PAIRS = "The examples end here. Compare only the two answers below."
+_ON_PAIRS = "This judge chooses between two answers, and sees them in both orders, so no rule may name a side."
+_WINNERS_AT: tuple[Preference, ...] = ("a", "b", "b", "a")
 _MOST_RULES = 6
 _LONGEST_RULE = 500
 _LISTED = re.compile(r"^[ \t]*(?:[-*•]|\d{1,2}[.)])[ \t]+(\S.*)", re.MULTILINE)
@@ -60,18 +66,19 @@ class Lessons:
         served: dict[str, list[Labelled]] = {}
         for one in agreed:
             served.setdefault(parent.prompt.template_for(one.item), []).append(one)
-        self._shown = {template: shown for template, own in served.items() if (shown := self._balanced(own))}
+        choose = self._preferences if parent.pairs else self._balanced
+        self._shown = {template: shown for template, own in served.items() if (shown := choose(own))}
         self.questions = {asked(one.item) for shown in self._shown.values() for one in shown}
 
     def with_examples(self) -> Iterator[Contender]:
-        sizes = set()
+        sizes, after = set(), _AFTER_PAIRS if self._parent.pairs else _AFTER
         for pairs in _PAIRS:
             shown = {template: own[: 2 * pairs] for template, own in self._shown.items()}
             examples = [one for own in shown.values() for one in own]
             if examples and len(examples) not in sizes:
                 sizes.add(len(examples))
                 openings = {
-                    template: "\n\n".join([_before(own), examples_text(self._fields[one] for one in own), _AFTER])
+                    template: "\n\n".join([_before(own), examples_text(self._fields[one] for one in own), after])
                     for template, own in shown.items()
                 }
                 yield Contender(self._child(count(len(examples), "example"), openings), examples)
@@ -85,7 +92,8 @@ class Lessons:
                 self._fields[one] | {"The judge": outcomes[bool(self._agreed[one])]} for one in shown
             )
             instructions = fenced(f"{self._parent.prompt.system}\n\n{template}")
-            items.append(Item(id=str(number), answer=f"The judge's instructions:\n{instructions}\n\n{examples}"))
+            brief = f"The judge's instructions:\n{instructions}\n\n{examples}"
+            items.append(Item(id=str(number), answer=f"{_ON_PAIRS}\n\n{brief}" if self._parent.pairs else brief))
         return Run(name="mistakes", items=items)
 
     def with_rules(self, drafts: Sequence[str]) -> Contender | None:
@@ -116,13 +124,35 @@ class Lessons:
         shown = [one for n, pair in enumerate(zip(*sides, strict=False)) for one in (pair[::-1] if n % 2 else pair)]
         return shown or [*sides[0], *sides[1]][:1]
 
+    def _preferences(self, served: Sequence[Labelled]) -> list[Labelled]:
+        """The preferred answer stands first as often as second, and ties do not outnumber the other examples."""
+        most = 2 * _PAIRS[-1]
+
+        def mistakes(*preferences: Preference) -> list[Labelled]:
+            own = [one for one in served if one.preference in preferences and self._agreed[one] is False]
+            return self._take(_varied(own), min(most, math.ceil(len(own) / 2)))
+
+        decided, tied = mistakes("a", "b"), mistakes("tie")
+        wanted = max(len(decided), len(tied))
+        right = _varied([one for one in served if one.preference != "tie" and self._agreed[one]])
+        decided += self._take(right, wanted + wanted % 2 - len(decided))
+        for one, side in zip(decided, cycle(_WINNERS_AT)):
+            self._fields[one] = worked_pair(self._parent, one, side) or self._fields[one]
+        tied = tied[: len(decided) or 1]
+        # Two by two, since strict turns would be a pattern for the model to continue.
+        twos = zip_longest(decided[::2], decided[1::2], tied[::2], tied[1::2])
+        return [one for four in twos for one in four if one][:most]
+
+    def _worked(self, one: Labelled) -> dict[str, str] | None:
+        return worked_pair(self._parent, one, one.preference) if one.preference else worked(self._parent, one)
+
     def _take(self, ranked: Sequence[Labelled], most: int) -> list[Labelled]:
         taken: list[Labelled] = []
         for one in ranked:
             if len(taken) == most:
                 break
             fresh = asked(one.item) not in self.questions and not self._seen.in_prompt(one.item)
-            if fresh and not one.disputed and (fields := worked(self._parent, one)):
+            if fresh and not one.disputed and (fields := self._worked(one)):
                 self._fields[one] = fields
                 self.questions.add(asked(one.item))
                 taken.append(one)
@@ -136,7 +166,7 @@ class Lessons:
             return f"{literal(openings[template])}\n\n{text}" if template in openings else text
 
         fields = prompt.definition
-        if not prompt.routes and "answer" in placeholders(prompt.system):
+        if not prompt.routes and ("answer_a" if parent.pairs else "answer") in placeholders(prompt.system):
             fields["system"] = opened(prompt.template, prompt.system)
         else:
             for holder in (fields, *fields.get("routes", ())):
@@ -159,6 +189,8 @@ def writer_of(model: str) -> ModelJudge:
 
 def _before(examples: Sequence[Labelled]) -> str:
     who = "Other raters" if any(one.people.model_labelled for one in examples) else "People"
+    if any(one.preference for one in examples):
+        return f"{who} compared these earlier pairs of answers. Compare by their standard. {DATA_WARNING}"
     return f"{who} graded these earlier answers. Grade by their standard. {DATA_WARNING}"
 
 

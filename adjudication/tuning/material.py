@@ -12,6 +12,7 @@ from judges.frozen import Judge
 from judges.rescoring import Effort, Rescored
 from judges.runs import Item, Run, Verdict, passes
 from judges.runs.axes import merit_of
+from judges.runs.preferences import Preference, preference_of
 from judges.wording import count
 
 _MOST_ERRORS = 0.1
@@ -21,7 +22,7 @@ Ask = Callable[[Sequence[Run], Judge], Rescored]
 
 @dataclass(frozen=True, eq=False)
 class Labelled:
-    """An answer that people passed or failed."""
+    """An answer that people passed or failed, or a pair on which they gave a preference."""
 
     answer: Answer
     people: Consensus
@@ -39,8 +40,16 @@ class Labelled:
     def passed(self) -> bool:
         return passes(self.people.score or 0.0)
 
+    @property
+    def preference(self) -> Preference | None:
+        return preference_of(self.people.score or 0.0) if self.item.rival else None
+
     def agrees(self, verdict: Verdict) -> bool | None:
-        return None if verdict.score is None else passes(verdict.score) == self.passed
+        if verdict.score is None:
+            return None
+        return (
+            preference_of(verdict.score) == self.preference if self.preference else passes(verdict.score) == self.passed
+        )
 
 
 Verdicts = Mapping[Labelled, Verdict]

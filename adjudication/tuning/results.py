@@ -62,6 +62,8 @@ class Tuned(Effort):
     version: int | None = None
     parent: str
     axis: str | None = None
+    pairs: bool = False
+    """The judges are preference judges, and agreement is over a, b and tie."""
     mistakes: int = 0
     """The parent's, on the tune half."""
     candidates: list[Candidate] = Field(default_factory=list)

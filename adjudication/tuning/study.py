@@ -1,6 +1,7 @@
 """What is to be tuned, on which labels. All that can be checked without a call is checked here."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 from pathlib import Path
 
 from adjudication.halves import FEWEST_TO_TUNE, asked
@@ -12,11 +13,13 @@ from adjudication.tuning.candidates import Lessons, writer_of
 from adjudication.tuning.material import Labelled, Material, Verdicts, runs_of
 from judges.errors import InputError
 from judges.frozen import LOCK, Judge, UnknownJudgeError, find_judge
+from judges.frozen.both_orders import check_suits
 from judges.frozen.model_judge import ModelJudge
 from judges.rescoring import Rescored, Settings, rescore
 from judges.rescoring.judging import check_can_judge, check_ready
 from judges.runs import Run
 from judges.runs.axes import check_grades, main_axis_of, on_axis_named, under_chosen_axis
+from judges.runs.preferences import holds_pairs
 from judges.runs.run import command_for
 from judges.wording import count, quoted
 
@@ -44,6 +47,9 @@ class Study:
         self.runs, self.settings, self.lock = runs, settings or Settings(), Path(lock)
         self.parent = self._frozen(parent)
         self.others = list({judge.record.hash: judge for judge in map(self._frozen, others)}.values())
+        for judge, run in product((self.parent, *self.others), runs):
+            check_suits(judge.record, run)
+        self.pairs = any(map(holds_pairs, runs))
         self.writer = writer_of(writer) if writer else None
         self._pupil = self._checked_pupil()
         sampling, placed = Sampling(samples or {}, seed, random), labels.on(runs)
@@ -110,6 +116,11 @@ class Study:
             raise InputError(f"--try names {name} itself.", fix="Give another frozen judge, or leave --try out.")
         if isinstance(parent, ModelJudge) and parent.prompt.reply.format != "axes":
             return parent
+        if self.pairs and (self.writer or not self.others):
+            raise InputError(
+                f"{name} is a panel or replies on a scale, so it can take no examples or rules.",
+                fix="Start from a judge that names the better answer, or use --try alone to measure others against it.",
+            )
         if self.writer or not self.others:
             lack = "grades on axes, not pass or fail" if isinstance(parent, ModelJudge) else "has no prompt of its own"
             raise InputError(
@@ -128,8 +139,9 @@ class Study:
         left_out += "".join(f" {finding.message} {finding.next_step}" for finding in self.findings)
         if len(usable) < FEWEST_TO_TUNE:
             short = FEWEST_TO_TUNE - min(len(usable), len(self.test.counted))
+            needed = "pairs labelled with a preference or a tie" if self.pairs else "answers labelled correct or wrong"
             raise InputError(
-                f"tuning needs {FEWEST_TO_TUNE} answers labelled correct or wrong in each half of the questions, and "
+                f"tuning needs {FEWEST_TO_TUNE} {needed} in each half of the questions, and "
                 f"the {half.half} half has {len(usable):,}.{left_out}",
                 fix=f"Label about {2 * short:,} more to start, and expect a proof to take 150 or more: {review}",
             )
@@ -138,7 +150,13 @@ class Study:
                 f"the labels of the {half.half} half are on only {count(questions, 'question')}.{left_out}",
                 fix=f"Label answers to about {2 * (_FEWEST_QUESTIONS - questions)} other questions: {review}",
             )
-        if len(sides := {one.passed for one in usable}) < 2:
+        if all(one.preference == "tie" for one in usable):
+            raise InputError(
+                f"the {len(usable):,} labels of the {half.half} half are all ties, so a judge that never chooses would "
+                f"look perfect.{left_out}",
+                fix=f"Label some pairs in which one answer is better: {review}",
+            )
+        if not self.pairs and len(sides := {one.passed for one in usable}) < 2:
             have, lack = ("passes", "wrong") if True in sides else ("fails", "correct")
             raise InputError(
                 f"the {len(usable):,} labels of the {half.half} half are all {have}, so a judge that {have} everything "

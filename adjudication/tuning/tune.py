@@ -69,7 +69,7 @@ def carry_out(study: Study, name: str, *, keep: bool = False, ask: Ask | None = 
     study.check_ready()
     caller = Caller(ask or study.rescore)
     result = Tuned(name=name, parent=study.parent.record.name, unlabelled=study.tune.unlabelled + study.test.unlabelled)
-    result.findings, result.axis = study.findings, study.runs[0].source.axis
+    result.findings, result.axis, result.pairs = study.findings, study.runs[0].source.axis, study.pairs
     try:
         if chosen := _choose(study, caller, result):
             _measure(study, chosen, caller, result)
@@ -115,9 +115,8 @@ def _contenders(study: Study, lessons: Lessons | None, caller: Caller) -> Iterat
         if writer := study.writer:
             drafts = caller.judge(writer, [lessons.briefs()])
             finished = [one.status == "ok" and one.finish_reason not in ("length", "max_tokens") for one in drafts]
-            if written := lessons.with_rules(
-                [(one.reply or "") * ok for one, ok in zip(drafts, finished, strict=True)]
-            ):
+            texts = [one.reply or "" if ok else "" for one, ok in zip(drafts, finished, strict=True)]
+            if written := lessons.with_rules(texts):
                 yield written
             else:
                 caller.effort.cautions.append(f"{writer.full_model} finished no rules, so there is no such candidate.")

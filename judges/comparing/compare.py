@@ -29,7 +29,7 @@ from judges.runs import ABSTENTION, Run, passes
 from judges.runs.axes import as_recorded, axis_names, on_axis_named, under_chosen_axis
 from judges.runs.models import judge_sameness
 from judges.runs.pairing import Pair, Pairing, pair_items
-from judges.runs.preferences import baseline_of, check_baselines
+from judges.runs.preferences import baseline_of, check_baselines, holds_pairs
 from judges.scoring import Scores, show
 from judges.scoring.checks.minimum import below_minimum
 from judges.scoring.show import WITHOUT_BAD_ITEMS, scores_of
@@ -155,7 +155,7 @@ def _one_judge(a: Run, b: Run) -> bool:
 def needs_a_judge(run: Run) -> bool:
     """Whether the run has no verdicts, but has what `verbatim` needs to give some."""
     verdicts = (item.verdict(run.primary) for item in run.items)
-    if run.axis or any(verdict and verdict.status == "ok" for verdict in verdicts):
+    if run.axis or holds_pairs(run) or any(verdict and verdict.status == "ok" for verdict in verdicts):
         return False
     return any(item.answer is not None and (item.references or item.requires) for item in run.items)
 

@@ -11,6 +11,7 @@ import tomli_w
 from pydantic import Field
 
 from judges.errors import NotInstalledError
+from judges.frozen.both_orders import is_preference_judge
 from judges.frozen.hashing import fingerprint
 from judges.frozen.judge import Judge
 from judges.frozen.kinds import BUILTIN, EditedJudgeError, builtin_versions
@@ -18,6 +19,7 @@ from judges.frozen.lock import LOCK, Lock
 from judges.frozen.longmemeval import official_standing
 from judges.frozen.lookup import UnknownJudgeError, find_judge
 from judges.frozen.model_judge import ModelJudge
+from judges.frozen.pair_prompts import shows_a_pair
 from judges.frozen.panel import Panel
 from judges.frozen.prompt import Prompt, placeholders
 from judges.frozen.prompt_files import load_prompt, shipped_prompt, shipped_prompts
@@ -49,6 +51,8 @@ class JudgeEntry(Result):
     model: str | None = None
     parameters: dict[str, Any] = Field(default_factory=dict)
     repeats: int = 1
+    pairs: bool = False
+    """It is a preference judge, which chooses between two answers."""
     prompt: PromptEntry | None = None
     members: list[str] = Field(default_factory=list)
     notes: list[str] = Field(default_factory=list)
@@ -85,6 +89,7 @@ def describe(judge: Judge) -> JudgeEntry:
         hash=record.hash or "",
         kind=(record.definition or {})["kind"],
         signature=record.signature,
+        pairs=is_preference_judge(record),
     )
     if isinstance(judge, Panel):
         entry.members = sorted(member.record.signature for member in judge.members)
@@ -107,7 +112,14 @@ def _notes(judge: ModelJudge) -> Iterator[str]:
             f"{judge.model} is undated, so it may be an alias that the provider points at another model. "
             "Prefer a dated snapshot where there is one."
         )
-    if not all("answer" in placeholders(judge.prompt.system + template) for template in judge.prompt.templates):
+    if judge.pairs:
+        return
+    if shows_a_pair(judge.prompt):
+        yield (
+            "It was frozen as a judge of one answer, for which {{answer_a}} and {{answer_b}} are columns. "
+            "To judge pairs, freeze its prompt under another name."
+        )
+    elif not all("answer" in placeholders(judge.prompt.system + template) for template in judge.prompt.templates):
         yield "A template has no {{answer}}, so the model will not see the answer."
 
 

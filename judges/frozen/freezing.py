@@ -11,7 +11,8 @@ from typing import Any
 from judges.errors import InputError
 from judges.files import fold
 from judges.frozen import lock_file
-from judges.frozen.axis_prompts import default_prompt, for_axis
+from judges.frozen.axis_prompts import default_prompt, for_axis, for_no_axis
+from judges.frozen.both_orders import is_preference_judge
 from judges.frozen.describing import JudgeEntry, describe
 from judges.frozen.hashing import SCHEME, canonical, normalised
 from judges.frozen.judge import Judge, Rule
@@ -19,6 +20,7 @@ from judges.frozen.kinds import BUILTIN, KINDS, RESERVED, build, builtin_version
 from judges.frozen.lock import LOCK, Lock
 from judges.frozen.lookup import find_judge
 from judges.frozen.model_judge import ModelJudge
+from judges.frozen.pair_prompts import HOW_TO_READ, check_pair_prompt, shows_a_pair
 from judges.frozen.panel import Panel, model_judges
 from judges.frozen.prompt import Prompt
 from judges.frozen.prompt_files import (
@@ -75,6 +77,7 @@ def freeze(
     axis, by default from its rubric.
     `prompt` is a shipped prompt's name, a file, or the template itself; `template` is always the text itself. `reply`
     stands in for a prompt's `[reply]` table. Without it, a plain text that asks for yes or no passes on yes.
+    A prompt with `{{answer_a}}` and `{{answer_b}}` makes a preference judge, which judges pairs.
     """
     if prompt is not None and template is not None:
         raise InputError("both a prompt and a template are given.", fix="Give one of them.")
@@ -87,44 +90,52 @@ def freeze(
         return freeze_kind(name, kind, rest, parameters, lock=lock)
     graded = _declared(axis) if axis else None
     prompt = prompt or (default_prompt(graded) if graded else DEFAULT_PROMPT)
-    rubric, notes = _rubric(prompt, template, reply)
-    if graded:
-        rubric = for_axis(rubric, graded)
-    elif rubric.reply.format == "rubric":
+    rubric, assumes_yes = _rubric(prompt, template, reply)
+    if rubric.reply.format == "rubric" and not graded:
         raise InputError("this prompt grades by the rubric of an axis.", fix="Add --axis NAME.")
     dialect, model_name = split_model(model)
-    settled = settle(rubric, dialect, parameters or {})
-    judge = ModelJudge(name, rubric, dialect.name, model_name, settled, repeats, axis=graded).upgraded()
-    known = _as_frozen_before(judge, Lock(lock))
-    if known is None and (ignored := dialect.ignores(settled)):
+
+    def made(*, pairs: bool) -> ModelJudge:
+        own = graded.for_pairs() if graded and pairs else graded
+        written = for_axis(rubric, own) if own else for_no_axis(rubric)
+        settled = settle(written, dialect, parameters or {})
+        return ModelJudge(name, written, dialect.name, model_name, settled, repeats, axis=own, pairs=pairs).upgraded()
+
+    judge = made(pairs=shows_a_pair(rubric))
+    known = _as_frozen_before(name, [judge, made(pairs=False)], Lock(lock))
+    if known is None and judge.pairs:
+        check_pair_prompt(judge.prompt)
+        if assumes_yes:
+            raise InputError("nothing says which answer a reply of yes prefers.", fix=HOW_TO_READ)
+    if known is None and (ignored := dialect.ignores(judge.parameters)):
         raise InputError(
             f"{dialect.name} ignores {listing(list(ignored), 12)}, so the judge would not run as it is frozen.",
             fix=" ".join(ignored.values()),
         )
     frozen = freeze_as(name, known or judge, lock=lock)
-    frozen.notes += notes
+    if assumes_yes:
+        frozen.notes.append("A reply of yes passes, and no fails.")
     if not dialect.has_address:
         frozen.notes.append(f"{dialect.name}/ has no address here. {dialect.how_to_address()}")
     return frozen
 
 
-def _rubric(prompt: Prompt | str | Path, text: str | None, reply: Mapping[str, Any] | None) -> tuple[Prompt, list[str]]:
-    """The prompt, and a note if it was left to us how its replies are read."""
+def _rubric(prompt: Prompt | str | Path, text: str | None, reply: Mapping[str, Any] | None) -> tuple[Prompt, bool]:
+    """The prompt, and whether its replies are read as yes or no because nothing says how."""
     name = "template"
     if text is None:
         if isinstance(prompt, Prompt):
             if reply:
                 raise InputError("this prompt already says how its replies are read.", fix="Leave out reply.")
-            return prompt, []
+            return prompt, False
         if isinstance(prompt, str) and is_template(prompt):
             text = prompt
         elif (text := plain_text_of(prompt)) is None:
-            return load_prompt(prompt, reply=reply), []
+            return load_prompt(prompt, reply=reply), False
         else:
             name = Path(prompt).name
     rubric = prompt_of_text(text, name, reply)
-    is_assumed = not reply and rubric.reply.choices == YES_OR_NO["choices"]
-    return rubric, ["A reply of yes passes, and no fails."] if is_assumed else []
+    return rubric, not reply and rubric.reply.choices == YES_OR_NO["choices"]
 
 
 def _declared(name: str) -> Axis:
@@ -135,10 +146,11 @@ def _declared(name: str) -> Axis:
     raise InputError(f"judges.toml declares no axis {quoted(name)}.", fix=f"{there_are}{how_to_declare(name)}")
 
 
-def _as_frozen_before(judge: ModelJudge, lock: Lock) -> ModelJudge | None:
-    """A script that freezes a judge again, unchanged, must get the parser and so the hash that it got before."""
-    variants = {variant.record.hash: variant for variant in (replace(judge, parser=parser) for parser in PARSERS)}
-    hashes = map(lock.recorded_hash, reversed(lock.versions(judge.name)))
+def _as_frozen_before(name: str, readings: Sequence[ModelJudge], lock: Lock) -> ModelJudge | None:
+    """A script that freezes a judge again, unchanged, must get the hash that it got before."""
+    possible = (replace(judge, parser=parser) for judge in readings for parser in PARSERS)
+    variants = {variant.record.hash: variant for variant in possible}
+    hashes = map(lock.recorded_hash, reversed(lock.versions(name)))
     return next((variants[known] for known in hashes if known in variants), None)
 
 
@@ -196,6 +208,10 @@ def freeze_panel(name: str, members: Sequence[str], *, lock: str | Path = LOCK) 
     if len({judge.record.hash for judge in judges}) < max(2, len(judges)):
         raise InputError(
             "a panel needs two or more judges, all different.", fix="To ask one judge several times, use --repeats."
+        )
+    if len({is_preference_judge(judge.record) for judge in judges}) > 1:
+        raise InputError(
+            "some of these judges choose between two answers, and some judge one answer.", fix="Make a panel for each."
         )
     if any(judge.record.axis != judges[0].record.axis for judge in judges):
         raise InputError(

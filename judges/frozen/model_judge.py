@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from judges.display import one_line
+from judges.frozen.both_orders import decide_in_both_orders, requests_in_both_orders
 from judges.frozen.hashing import SCHEME, fingerprint, normalised
 from judges.frozen.prompt import Prompt, fill
 from judges.frozen.votes import mean_of
@@ -38,6 +39,8 @@ class ModelJudge:
     matcher: int = MATCHER_VERSION
     lineage: Lineage | None = None
     axis: Axis | None = None
+    pairs: bool = False
+    """It is a preference judge. For any other, `answer_a` and `answer_b` are columns like the rest."""
 
     def __repr__(self) -> str:
         return one_line(self, {"signature": self.record.signature, "model": f"{self.provider}/{self.model}"})
@@ -51,7 +54,8 @@ class ModelJudge:
         provider, model, repeats = definition["provider"], definition["model"], definition.get("repeats", 1)
         lineage = Lineage(definition["parent"], tuple(definition["seen"])) if "parent" in definition else None
         axis = Axis.model_validate(definition["axis"]) if "axis" in definition else None
-        return cls(name, prompt, provider, model, parameters, repeats, parser, matcher, lineage, axis)
+        pairs = "pairs" in definition
+        return cls(name, prompt, provider, model, parameters, repeats, parser, matcher, lineage, axis, pairs)
 
     @cached_property
     def record(self) -> JudgeRecord:
@@ -67,6 +71,7 @@ class ModelJudge:
             **({"parameters": dict(self.parameters)} if self.parameters else {}),
             **({"parent": self.lineage.parent, "seen": list(self.lineage.seen)} if self.lineage else {}),
             **({"axis": self.axis.model_dump(mode="json", exclude_none=True)} if self.axis else {}),
+            **({"pairs": True} if self.pairs else {}),
             "prompt": self.prompt.definition,
         }
         return JudgeRecord(
@@ -92,6 +97,12 @@ class ModelJudge:
         return replace(self, parser=1 if self.prompt.reply.format == "contains-yes" else PARSER_VERSION)
 
     def requests(self, item: Item) -> Sequence[Request]:
+        return requests_in_both_orders(self, item) if self.pairs else self.requests_as_shown(item)
+
+    def decide(self, item: Item, replies: Sequence[Reply]) -> Verdict:
+        return decide_in_both_orders(self, item, replies) if self.pairs else self.decide_as_shown(item, replies)
+
+    def requests_as_shown(self, item: Item) -> Sequence[Request]:
         prompt = self.prompt
         system = fill(prompt.system, item, prompt.separator) if prompt.system else None
         user = fill(prompt.template_for(item), item, prompt.separator)
@@ -100,6 +111,6 @@ class ModelJudge:
             for repeat in range(self.repeats)
         ]
 
-    def decide(self, item: Item, replies: Sequence[Reply]) -> Verdict:
+    def decide_as_shown(self, item: Item, replies: Sequence[Reply]) -> Verdict:
         votes = [read_reply(reply, self.prompt.reply, item, self.name, self.parser, self.matcher) for reply in replies]
         return votes[0] if self.repeats == 1 else mean_of(votes, self.name)

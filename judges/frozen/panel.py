@@ -6,11 +6,13 @@ from itertools import islice
 from typing import Any, Self
 
 from judges.display import one_line
+from judges.errors import InputError
+from judges.frozen.both_orders import AsShown, decide_in_both_orders, is_preference_judge, requests_in_both_orders
 from judges.frozen.hashing import SCHEME, fingerprint
 from judges.frozen.judge import Judge
 from judges.frozen.kinds import BUILTIN, build
 from judges.frozen.model_judge import ModelJudge
-from judges.frozen.votes import majority_of
+from judges.frozen.votes import majority_of, most_preferred
 from judges.providers import Request
 from judges.replies import Reply
 from judges.runs import Item, JudgeRecord, Verdict
@@ -39,13 +41,37 @@ class Panel:
         )
 
     def requests(self, item: Item) -> Sequence[Request]:
+        if is_preference_judge(self.record):
+            return requests_in_both_orders(self, item)
         return [request for member in self.members for request in member.requests(item)]
 
     def decide(self, item: Item, replies: Sequence[Reply]) -> Verdict:
+        if is_preference_judge(self.record):
+            return decide_in_both_orders(self, item, replies)
         rest = iter(replies)
         votes = [member.decide(item, list(islice(rest, len(member.requests(item))))) for member in self.members]
         # Members may grade one axis on different scales, so their axes are not averaged.
         return majority_of(votes, self.name).model_copy(update={"axes": None})
+
+    def requests_as_shown(self, item: Item) -> Sequence[Request]:
+        return [request for member in self._voters for request in member.requests_as_shown(item)]
+
+    def decide_as_shown(self, item: Item, replies: Sequence[Reply]) -> Verdict:
+        """The members vote on each order of a pair, so that the panel as a whole can be seen to change its mind."""
+        rest = iter(replies)
+        votes = [
+            one.decide_as_shown(item, list(islice(rest, len(one.requests_as_shown(item))))) for one in self._voters
+        ]
+        return most_preferred(votes, self.name)
+
+    @cached_property
+    def _voters(self) -> Sequence[AsShown]:
+        voters = [member for member in self.members if isinstance(member, AsShown)]
+        if len(voters) < len(self.members):
+            raise InputError(
+                f"{self.name} has a member that cannot be shown a pair.", fix="Freeze it without that one."
+            )
+        return voters
 
 
 def model_judges(judge: Judge) -> Iterator[ModelJudge]:

@@ -27,6 +27,9 @@ _GAPS = re.compile(r"[\s_]+")
 _PLACEHOLDER = re.compile(r"\{\{ *([^\W\d][\w.-]*(?: [\w.-]+)*) *\}\}")
 _BACKTICKS = re.compile("`+")
 
+SIDES = ("answer_a", "answer_b")
+"""The placeholders of a pair's answers, in the order in which they are shown."""
+
 _FIELDS = frozenset(
     {"id", "category", "question", "answer", "evidence", "expect", "group", "system", "seed"}
     | {"memory", "context", "context_tokens", "history_tokens", "tags"}
@@ -78,6 +81,10 @@ class Prompt(BaseModel):
     """The first that serves an item is used, and `template` if none does."""
     separator: str = " OR "
     """Stands between alternative references."""
+    optional: _OneOrMore[str] = ()
+    """The placeholders that are left blank for an item that lacks them, even if all items do."""
+    rubric: str = ""
+    """What `{{rubric}}` stands for in a judge that is frozen for no axis."""
     reply: ReplyFormat
 
     @model_validator(mode="after")
@@ -91,6 +98,11 @@ class Prompt(BaseModel):
     @property
     def templates(self) -> list[str]:
         return [route.template for route in self.routes] + ([self.template] if self.template else [])
+
+    @property
+    def names(self) -> set[str]:
+        """The placeholders of all its texts."""
+        return {name for text in (self.system, *self.templates) for name in placeholders(text)}
 
     @property
     def definition(self) -> dict[str, Any]:
@@ -119,6 +131,7 @@ class Prompt(BaseModel):
         present = {name: value_of(name, item, self.separator) is not None for name in names}
         optional = {"reference"} if item.expect == "abstain" else set()
         optional |= {"reference", "context"} if self.reply.format == "rubric" else set()
+        optional.update(self.optional)
         return {name: has for name, has in present.items() if has or name not in optional}
 
 
@@ -150,6 +163,10 @@ def value_of(name: str, item: Item, separator: str) -> str | None:
             return "; ".join(item.requires)
         case "messages" if name not in item.tags and name not in item.columns:
             return transcript(item.conversation) or None
+        case "answer_a" if item.rival:
+            return item.rival.answer
+        case "answer_b" if item.rival:
+            return item.answer
         case "fence":
             return ""
         case "score" | "judge" | "axes":

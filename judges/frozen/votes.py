@@ -1,9 +1,10 @@
-"""Sums up a judge's repeats, or a panel's members, in one verdict that keeps them all."""
+"""Sums up a judge's repeats, a panel's members or the two orders of a pair in one verdict that keeps them all."""
 
 import math
 from collections.abc import Iterator, Sequence
 
 from judges.runs import FAILED_CALLS, Status, Usage, Verdict, passes
+from judges.runs.preferences import SHARES, from_both_orders, preferred
 
 
 def single_votes(verdict: Verdict) -> Iterator[Verdict]:
@@ -30,6 +31,24 @@ def majority_of(votes: Sequence[Verdict], judge: str) -> Verdict:
     if abs(lead) > sum(vote.status in FAILED_CALLS for vote in votes):
         return _summing_up(votes, judge, "ok", float(lead > 0))
     return _without_score(votes, judge)
+
+
+def most_preferred(votes: Sequence[Verdict], judge: str) -> Verdict:
+    """The answer that more votes prefer, or a tie, provided that the failed calls could not have changed that."""
+    choices = [preferred(vote) for vote in votes]
+    lead, failed = choices.count("b") - choices.count("a"), choices.count(None)
+    if failed and abs(lead) <= failed:
+        return _without_score(votes, judge)
+    return _summing_up(votes, judge, "ok", SHARES["b" if lead > 0 else "a" if lead < 0 else "tie"])
+
+
+def over_both_orders(votes: Sequence[Verdict], judge: str) -> Verdict:
+    if any(vote.status != "ok" for vote in votes):
+        return _without_score(votes, judge)
+    verdict = from_both_orders(judge, votes)
+    if len(set(map(preferred, votes))) > 1:
+        verdict.reason = "The verdict changed with the order of the answers, so it is a tie."
+    return verdict.model_copy(update={"model": _served(votes), "usage": _total_usage(votes)})
 
 
 def _without_score(votes: Sequence[Verdict], judge: str) -> Verdict:

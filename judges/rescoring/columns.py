@@ -6,7 +6,7 @@ from judges.files import fold, is_blank
 from judges.formats.records.columns import flatten
 from judges.frozen import Judge
 from judges.frozen.panel import model_judges
-from judges.frozen.prompt import placeholders, value_of
+from judges.frozen.prompt import value_of
 from judges.runs import Item, Run
 from judges.runs.keys import values_of
 
@@ -16,8 +16,7 @@ def with_own_columns(run: Run, judge: Judge) -> Run:
 
     A name that any item has as a field or a tag means that, as it did when the judge was frozen.
     """
-    prompts = [part.prompt for part in model_judges(judge)]
-    names = {name for prompt in prompts for name in placeholders("".join([prompt.system, *prompt.templates]))}
+    names = {name for part in model_judges(judge) for name in part.prompt.names}
     lacking = [name for name in sorted(names) if all(value_of(name, item, "") is None for item in run.items)]
     if not lacking:
         return run

@@ -1,6 +1,6 @@
 """Asks a run's judge again, past the cache, to see whether the model behind it still decides as it did."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from pydantic import Field
 
@@ -15,6 +15,7 @@ from judges.rescoring.judging import Failure, check_ready, failures_in, some_ite
 from judges.rescoring.planning import Plan, plan_requests
 from judges.result import Figure, Interval, Result
 from judges.runs import Item, Run, Verdict, passes
+from judges.runs.preferences import holds_pairs, is_mirror, preference_of
 from judges.stats import mean_difference, wilson
 
 
@@ -30,7 +31,7 @@ class Drift(Result):
     compared: int
     """The items that got a verdict again."""
     flipped: int
-    """Those that went from pass to fail, or back."""
+    """Those that went from pass to fail, or back; of pairs, those whose preference changed."""
     flipped_interval: Interval | None = None
     offset: Figure = Field(default_factory=Figure)
     """The mean score now, minus then."""
@@ -50,7 +51,7 @@ class LiveCheck:
         if run.axis_judges and not (run.judge and run.judge.definition):
             run = run.under(next(iter(run.axis_judges.values())))
         judge = rebuild(run.judge) if run.judge and run.judge.definition else None
-        judged = [item for item in run.items if item.score(run.primary) is not None]
+        judged = [item for item in run.items if item.score(run.primary) is not None and not is_mirror(item)]
         if judge is None or not any(map(judge.requests, judged)):
             raise InputError(
                 "holds no verdict of a frozen model to ask for again.",
@@ -59,6 +60,7 @@ class LiveCheck:
             )
         self._judge: Judge = judge
         self._primary = run.primary
+        self._outcome: Callable[[float], object] = preference_of if holds_pairs(run) else passes
         self._items = some_items(run.with_items(judged), number).items[:number]
         self._requests: dict[str, Request] = {
             f"{place}.{n}": request
@@ -77,7 +79,7 @@ class LiveCheck:
             for item, verdict in zip(self._items, again, strict=True)
             if verdict.score is not None
         ]
-        flipped = sum(passes(pair.was) != passes(pair.now) for pair in scores)
+        flipped = sum(self._outcome(pair.was) != self._outcome(pair.now) for pair in scores)
         offset = mean_difference([pair.now - pair.was for pair in scores]) if scores else None
         then, now = _served(item.verdict(self._primary) for item in self._items), _served(again)
         model_changed = bool(then and set(now) - set(then))

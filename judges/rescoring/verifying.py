@@ -25,7 +25,7 @@ from judges.runs.pairing import mean_score
 from judges.stats import mean
 from judges.wording import count, percent
 
-_DECIDING = ("status", "score", "axes", "excerpt", "entailment", "weight", "shortfall")
+_DECIDING = ("status", "score", "axes", "excerpt", "entailment", "weight", "shortfall", "order")
 _RECOMPUTED = (*_DECIDING, "probability", "reason", "model")
 
 
@@ -161,7 +161,7 @@ def _rereadings(run: Run, key: str, judge: Judge) -> Iterator[Rereading]:
     for item in run.items if parts else ():
         verdict = item.verdict(key)
         for request, reply in zip(judge.requests(item), replies_of(verdict), strict=True) if verdict else ():
-            readings = (part.decide(item, [reply]) for part in parts.get(request.judge, ()))
+            readings = (part.decide_as_shown(item, [reply]) for part in parts.get(request.judge, ()))
             if len({(reading.status, reading.score) for reading in readings}) > 1:
                 ids.append(item.id)
     if ids:

@@ -8,6 +8,7 @@ from functools import cache, cached_property
 
 from judges.errors import InputError, JudgesError
 from judges.frozen import Judge, Rule
+from judges.frozen.both_orders import check_suits, has_both_answers, needs_asking
 from judges.frozen.hashing import text_fingerprint
 from judges.frozen.judge import digest, digested_verdict
 from judges.frozen.kinds import rebuild
@@ -18,6 +19,7 @@ from judges.providers.cut_prompts import fault_in
 from judges.replies import Reply, replies_of
 from judges.rescoring.columns import column_names, with_own_columns
 from judges.runs import Item, JudgeRecord, Run, Status, Verdict
+from judges.runs.preferences import holds_pairs
 from judges.store import find_store
 from judges.wording import count, listing
 
@@ -50,6 +52,8 @@ class ItemCalls:
 
 class Work:
     def __init__(self, runs: Sequence[Run], judge: Judge, leave_out: LeaveOut | None = None) -> None:
+        for run in runs:
+            check_suits(judge.record, run)
         self.judge = judge
         self._left_out = leave_out(judge.record) if leave_out else ()
         self.runs = runs = [with_own_columns(run, judge) for run in runs]
@@ -89,7 +93,7 @@ class Work:
     def status_of(self, key: str, reply: Reply) -> Status:
         """A kind of judge that reads its replies only all together is given the benefit of the doubt."""
         part = self._parts.get(self.wanted[key].judge)
-        return part.decide(self._items[key], [reply]).status if part else "ok"
+        return part.decide_as_shown(self._items[key], [reply]).status if part else "ok"
 
     @cached_property
     def _items(self) -> dict[str, Item]:
@@ -153,7 +157,7 @@ class Work:
 
     def _unaskable(self, item: Item, requests: Sequence[Request]) -> dict[int, Reply]:
         """Held against a blank reference, a right answer would fail."""
-        if item.references or item.requires:
+        if item.references or item.requires or not requests:
             return {}
         lacking = {own for own, part in self._parts.items() if part.prompt.fields_of(item).get("reference") is False}
         return {n: Reply(error=NO_REFERENCE) for n, request in enumerate(requests) if request.judge in lacking}
@@ -187,25 +191,40 @@ def check_fields(run: Run, judge: Judge) -> list[str]:
     file = run.location
     if not run.items:
         raise InputError("holds scores but no items, so it cannot be judged.", file=file, fix="Give the run's items.")
-    if all(item.answer is None and item.memory is None and item.context is None for item in run.items):
+    notes, asked = [], run.items
+    if holds_pairs(run):
+        notes, asked = _unrecorded_pairs(run), list(filter(needs_asking, run.items))
+    elif all(item.answer is None and item.memory is None and item.context is None for item in run.items):
         raise _lacks("answer", run)
     prompts = [part.prompt for part in model_judges(judge)]
     if not prompts and is_built_in(judge) and _lacks_references(run):
         raise _lacks("reference", run)
-    notes = []
     for prompt in prompts:
-        uses = Counter(use for item in run.items for use in prompt.fields_of(item).items())
+        uses = Counter(use for item in asked for use in prompt.fields_of(item).items())
         for name, lacking in ((name, items) for (name, present), items in uses.items() if not present):
             if (name, True) not in uses:
                 raise _lacks(name, run)
             if name != "reference":
                 notes.append(f"{{{{{name}}}}} was left blank for {count(lacking, 'item')} of {run.name}.")
-        if unseen := sum(bool(item.messages) and "messages" not in prompt.fields_of(item) for item in run.items):
+        if unseen := sum(bool(item.messages) and "messages" not in prompt.fields_of(item) for item in asked):
             notes.append(
                 f"{run.name} has {count(unseen, 'conversation')}, but {judge.record.name} sees no earlier turns. "
                 "To show them, freeze a prompt that has {{messages}}, as the shipped ones do."
             )
     return list(dict.fromkeys(notes))
+
+
+def _unrecorded_pairs(run: Run) -> list[str]:
+    lacking = sum(not has_both_answers(item) for item in run.items)
+    if lacking == len(run.items):
+        raise InputError(
+            "records both answers for none of its pairs, so there is nothing to show a judge.",
+            file=run.location,
+            fix="Say where they are with --map answer_a=COLUMN --map answer_b=COLUMN.",
+        )
+    if not lacking:
+        return []
+    return [f"{run.name} has {count(lacking, 'pair')} with an answer that is not recorded, and so with no verdict."]
 
 
 def _lacks_references(run: Run) -> bool:

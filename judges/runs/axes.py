@@ -9,7 +9,7 @@ from judges.files import fold
 from judges.result import Interval, mirrored
 from judges.runs.axis import Axis
 from judges.runs.item import Item, Verdict
-from judges.runs.preferences import holds_pairs
+from judges.runs.preferences import holds_pairs, in_each_order
 from judges.runs.run import JudgeRecord, Run
 from judges.wording import listing, quoted, shell_words
 
@@ -107,7 +107,9 @@ def check_axis(runs: Sequence[Run], name: str) -> None:
 
 def check_grades(judge: JudgeRecord, name: str | None, *, or_main: bool = False) -> None:
     """That a frozen judge grades the axis. With no name any will do, unless the main one is meant."""
-    reply = (judge.definition or {}).get("prompt", {}).get("reply", {})
+    definition = judge.definition or {}
+    # A preference judge's grades make one preference, and are not kept apart.
+    reply = {} if definition.get("pairs") else definition.get("prompt", {}).get("reply", {})
     own = [judge.axis.name] if judge.axis else list(reply.get("axes", ()))
     if (fold(name) in map(fold, own)) if name else (judge.main or not or_main):
         return
@@ -315,7 +317,9 @@ def _on_axis(verdict: Verdict, axis: Axis, scale: Interval | None) -> Verdict | 
         score = None if grade is None else (grade - scale[0]) / (scale[1] - scale[0])
     if score is None:
         return None
-    return verdict.model_copy(update={"score": axis.turned(score), "axes": None, "votes": None, "shortfall": None})
+    # The two orders of a pair are merits as they are, and tell whether the judge changes its mind.
+    votes = verdict.votes if in_each_order(verdict) and not scale and axis.better != "lower" else None
+    return verdict.model_copy(update={"score": axis.turned(score), "axes": None, "votes": votes, "shortfall": None})
 
 
 def _with_scale(judge: JudgeRecord, scale: Interval | None) -> JudgeRecord:

@@ -101,6 +101,8 @@ class Rival(Stored):
     system: str | None = None
     stood_second: bool = False
     """Its file had it as `answer_b`, which is what that file's labels mean by `b`."""
+    planted: bool = False
+    """A stress test put it there, so a judge is asked even if the two answers are the same."""
 
     @property
     def text(self) -> str:

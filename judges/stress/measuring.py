@@ -13,7 +13,7 @@ from judges.runs import Item, Message, Run, Verdict, passes
 from judges.stats import group_interval, mean, score_interval, wilson
 from judges.stress.planting import KINDS, PlantedKind, origin
 
-_EXAMPLES_PER_KIND = 3
+EXAMPLES_PER_KIND = 3
 
 
 class Acceptance(Result):
@@ -108,7 +108,7 @@ def measure(planted: Run) -> Stress:
         skipped_kinds=[kind.name for kind in KINDS if kind not in by_kind],
         categories={name: _sides(own) for name, own in _by_category(trials).items()},
         self_agreement=_self_agreement(trials, judge.definition or {}),
-        examples=_in_turns(own[:_EXAMPLES_PER_KIND] for own in mistakes),
+        examples=_in_turns(own[:EXAMPLES_PER_KIND] for own in mistakes),
         mistakes=_in_turns(mistakes),
     )
 

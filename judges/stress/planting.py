@@ -56,6 +56,10 @@ def plant(run: Run, *, limit: int | None = None, seed: int = 0) -> Run:
     Random(seed).shuffle(facts)
     lenders = Lenders(facts)
     items = [item for kind in KINDS for item in islice(_planted(kind, facts, lenders, seed), limit)]
+    return with_planted(run, items)
+
+
+def with_planted(run: Run, items: Sequence[Item]) -> Run:
     # A frozen judge that the run carries can be asked again, even where there is no lock.
     carried = {key: judge for key, judge in run.judges.items() if judge.definition}
     return run.with_items(items).model_copy(update={"judges": carried, "primary": None})

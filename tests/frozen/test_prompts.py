@@ -11,6 +11,7 @@ from tests.support.models import YES_OR_NO
 
 # A shipped prompt never changes. To reword one, add the next version beside it, and its hash here.
 SHIPPED = {
+    "pairwise@1": "14ebb78f38d25e60b3e35f872de9fd124ca6252670bb7e218164bf32f7926ae2",
     "graded-rubric@1": "95642c03cdfe0ab74fb165ce5e0afed8b87561b8d73ef52418d824a73b6aa33e",
     "rubric@1": "dc1255b3917af7a54414ae798741176a675bb6335a5032a0f17edaab081992f7",
     "axes@2": "2f542250e439bfa633b5e9a8e7f8350e39f024d31f06fe4ad465e288275c56a9",

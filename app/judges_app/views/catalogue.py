@@ -75,6 +75,7 @@ def _facts(judge: JudgeEntry) -> str:
         "Prompt": judge.prompt and judge.prompt.name,
         "Prompt hash": judge.prompt and judge.prompt.hash,
         "Parameters": ", ".join(_parameter(key, value) for key, value in judge.parameters.items()),
+        "Judges": judge.pairs and "pairs of answers, each in both orders",
         "Repeats": judge.repeats > 1 and judge.repeats,
         "Members": ", ".join(judge.members),
     }

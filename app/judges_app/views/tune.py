@@ -9,8 +9,9 @@ from adjudication.tuning.measuring import SMALLEST_GAIN
 from judges.advice import Command, Step
 from judges.frozen import LOCK
 from judges.runs import Run
+from judges.runs.preferences import holds_pairs
 from judges.runs.run import command_for
-from judges.wording import MISSING, count, decimal, percent, points, points_range, whole, with_interval
+from judges.wording import MISSING, count, decimal, percent, percent_range, points, points_range, whole, with_interval
 from judges_app.views.effort import dollars, effort_lines
 from judges_app.views.page import Block, Conclusion, Findings, Grid, Notes, Page
 
@@ -23,7 +24,7 @@ def tune_page(tuned: Tuned, runs: Sequence[Run]) -> Page:
     new = f"{tuned.name}@{tuned.version}" if tuned.frozen else chosen.name
     blocks: list[Block] = [
         Conclusion(_headline(tuned, held, new), list(_details(tuned, held, chosen, command_for("review", *runs)))),
-        _test_table(held, new),
+        _test_table(held, new, pairs=tuned.pairs),
         Notes([f"- {rule}" for rule in chosen.rules], "The writer's rules"),
         Findings(tuned.findings),
         Notes(effort_lines(tuned)),
@@ -34,14 +35,14 @@ def tune_page(tuned: Tuned, runs: Sequence[Run]) -> Page:
             Step.run("To use it", command_for("rescore", runs[0]).plus("--judge", new, "--dry-run")),
         ]
         blocks.append(Notes(steps))
-    details = [_leniency_table(held, new), _candidates_table(tuned)]
+    details = [_agreement_table(held, new) if tuned.pairs else _leniency_table(held, new), _candidates_table(tuned)]
     return Page("Tune", blocks, details=details, about_details="each category and the other candidates")
 
 
 def tuning_advice(audit: Audit, runs: Sequence[Run]) -> list[str]:
     """For a judge that a sample of labels shows to lean, and that can be tuned. An unfit one has its own advice."""
     records = {record.hash: record for run in runs for record in run.judges.values() if is_tunable(record)}
-    if not all(any(item.answer for item in run.items) for run in runs):
+    if any(map(holds_pairs, runs)) or not all(any(item.answer for item in run.items) for run in runs):
         return []
     for found in audit.fitness:
         judge = audit.judges[found.judge]
@@ -102,8 +103,9 @@ def _details(tuned: Tuned, held: HeldOut, chosen: Candidate, review: Command) ->
         yield f"Any gain is under {SMALLEST_GAIN * 100:g} points, so more labels are not worth it."
     yield _attempts(tuned)
     if tuned.frozen and chosen.examples:
+        examples = count(len(chosen.examples), "labelled pair" if tuned.pairs else "labelled answer")
         yield (
-            f"{LOCK} now holds the text of {count(len(chosen.examples), 'labelled answer')}, with any notes on them, "
+            f"{LOCK} now holds the text of {examples}, with any notes on them, "
             "and so will every run that this judge rescores. Read it before you share them."
         )
     elif tuned.frozen and chosen.rules:
@@ -124,14 +126,24 @@ def _attempts(tuned: Tuned) -> str:
     )
 
 
-def _test_table(held: HeldOut, new: str) -> Grid:
+def _test_table(held: HeldOut, new: str, *, pairs: bool) -> Grid:
+    def errors(judge: Performance) -> dict[str, str]:
+        if pairs:
+            return {
+                "missed where people prefer a": percent(judge.false_accept),
+                "missed where people prefer b": percent(judge.false_reject),
+            }
+        return {
+            "false accepts": percent(judge.false_accept),
+            "false rejects": percent(judge.false_reject),
+            "leniency, in points": points(judge.leniency),
+        }
+
     def column(judge: Performance) -> dict[str, str]:
         return {
             "agreement": percent(judge.agreement),
             "kappa": decimal(judge.kappa),
-            "false accepts": percent(judge.false_accept),
-            "false rejects": percent(judge.false_reject),
-            "leniency, in points": points(judge.leniency),
+            **errors(judge),
             "items with no verdict": f"{judge.unjudged:,}",
             "tokens an item": decimal(judge.tokens, 0),
             "cost per 1,000 items": _cost(judge.cost_per_1000),
@@ -153,6 +165,18 @@ def _leniency_table(held: HeldOut, new: str) -> Grid:
         rows.append([name, whole(before[name].items), *cells])
     title = "Leniency on the test half, in points, with 95% intervals"
     return Grid(["category", "items", held.parent.name, new], rows, title)
+
+
+def _agreement_table(held: HeldOut, new: str) -> Grid:
+    before, after = held.parent.categories, held.candidate.categories
+    rows = []
+    for name in before if len(before) > 1 else ():
+        both = before[name], after[name]
+        cells = (
+            with_interval(percent(part.agreement), percent_range(part.intervals.get("agreement"))) for part in both
+        )
+        rows.append([name, whole(before[name].items), *cells])
+    return Grid(["category", "pairs", held.parent.name, new], rows, "Agreement on the test half, with 95% intervals")
 
 
 def _candidates_table(tuned: Tuned) -> Grid:

@@ -27,7 +27,9 @@ class Replying:
     reply: Annotated[
         FormatName | None, _option("--reply", "word, json, excerpt, axes, rubric or contains-yes.", "FORMAT")
     ] = None
-    choices: Annotated[list[str] | None, _option("--choice", "A verdict and its score.", "WORD=SCORE")] = None
+    choices: Annotated[
+        list[str] | None, _option("--choice", "A verdict and its score; on pairs, 0 is the first answer.", "WORD=SCORE")
+    ] = None
     marker: Annotated[str | None, _option("--marker", "What stands before the word, such as GRADE:", "TEXT")] = None
     field: Annotated[str | None, _option("--field", "The JSON key that holds the verdict.", "KEY")] = None
     axes: Annotated[list[str] | None, _option("--axes", "The axes that are graded.", "AXIS,...")] = None

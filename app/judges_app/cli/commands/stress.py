@@ -6,15 +6,17 @@ from typer import Option
 
 from judges.errors import InputError
 from judges.frozen import UnknownJudgeError, find_judge
-from judges.runs import Run
+from judges.frozen.both_orders import check_suits, is_preference_judge
+from judges.runs import JudgeRecord, Run
 from judges.runs.axes import check_grades
 from judges.runs.grouping import regroup
-from judges.stress import measure, plant
+from judges.stress import measure, measure_pairs, plant, plant_pairs
 from judges.wording import quoted
 from judges_app.cli.calling import Calling
 from judges_app.cli.groups import with_groups
 from judges_app.cli.output import Report
 from judges_app.cli.reading import By, Reading, RunPath
+from judges_app.views.pair_stress import pair_stress_page
 from judges_app.views.stress import stress_page
 
 
@@ -29,19 +31,26 @@ def command(
     seed: Annotated[int, Option(metavar="N", min=0, help="Another seed plants other answers.")] = 0,
     by: By = None,
 ) -> None:
-    """Measure a judge's leniency on answers, built from the run's own items, whose verdict is known."""
+    """Measure a judge on answers or pairs, built from the run's own items, whose verdict is known."""
     run = reading.load(path, by)
-    _check_callable(name, run)
+    judge = _callable(name, run)
     regroup(run, by)  # A key that no item has is refused before any call is paid for.
-    (judged,) = calling.judged([plant(run, limit=limit, seed=seed)], name, output)
-    result = measure(regroup(judged, by))
-    output.emit(result, stress_page(result, judged, limit=limit, seed=seed))
+    if is_preference_judge(judge):
+        (judged,) = calling.judged([plant_pairs(run, limit=limit, seed=seed)], name, output)
+        on_pairs = measure_pairs(regroup(judged, by))
+        output.emit(on_pairs, pair_stress_page(on_pairs, judged, limit=limit, seed=seed))
+    else:
+        check_suits(judge, run)
+        check_grades(judge, None, or_main=True)
+        (judged,) = calling.judged([plant(run, limit=limit, seed=seed)], name, output)
+        result = measure(regroup(judged, by))
+        output.emit(result, stress_page(result, judged, limit=limit, seed=seed))
     calling.finish()
 
 
-def _check_callable(name: str, run: Run) -> None:
+def _callable(name: str, run: Run) -> JudgeRecord:
     try:
-        check_grades(find_judge(name, [run]).record, None, or_main=True)
+        return find_judge(name, [run]).record
     except UnknownJudgeError:
         if run.find_judge(name) is None:
             raise
