@@ -29,7 +29,7 @@ class KindResult(Acceptance):
     categories: dict[str, Acceptance]
 
 
-class Sides(Result):
+class WrongAndRight(Result):
     """All wrong kinds together, and all right ones."""
 
     wrong: Acceptance
@@ -61,7 +61,7 @@ class StressedJudge(Result):
     hash: str | None
 
 
-class Stress(Sides):
+class Stress(WrongAndRight):
     name: str
     judge: StressedJudge
     items: int
@@ -69,7 +69,7 @@ class Stress(Sides):
     kinds: dict[str, KindResult]
     skipped_kinds: list[str]
     """Those that would not be surely wrong on any item."""
-    categories: dict[str, Sides]
+    categories: dict[str, WrongAndRight]
     self_agreement: SelfAgreement | None
     examples: list[Mistake]
     """The worst few mistakes of each kind."""
@@ -129,9 +129,9 @@ def _kind_result(kind: PlantedKind, trials: Sequence[_Trial]) -> KindResult:
     return KindResult(**dict(_acceptance(trials)), expected=kind.expected, categories=categories)
 
 
-def _sides(trials: Sequence[_Trial]) -> Sides:
+def _sides(trials: Sequence[_Trial]) -> WrongAndRight:
     wrong, right = (_acceptance([trial for trial in trials if trial.kind.expected == side]) for side in (0, 1))
-    return Sides(wrong=wrong, right=right)
+    return WrongAndRight(wrong=wrong, right=right)
 
 
 def _by_category(trials: Sequence[_Trial]) -> dict[str, list[_Trial]]:

@@ -194,6 +194,12 @@ def test_a_preference_judge_is_refused_on_single_answers_and_in_their_panels(cli
     assert "some judge one answer" in cli("freeze", "jury", "--panel", "j,verbatim").text
 
 
+def test_a_file_that_only_looks_like_pairs_is_told_how_to_be_read_as_single_answers(write, rescore):
+    quiz = write("quiz.jsonl", [row | {"answer_a": "yes", "answer_b": "no"} for row in numbered_items(4)])
+    assert "add --from inferred" in rescore(source=quiz, judge="verbatim").text
+    assert rescore("--from", "inferred", source=quiz, judge="verbatim").json["score"] == 0.75
+
+
 def test_unjudged_pairs_are_not_scored_by_their_references(cli, write):
     rows = [row | {"reference": "locker"} for row in pair_rows()]
     result = cli("compare", write("a.jsonl", rows), write("b.jsonl", rows))
