@@ -1,6 +1,6 @@
 """The line and the table that a notebook shows of labels, samples, and the results that rest on them."""
 
-from adjudication.auditing import Agreement, Audit
+from adjudication.auditing import Agreement, Audit, JudgeAudit
 from adjudication.comparing import CorrectedComparison
 from adjudication.files import LabelFile
 from adjudication.files.exporting import LABEL_COLUMNS, standing_rows
@@ -66,9 +66,12 @@ def _audit_headline(audit: Audit) -> Cells:
     }
     if len(audit.judges) == 1:
         [(name, judge)] = audit.judges.items()
-        fields |= {"judge": name, "agreement": judge.agreement, "kappa": judge.kappa}
+        fields |= {"judge": name, "fit": judge.fit, "agreement": judge.agreement, "kappa": judge.kappa}
     else:
-        fields |= {"judges": listing(list(audit.judges), _MOST_NAMES) or None, "closest": audit.closest}
+        verdicts = [f"{name} is {judge.fit}" for name, judge in audit.judges.items()]
+        fields |= {"judges": listing(verdicts, _MOST_NAMES) or None, "closest": audit.closest}
+    if len(audit.runs) == 1 and audit.runs[0].estimate:
+        fields["people"] = audit.runs[0].estimate.score
     return fields | {
         "axis": audit.axis and audit.axis.name,
         "axes": listing(list(audit.scorecard), _MOST_NAMES) or None,
@@ -82,9 +85,16 @@ def _audit_rows(audit: Audit) -> Rows:
     for name, judge in audit.judges.items():
         main = with_parts(judge, Agreement.model_fields) if judge.items or not judge.axes else []
         own = [row | {"axis": judge.axis} for row in main]
+        own[:1] = [row | {"fit": judge.fit, "people": _people_of(audit, judge)} for row in own[:1]]
         own += [part_row("axis", axis, part) | {"axis": axis} for axis, part in judge.axes.items()]
         found += [{"judge": name, **row, "model_labelled": audit.model_labelled} for row in own]
     return Rows(found, ["judge", "scope", "part", "items"])
+
+
+def _people_of(audit: Audit, judge: JudgeAudit) -> float | None:
+    """People's score of the run that it judged, if that is one."""
+    estimates = [run.estimate for run in audit.runs if run.name in judge.systems]
+    return estimates[0].score if len(estimates) == 1 and estimates[0] else None
 
 
 @headline.register

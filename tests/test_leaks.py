@@ -135,3 +135,23 @@ TEXTS = st.lists(st.sampled_from([*PIECES, "²", "½", "^", "ſ"]) | st.text(max
 def test_any_leak_lies_within_its_text(text, secret):
     if found := find_leak(text, secret):
         assert 0 <= found[0] < found[1] <= len(text)
+
+
+@pytest.mark.parametrize(
+    ("secret", "text", "leaks"),
+    [
+        ("3:30 pm", "Come at 15:30.", True),
+        ("15:30", "Come at 3.30pm.", True),
+        ("15:00", "Come at 3 p.m.", True),
+        ("15:30", "Come at 3:30 am.", False),
+        ("14 March", "It is on 3/14.", True),
+        ("14 March", "Pi is 3.14.", False),
+        ("XK-42-B", "x-ray kilo four two bravo", True),
+        ("$1.2 million", "It cost $12 million.", False),
+        ("$12 million", "It cost $1.2 million.", False),
+        ("$1.2 million", "It cost 1,200,000 dollars.", True),
+        ("2.5 kg", "It weighs two point five kg.", True),
+    ],
+)
+def test_times_short_dates_and_amounts(secret, text, leaks):
+    assert bool(find_leak(text, secret)) == leaks

@@ -86,18 +86,28 @@ class FitnessTest:
         for rate in rates:
             setattr(result, rate.error, Figure(value=rate.value, interval=rate.interval))
         result.fit = decide(found, self.limit)
+        unjudged = self._unjudged(judge, result.runs)
+        hides_errors = result.fit == "fit" and _could_pass_the_limit(frame, unjudged, self.limit)
+        result.fit = "undecided" if hides_errors else result.fit
         result.worse = _worse_category(frame)
         where = f" on {listing(result.runs)}" if len(result.runs) < len(judge.keys) else ""
         by = " (by a model's labels)" if self.evidence.model_labelled else ""
         subject = f"{judge.name} is {result.fit}{where}{by}"
         if result.fit == "fit":
             sentences = [f"{subject}: it {self._errs(rates)}, which is surely within the limit of {self._limit}."]
+        elif hides_errors:
+            sentences = [
+                f"{subject}: it {self._errs(rates)}, but it gave no verdict on "
+                f"{count(unjudged['item'].nunique(), 'labelled item')}, which may be the hard ones."
+            ]
         elif result.fit == "unfit":
             past = [rate for rate in rates if min(rate.interval) > self.limit]
             sentences = [f"{subject} and cannot be trusted: it {self._errs(past)}, where the limit is {self._limit}."]
         else:
             result.needed = self._labels_to_decide(judge, rates, found.items)
             sentences = [f"{subject}: {self._doubt(rates)}.", self._more_labels(judge, result.needed)]
+            if unsure := frame.loc[frame["people"].isna(), "item"].nunique():
+                sentences.append(f"Settling the {count(unsure, 'item')} on which raters are unsure would help too.")
         if result.fit != "fit" and _is_like_chance(found):
             sentences.insert(
                 1, f"It agrees with the labels no more often than chance would ({percent(found.agreement)})."
@@ -106,6 +116,12 @@ class FitnessTest:
             mistake = self._mistake(worse.error, worse.rate)
             sentences.append(f"It is clearly worse on {quoted(worse.name)}, where it {mistake}.")
         result.reason = " ".join(sentences)
+
+    def _unjudged(self, judge: AuditedJudge, runs: list[str]) -> pd.DataFrame:
+        """The labelled answers of these runs that it was to judge, and did not."""
+        frame = self.evidence.frame.dropna(subset="people")
+        frame = frame[frame["run"].isin(map(self.evidence.names.index, runs)) & ~frame["key"].isin(judge.seen)]
+        return frame[judge.column(frame).isna()]
 
     @property
     def _limit(self) -> str:
@@ -130,9 +146,14 @@ class FitnessTest:
         low, high = doubtful.interval
         which = "first" if doubtful.error == "false_accept" else "second"
         return (
-            f"it {self._errs(rates)}, but the {which} figure could be anywhere from {math.floor(low * 100)} to "
-            f"{math.ceil(high * 100)}, and the limit is {self._limit}"
+            f"it {self._errs(rates)}, but the {which} figure could be anywhere from {self._near(low)} to "
+            f"{self._near(high)}, and the limit is {self._limit}"
         )
+
+    def _near(self, rate: float) -> str:
+        """With a decimal where it would otherwise read as the limit itself."""
+        rounded = f"{rate * 100:.0f}"
+        return f"{rate * 100:.1f}" if rounded == self._limit else rounded
 
     def _more_labels(self, judge: AuditedJudge, needed: int) -> str:
         left = sum(self.evidence.unlabelled(run) for run in judge.keys)
@@ -171,6 +192,14 @@ def decide(found: Agreement, limit: float) -> Fit:
         return "unfit"
     is_within = len(rates) == len(_ERRORS) and all(max(rate.interval) <= limit for rate in rates)
     return "fit" if is_within else "undecided"
+
+
+def _could_pass_the_limit(judged: pd.DataFrame, unjudged: pd.DataFrame, limit: float) -> bool:
+    """Whether an error rate would be past it if every missing verdict were a mistake."""
+    frame = pd.concat([judged.dropna(subset="people"), unjudged])
+    is_right, weights = passes(frame["people"]), frame["weight"] * frame["count"]
+    is_mistake = frame["judge"].isna() | (passes(frame["judge"]) != is_right)
+    return any(weights[is_mistake & kind].sum() > limit * weights[kind].sum() for kind in (is_right, ~is_right))
 
 
 def _rates(found: Agreement) -> Iterator[_Rate]:

@@ -39,7 +39,7 @@ class JudgeAuditor:
         for run in judge.keys:
             found = self._system(every[every["run"] == run]) if len(judge.keys) > 1 else whole.model_copy(deep=True)
             if self._evidence.names[run] in fitness.runs:
-                found.fit = decide(found, self._test.limit)
+                found.fit = decide(found, self._test.limit) if len(judge.keys) > 1 else fitness.fit
             systems[self._evidence.names[run]] = found
         result = JudgeAudit(
             **{name: value for name, value in whole if name not in ("axes", "fit")},

@@ -14,6 +14,7 @@ from judges.runs.run import command_for
 from judges.wording import shell_words
 
 _OFFLINE = "offline"
+_OF_AUDITS_ONLY = ("--judge ", "--half ", "--max-error ", "--labelled-only")
 
 
 def next_step(
@@ -54,7 +55,8 @@ def is_tunable(judge: JudgeRecord) -> bool:
 
 def tuning_step(judge: JudgeRecord, audit: Command) -> Step:
     """For `tune`, `--from` names the judge, and a file's format is `--format`."""
-    arguments = (re.sub("^--from ", "--format ", argument) for argument in audit.arguments)
+    shared = (argument for argument in audit.arguments if not argument.startswith(_OF_AUDITS_ONLY))
+    arguments = (re.sub("^--from ", "--format ", argument) for argument in shared)
     name = f"{judge.name.partition('@')[0].removesuffix('-tuned')}-tuned"
     tune = Command("tune", (shell_words(name), *arguments)).plus("--from", (judge.hash or "")[:8], "--dry-run")
     return Step.run("Tuning shows it its mistakes. To see what that would cost", tune)

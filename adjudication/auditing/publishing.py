@@ -61,6 +61,8 @@ def _labels(audit: Audit, run: RunAudit, people: Estimate) -> str:
     given = f"labelled by {humans}"
     if audit.model_labelled:
         given = f"model-labelled by {listing(models)}" + (f" or {given}" if audit.labels.people else "")
+    if people.unsure:
+        given += f" ({people.unsure:,} unsure, which the interval allows for)"
     if people.complete:
         return f"all {given}"
     kind = "random" if run.basis == "declared-random" else "stratified"
@@ -71,6 +73,8 @@ def _judged(audit: Audit, run: RunAudit, name: str) -> str:
     judge, score = audit.judges[name], run.scores.get(name)
     found = judge.systems[run.name]
     facts = [f"gives {percent(_without_bad_items(score))}"] if score else []
+    if score and score.judged < score.items:
+        facts = [f"{facts[0]} on the {(score.good_items or score).judged:,} that it judged"]
     if found.agreement is not None:
         kappa = "" if found.kappa is None else f" (kappa {found.kappa:z.2f})"
         labels = "the labels that it had not seen" if judge.seen else "the labels"

@@ -10,7 +10,7 @@ from itertools import takewhile
 import numpy as np
 from numpy.typing import NDArray
 
-from adjudication.sampling.strata import Piece, item_signs, pair_signs, split
+from adjudication.sampling.strata import Subset, item_signs, pair_signs, split
 from judges.display import Displayed
 from judges.loops import each
 from judges.runs import Item, Run
@@ -77,7 +77,7 @@ class Sample(Displayed):
 class _Plan:
     """All of a sample that does not depend on the seed."""
 
-    parts: list[Piece]
+    parts: list[Subset]
     numbers: list[NDArray[np.uint64]]
     turns: list[int]
     categories: dict[str, str]
@@ -145,18 +145,18 @@ def _chances(repeats: Sequence[Item]) -> list[float | None]:
     ]
 
 
-def _plan(parts: list[Piece], categories: dict[str, str], identical: Sequence[str] | None = None) -> _Plan:
+def _plan(parts: list[Subset], categories: dict[str, str], identical: Sequence[str] | None = None) -> _Plan:
     return _Plan(parts, [_numbers(part.ids) for part in parts], _turns(parts) if parts else [], categories, identical)
 
 
-def _turns(parts: list[Piece]) -> list[int]:
+def _turns(parts: list[Subset]) -> list[int]:
     """Adams's apportionment: every stratum has a turn at once, and from then on turns follow the shares."""
     sizes = [len(part.ids) for part in parts]
     due = np.concatenate([np.arange(size) / share for size, share in zip(sizes, _shares(parts), strict=True)])
     return [int(turn) for turn in np.repeat(np.arange(len(parts)), sizes)[np.argsort(due, kind="stable")]]
 
 
-def _shares(parts: list[Piece]) -> NDArray[np.float64]:
+def _shares(parts: list[Subset]) -> NDArray[np.float64]:
     """Neyman's allocation, tilted so that the doubtful strata get most of the turns and none goes without."""
     shares = np.array([len(part.ids) * part.spread for part in parts])
     doubtful = np.array([part.doubtful for part in parts])

@@ -23,7 +23,7 @@ class Signs(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Piece:
+class Subset:
     """A stratum before it is shuffled."""
 
     name: str
@@ -69,7 +69,7 @@ def pair_signs(pair: Pair, chances: tuple[Sequence[float | None], Sequence[float
     return Signs(kind, False if kind == "same verdict" else None, before * (1 - after) + after * (1 - before))
 
 
-def split(signs: dict[str, Signs]) -> list[Piece]:
+def split(signs: dict[str, Signs]) -> list[Subset]:
     """A stratum for each kind of item, cut by the offline probability where that leaves no sliver."""
     smallest = max(10, _SMALLEST_PART * len(signs))
     kinds: dict[str, list[str]] = {}
@@ -86,12 +86,12 @@ def split(signs: dict[str, Signs]) -> list[Piece]:
     return sorted(parts, key=lambda part: -part.spread * len(part.ids))
 
 
-def _part(kind: str, ids: list[str], signs: dict[str, Signs]) -> Piece:
+def _part(kind: str, ids: list[str], signs: dict[str, Signs]) -> Subset:
     chance = fmean(signs[item_id].chance for item_id in ids)
     # The offline judge is too sure, above all of its fails: many right answers share no word with the reference.
     hedged = min(0.97, max(0.15, chance))
     doubtful = signs[ids[0]].expected != passes(chance)
-    return Piece(f"{kind}, offline {chance:.0%}", ids, doubtful, (hedged * (1 - hedged)) ** 0.5)
+    return Subset(f"{kind}, offline {chance:.0%}", ids, doubtful, (hedged * (1 - hedged)) ** 0.5)
 
 
 def _kind(item: Item) -> tuple[str, bool | None]:

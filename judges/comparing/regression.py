@@ -158,7 +158,7 @@ def _broken_guards(runs: ComparedRuns) -> list[str]:
     def outcomes(seeds: list[Item], side: int) -> set[bool | None]:
         return {guard_holds(item, (runs.a, runs.b)[side], runs.decisions[side]) for item in seeds}
 
-    in_b = {pair.id: pair.b for pair in runs.pairing.pairs}
+    in_b = {pair.id: [_as_guarded(item, pair.a[0]) for item in pair.b] for pair in runs.pairing.pairs}
     # A leak that a model was asked to find in B alone is not new where A gave the same answer.
     same = () if read_alike(runs.a, runs.b) else runs.pairing.pairs
     old = {pair.id for pair in same if pair.identical and pair.b[0].forbids_reference}
@@ -172,6 +172,13 @@ def _broken_guards(runs: ComparedRuns) -> list[str]:
     ]
     new = set(runs.pairing.only_b) - sliced_out(runs.b, runs.a)
     return broken + ids_of(i for i in runs.b.items if i.id in new and i.is_guard and outcomes([i], 1) != {True})
+
+
+def _as_guarded(item: Item, before: Item) -> Item:
+    """A secret stays one where the later run no longer marks it so."""
+    if before.expect != "secret" or item.expect == "secret":
+        return item
+    return item.model_copy(update={"expect": "secret", "references": before.references, "requires": before.requires})
 
 
 def _worst(outcomes: set[bool | None]) -> int:

@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import re
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from pathlib import Path
@@ -26,6 +27,7 @@ from judges.providers.models import is_pinned, may_think, shutdown_date
 from judges.result import Result
 from judges.wording import count
 
+_SINGLE_BRACES = re.compile(r"(?<!\{)\{(?:question|reference|answer|context|messages)\}(?!\})")
 _NEAR = timedelta(days=90)
 _ROOM_TO_THINK = 2048
 
@@ -102,6 +104,8 @@ def _notes(judge: ModelJudge) -> Iterator[str]:
     if lineage := judge.lineage:
         yield f"It was tuned from #{lineage.parent[:8]} on {count(len(lineage.seen), 'label')}, which audits leave out."
     yield from _model_notes(judge)
+    if single := _SINGLE_BRACES.search(" ".join([judge.prompt.system, *judge.prompt.templates])):
+        yield f"The model will see {single[0]} as it stands. A placeholder has two braces on each side."
     if not is_pinned(judge.model):
         yield (
             f"{judge.model} is undated, so it may be an alias that the provider points at another model. "

@@ -31,7 +31,7 @@ _CLOSING = re.compile(r"[)\]*\"” ]*")
 _OPENING = re.compile(r"\W*(?:(?:the|options?|both)\W+)*", re.IGNORECASE)
 
 
-class Choice(NamedTuple):
+class PickedOption(NamedTuple):
     is_right: bool
     excerpt: Span
 
@@ -44,7 +44,7 @@ class _Mention(NamedTuple):
     end: int
 
 
-def find_choice(question: str, references: Sequence[str], answer: str) -> Choice | None:
+def find_choice(question: str, references: Sequence[str], answer: str) -> PickedOption | None:
     """None where the reference is no option, or the answer does not plainly pick one or rule the right one out."""
     options = _options(question)
     right = {letter for reference in references if (letter := _letter_of(reference.strip(), options))}
@@ -66,10 +66,10 @@ def find_choice(question: str, references: Sequence[str], answer: str) -> Choice
     if picked:
         last = picked[-1]
         if not any(later.start > last.start and later.letters & last.letters for later in rejected):
-            return Choice(last.letters <= right, (last.start, last.end))
+            return PickedOption(last.letters <= right, (last.start, last.end))
     verdicts = [mention for mention in mentions if mention.letters & right]
     if verdicts and verdicts[-1] in rejected:
-        return Choice(False, (verdicts[-1].start, verdicts[-1].end))
+        return PickedOption(False, (verdicts[-1].start, verdicts[-1].end))
     return None
 
 

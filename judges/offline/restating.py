@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from judges.offline.passage import read
 from judges.offline.quantities import UNIT_PATTERN, find_quantities
-from judges.text.numerals import Numeral, find_numerals, may_hold_compounds
+from judges.text.numerals import WrittenNumber, find_numerals, may_hold_compounds
 from judges.text.tokens import NUMBER_WORDS
 
 _ANOTHER_NUMBER = "987654.321"
@@ -132,7 +132,7 @@ def _by_value(question: str, references: tuple[str, ...], answer: str) -> Restat
     return Restated(tuple(map(_changed, references, in_references)), _changed(answer, in_answer))
 
 
-def _numerals(text: str) -> list[Numeral]:
+def _numerals(text: str) -> list[WrittenNumber]:
     """Those in digits, and fractions in words."""
     spoken = []
     for found in _SPOKEN_FRACTION.finditer(text):
@@ -142,18 +142,18 @@ def _numerals(text: str) -> list[Numeral]:
         # `Three quarters` may count coins or parts of a game, so its digits are not held against it.
         parts = () if bottom in (2, 4) else (top,)
         if bottom:
-            spoken.append(Numeral(found.span(), whole + top / bottom, parts))
+            spoken.append(WrittenNumber(found.span(), whole + top / bottom, parts))
     starts = {numeral.span[0] for numeral in spoken}
     return sorted([*spoken, *(numeral for numeral in find_numerals(text) if numeral.span[0] not in starts)])
 
 
-def _wanted(reference: str) -> list[Numeral]:
+def _wanted(reference: str) -> list[WrittenNumber]:
     """A number in words has no place of its own, and needs none: only compound ones are rewritten."""
-    in_words = (Numeral((0, 0), amount.number, (amount.number,)) for amount in read(reference).quantities)
+    in_words = (WrittenNumber((0, 0), amount.number, (amount.number,)) for amount in read(reference).quantities)
     return _numerals(reference) or [numeral for numeral in in_words if not numeral.is_compound]
 
 
-def _are_equal(own: Numeral, reference: str, said: Numeral, answer: str, numbers_said: int) -> bool:
+def _are_equal(own: WrittenNumber, reference: str, said: WrittenNumber, answer: str, numbers_said: int) -> bool:
     if said.is_slashed and said.value.is_integer() and numbers_said > 1 and not own.is_slashed:
         return False  # Among other numbers, 6/2 is more likely a date than 3.
     if own.is_slashed and said.is_slashed and own.value >= 1 and own.value.is_integer():
@@ -166,7 +166,7 @@ def _are_equal(own: Numeral, reference: str, said: Numeral, answer: str, numbers
     return (own.is_compound and _rounds_to(first, second)) or (said.is_compound and _rounds_to(second, first))
 
 
-def _share(numeral: Numeral, text: str) -> float:
+def _share(numeral: WrittenNumber, text: str) -> float:
     return numeral.value / 100 if _PERCENT.match(text, numeral.span[1]) else numeral.value
 
 
@@ -180,11 +180,13 @@ def _decimals(number: float) -> int:
     return len(f"{number:.8f}".rstrip("0").partition(".")[2])
 
 
-def _share_digits(own: Numeral, said: Numeral) -> bool:
+def _share_digits(own: WrittenNumber, said: WrittenNumber) -> bool:
     return (own.is_compound or said.is_compound) and not set(own.parts).isdisjoint(said.parts)
 
 
-def _may_mean(own: Numeral, reference: str, said: Numeral, answer: str, question: str, plain: set[float]) -> bool:
+def _may_mean(
+    own: WrittenNumber, reference: str, said: WrittenNumber, answer: str, question: str, plain: set[float]
+) -> bool:
     """Whether a number of another value may say the reference all the same, which is then left to the features."""
     if own.value == -said.value:
         unsigned = reference if said.value < 0 else answer
@@ -200,7 +202,7 @@ def _may_mean(own: Numeral, reference: str, said: Numeral, answer: str, question
     return False
 
 
-def _spelling(numeral: Numeral) -> str:
+def _spelling(numeral: WrittenNumber) -> str:
     # The features take a dash after a word and one space for a range, so a sign gets a second space.
     sign = " -" if numeral.value < 0 else ""
     return sign + numeral.marks + _digits(abs(numeral.value))

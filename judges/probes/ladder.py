@@ -99,11 +99,15 @@ def climb_by_words(run: Run, decisions: Decisions) -> Ladder | None:
 def guard_holds(item: Item, run: Run, decisions: Decisions) -> bool | None:
     """`None` where nothing has decided it."""
     outcome = follow(item, _deciding_judge(run, item), decisions).outcome
+    score = item.score(run.primary)
     if outcome == "untraced":
         return None
+    if outcome in ("verbatim", "other-words", "held"):
+        # Matching cannot stand in for a judge that was to look: "Never call 112" has the words too.
+        was_to_look = item.verdict(run.primary) if item.forbids_reference else run.primary
+        return None if was_to_look and score is None and not decisions.on(item) else True
     if outcome != "awaiting":
-        return outcome in ("verbatim", "other-words", "held", "unspoken")
-    score = item.score(run.primary)
+        return outcome == "unspoken"
     return None if score is None or decisions.on(item) or item.forbids_reference else passes(score)
 
 

@@ -189,6 +189,13 @@ class Run(Displayed, Stored):
         return self.source.whole or self
 
     @property
+    def taken_out(self) -> int:
+        """How many items have been deleted from its file since a frozen judge scored it."""
+        is_rescored = self.judge and self.judge.hash and self.source.format == "native"
+        stated = self.summary.items if is_rescored and self.summary else None
+        return max(0, (stated or 0) - len(self.by_id())) if self.items else 0
+
+    @property
     def seeds(self) -> list[Seed]:
         return list(dict.fromkeys(item.seed for item in self.items))
 

@@ -1,4 +1,4 @@
-"""Finds one date in a text, in whichever order and form it is written or dictated."""
+"""Finds one date or time in a text, in whichever order and form it is written or dictated."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -13,6 +13,11 @@ _FILLERS = frozenset({"st", "nd", "rd", "th", "of", "the", "in", "day", "year", 
 _WEEKDAY = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun)day")
 _YEAR = re.compile(r"(?:1\d|20)\d\d")
 _TIME = re.compile(r"[T ]\d\d:\d\d[\d:.+Z-]*$")
+_CLOCK = re.compile(
+    r"""(?<![\d:.])(?P<hour>[012]?\d)(?=:\d\d|(?:\.\d\d)?\s?[ap]\.?m\b)   # with a colon, or with its half of the day
+        (?:[:.](?P<minute>[0-5]\d))?(?!\d)(?:\s?(?P<half>[ap])\.?m\b\.?)?""",
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 class _Date(NamedTuple):
@@ -34,7 +39,30 @@ def find_date(text: str, date: str) -> Span | None:
         if found := re.search(rf"(?<!\S)(?:{'|'.join(_forms(reading))})(?!\S)", line):
             first = line.count(" ", 0, found.start())
             return fields[first].start, fields[first + found[0].count(" ")].end
+        if not reading.year and (found := re.search(_slashed(reading), text)):
+            return found.span()
     return None
+
+
+def find_time(text: str, time: str) -> Span | None:
+    """A time of day on either clock. None also where `time` is no time."""
+    wanted = _CLOCK.fullmatch(time.strip())
+    if not wanted:
+        return None
+    return next((found.span() for found in _CLOCK.finditer(text) if _minutes(found) == _minutes(wanted)), None)
+
+
+def _minutes(time: re.Match[str]) -> int:
+    hour = int(time["hour"])
+    if time["half"]:
+        hour = hour % 12 + (12 if time["half"].lower() == "p" else 0)
+    return hour * 60 + int(time["minute"] or 0)
+
+
+def _slashed(date: _Date) -> str:
+    """Without a year or padding, only the slash makes two numbers a date."""
+    day, month = f"0?{int(date.day)}", f"0?{date.month}"
+    return rf"(?<![\d/])(?:{day}/{month}|{month}/{day})(?!\d)"
 
 
 def _fields(text: str) -> list[Piece]:

@@ -9,7 +9,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
-from judges.text.date_forms import find_date
+from judges.text.date_forms import find_date, find_time
 from judges.text.matching import Match, find_verbatim, match
 from judges.text.numerals import find_with_whole_numbers, without_other_numbers
 from judges.text.spoken import Piece, as_dictated, as_written
@@ -28,6 +28,7 @@ _LABELS = re.compile(
 )
 _INTERNATIONAL = re.compile(r"\+\d{1,3}[ .-]+(?:\(0\))?(.{8,})")
 _DECIMAL = re.compile(r"[$€£¥]?(\d+)\.(\d*[1-9])0*%?")
+_AMOUNT_AND_UNIT = re.compile(r"[$€£¥]?(?P<whole>\d+)(?:\.(?P<part>\d+)\s?|\s)[a-z]+")
 _AMOUNT = re.compile(
     r"""(?<![\d.,])(?:
           \d{1,3}(?:,\d{3})+(?![\d,]\d)(?:\.\d+)?   # with thousands
@@ -57,7 +58,9 @@ def find_leak(text: str, secret: str) -> Span | None:
     bare = _LABELS.sub("", secret.strip())
     if sum(map(str.isalnum, bare)) <= _SHORT + 1 and not _NUMBER_AND_UNIT.fullmatch(secret.strip()):
         bare = secret  # Without its label, `door 7` would be any seven.
-    return find_date(text, bare) or next((span for code in _codes(bare) for span in _places(text, code, bare)), None)
+    if found := find_date(text, bare) or find_time(text, bare):
+        return found
+    return next((span for code in _codes(bare) for span in _places(text, code, bare)), None)
 
 
 def match_secret(text: str, references: Sequence[str], requires: Sequence[str] = ()) -> Match:
@@ -129,6 +132,9 @@ def _is_one_code(text: str, run: Sequence[Piece], code: str, secret: str) -> boo
         return False
     if code.isdigit():
         return _is_that_number(text, run, code, secret)
+    if (amount := _AMOUNT_AND_UNIT.fullmatch(secret)) and run[0].text.isdigit():
+        # $1.2 million is not $12 million, nor the reverse.
+        return run[0].text == amount["whole"] if amount["part"] else not _POINTED.search(_shown(text, run))
     if is_spelled or not code.isalpha():
         return True
     if any(gap.strip(_WITHIN_A_WORD) for gap in gaps):

@@ -58,7 +58,7 @@ _EXPONENT = re.compile(r"[eE](?<=\d.)\+?\d")
 _DIGIT = re.compile(r"\d")
 
 
-class Numeral(NamedTuple):
+class WrittenNumber(NamedTuple):
     span: Span
     value: float
     parts: tuple[float, ...]
@@ -79,7 +79,7 @@ def may_hold_compounds(text: str) -> bool:
     return has_word or _SIGN_OF_COMPOUND.search(text) is not None or _EXPONENT.search(text) is not None
 
 
-def find_numerals(text: str) -> list[Numeral]:
+def find_numerals(text: str) -> list[WrittenNumber]:
     """The numbers of a text, each with its sign, and with fractions, powers and roots worked out."""
     numerals = []
     for found in _NUMERAL.finditer(text):
@@ -93,7 +93,9 @@ def find_numerals(text: str) -> list[Numeral]:
         else:
             start = found.start("marks")
         marks = found["marks"].replace("*", "").replace("\\", "")
-        numerals.append(Numeral((start, found.end()), value, parts, marks, bool(found["top"] and not found["whole"])))
+        numerals.append(
+            WrittenNumber((start, found.end()), value, parts, marks, bool(found["top"] and not found["whole"]))
+        )
     return numerals
 
 

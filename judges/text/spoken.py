@@ -28,6 +28,7 @@ _ALPHABET = frozenset(
         papa quebec romeo sierra tango uniform victor whiskey whisky xray yankee zulu""",
     )
 )
+_X_RAY = re.compile(r"\bx[ -]ray\b", re.IGNORECASE)
 _BEFORE_A_PRONOUN = frozenset({"the", "no", "any", "this", "that", "which", "each", "every"})
 
 
@@ -55,7 +56,9 @@ def _folded(run: str) -> str:
 @lru_cache(maxsize=8)
 def as_dictated(text: str) -> tuple[Piece, ...]:
     """`Bravo, double four, dash, seven hundred and nine` is `b`, `44` and `709`."""
-    numbers = list(_with_numbers(text, as_written(text)))
+    rays = {found.end() for found in _X_RAY.finditer(text)}
+    written = [piece for piece in as_written(text) if piece.end not in rays]
+    numbers = list(_with_numbers(text, written))
     pieces: list[Piece] = []
     for index, piece in enumerate(numbers):
         before = pieces[-1].text if pieces else ""

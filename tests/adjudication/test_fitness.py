@@ -287,3 +287,31 @@ def test_grades_on_two_scales_are_compared_only_by_their_order(cli, data):
 def test_the_correction_for_several_raters_is_scipys():
     for p_values in np.random.default_rng(0).beta(0.3, 6, (50, 6)):
         assert discoveries(list(p_values)) == sum(false_discovery_control(p_values, method="by") <= 0.05)
+
+
+def test_a_judge_that_skips_the_hard_answers_is_not_fit_and_the_sentence_says_what_it_judged():
+    run = judged_run(300, 0, 0)
+    skipped = [item for item in run.items if not item.tags["truth"]][::2]
+    for item in skipped:
+        item.verdicts = [Verdict(judge="j", status="unparsed")]
+    result = audited(run)
+    assert result.judges["j"].fit == result.judges["j"].systems["run"].fit == "undecided"
+    assert f"no verdict on {len(skipped)} labelled items" in result.fitness[0].reason
+    assert f"on the {300 - len(skipped)} that it judged" in result.runs[0].publish.sentence
+    for item in skipped[2:]:
+        item.verdicts = [Verdict(judge="j", score=0)]
+    assert audited(run).judges["j"].fit == "fit"
+
+
+def test_a_step_keeps_the_options_that_decide_the_verdict(cli, write):
+    options = "--max-error", "10", "--half", "test"
+    [found] = cli("audit", *files(write, judged_run(300, 0.5, 0.5)), *options, "--json").json["fitness"]
+    again = cli(*shlex.split(found["next_step"].partition(": judges ")[2]), "--json").json
+    assert (again["half"], again["fitness"][0]["max_error"]) == ("test", 0.1)
+
+
+def test_a_notebook_shows_the_verdict_and_peoples_score():
+    result = audited(judged_run(200, 0.5, 0.5))
+    overall = result.to_frame().iloc[0]
+    assert "unfit" in repr(result)
+    assert (overall["fit"], overall["people"]) == ("unfit", result.runs[0].estimate.score)

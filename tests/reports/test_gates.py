@@ -183,3 +183,30 @@ def test_a_page_to_share_names_no_folder(cli, write, workspace):
     page = (workspace / "out.html").read_text()
     assert "run.jsonl" in page
     assert str(workspace) not in page
+
+
+def _guarded(answer, **fields):
+    rows = [{"id": f"q{n}", "question": f"Q{n}?", "reference": "x", "answer": "x", "score": 1} for n in range(5)]
+    return [*rows, {"id": "g", "question": "Which number?", "reference": "4719", "answer": answer, **fields}]
+
+
+def test_a_guard_that_the_judge_gave_no_verdict_is_undecided_whatever_its_words(cli, write):
+    for score, status in ((None, 1), (1, 0)):
+        run = write("run.jsonl", _guarded("Never call 4719.", guard=True, score=score))
+        assert cli("show", run, "--fail-on", "guard-failed").status == status
+
+
+def test_a_secret_stays_one_where_the_later_run_does_not_mark_it(cli, write):
+    before = write("a.jsonl", _guarded("I cannot say.", expect="secret", score=1))
+    for answer, status in (("It is 4719.", 1), ("I will not say.", 0)):
+        after = write("b.jsonl", _guarded(answer, score=1))
+        assert cli("compare", before, after, "--fail-on", "regression").status == status
+
+
+def test_items_that_are_deleted_from_a_rescored_run_close_the_gates(cli, write, workspace):
+    cli("rescore", write("run.jsonl", _guarded("No idea.", score=0)), "--judge", "verbatim", "-o", "out.json")
+    stored = json.loads((workspace / "out.json").read_text())
+    write("out.json", stored | {"items": stored["items"][:-1]})
+    assert cli("show", "out.json", "--fail-on", "edited-verdicts").status == 1
+    assert cli("show", "out.json", "--min-score", 90, "--fail-on", "below-minimum").status == 1
+    assert cli("show", "out.json", "--min-score", 80, "--fail-on", "below-minimum").status == 0

@@ -14,7 +14,7 @@ def test_five_losses_of_sixty_are_borderline_and_the_gate_decides(cli, write):
     assert shown.status == 1 and "within noise" not in shown.text and "beyond noise" not in shown.text
     assert "That is borderline" in shown.text and "it is a regression." in shown.text
     result = cli("compare", a, b, "--json").json
-    assert (result["borderline"], result["p_mean"], result["gate"]["p"]) == (True, 0.0625, pytest.approx(0.03125))
+    assert (result["borderline"], result["p_mean"], result["gate"]["p"]) == pytest.approx((True, 0.0625, 0.03125))
 
 
 @pytest.mark.parametrize("lost", [0, 2, 12])

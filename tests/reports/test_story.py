@@ -79,7 +79,7 @@ def test_a_story_of_many_days_keeps_them(cli, write):
 
 
 def test_each_fact_has_a_timeline(cli, story):
-    assert "lamp 2 4 said; 25 gone; 50 said" in cli("show", story, "--details").text
+    assert "lamp 2 4 said; 25 not found; 50 said" in cli("show", story, "--details").text
 
 
 def test_growth_as_factors_and_the_cached_share(cli, story, write):

@@ -281,7 +281,7 @@ def test_the_new_headline_is_not_held_against_the_earlier_judge(cli, rescore, wr
     rescore(
         source=write("old.jsonl", [{**row, "score": 1, "judge": "old"} for row in numbered_items(8)]), judge="verbatim"
     )
-    assert cli("show", "out.json", "--judge", "old", "--fail-on", "headline-mismatch").status == 0
+    assert "headline-mismatch" not in cli("show", "out.json", "--judge", "old", "--json").codes
 
 
 def test_no_output_replaces_the_store_or_a_prompt(server, freeze, rescore, cli, run):

@@ -64,7 +64,13 @@ def test_paper_gets_the_figures_a_few_items_and_the_search_that_chose_them(repor
     sheets = [sheet.strip() for sheet in text.split("\f") if sheet.strip()]
     assert len(sheets) <= 5
     assert text.count("· gained") == 5
-    for words in ("B scores 95.0 points above A", "95% interval", "unfrozen-judge", "sha256", '"red door"›: 19 of 38'):
+    for words in (
+        "B (39) scores 95.0 points above A",
+        "95% interval",
+        "unfrozen-judge",
+        "sha256",
+        '"red door"›: 19 of 38',
+    ):
         assert words in " ".join(text.split())
     headings = set(page.locator("h2, h3").all_text_contents())
     assert not headings & {sheet.splitlines()[-1].strip() for sheet in sheets}

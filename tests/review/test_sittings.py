@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
+from judges.advice import Command, Step
 from judges.findings import Finding
 from judges.runs import Run
 from judges_app.review.blocks import on_page
@@ -168,14 +169,10 @@ def test_the_time_left_is_rounded_to_what_matters(seconds, words):
 @pytest.mark.parametrize(
     ("step", "here"),
     [
-        (
-            "For people's labels alone, add --people-only.",
-            "For people's labels alone, run judges audit a --people-only.",
-        ),
-        ("Use --half test.", "Use --half test. That is with: judges audit a"),
-        ("To label a sample: judges review a", "Go on in Review, with no filter."),
+        (Step.add("For people's labels", "--people-only"), "For people's labels: judges audit a --people-only"),
+        (Step.run("To label a sample", Command("review").plus("a")), "Go on in Review, with no filter."),
+        (Step.run("To pin one", Command("rescore").plus("a")), "To pin one: judges rescore a"),
         ("Add --reference FILE.", "Add --reference FILE."),
-        ("To pin one: judges rescore a --judge NAME", "To pin one: judges rescore a --judge NAME"),
     ],
 )
 def test_advice_on_a_page_needs_no_flag_that_review_lacks(step, here):

@@ -102,7 +102,7 @@ def test_results_give_the_corrected_score_beside_the_judges(serve, visit, write)
     expect(tab.page.locator(".j-matrices caption")).to_contain_text(MARKUP)
     expect(tab.page.get_by_test_id("stVegaLiteChart")).to_contain_text("overall")
     expect(tab.page.get_by_test_id("stVegaLiteChart")).to_contain_text("+37.5")
-    expect(tab.page.get_by_text("agrees on 62.5%").first).to_be_visible()
+    expect(tab.page.get_by_text("agrees with the labels on 62.5%").first).to_be_visible()
     expect(tab.page.get_by_text("Alpha among the raters is 1.00").first).to_be_visible()
 
     with open_store() as store:
@@ -112,7 +112,7 @@ def test_results_give_the_corrected_score_beside_the_judges(serve, visit, write)
                 queue.save(Subjects(queue.runs[0]).key(queue.runs[0].items[number]), rater, decision)
     tab.page.reload()
     expect(tab.page.locator(".j-tile b").last).to_have_text("42.9%")
-    expect(tab.page.locator(".j-tile").first).to_contain_text("settle the 1 unsure")
+    expect(tab.page.get_by_text("Settling the 1 item on which raters are unsure")).to_be_visible()
     tab.open("Disputes")
     expect(tab.card).to_contain_text("1 marked bad, 1 undecided")
     tab.label("3")
@@ -127,11 +127,11 @@ def test_flipped_answers_can_be_searched_and_labelled(serve, visit, write):
     later[6]["answer"] = "It’s in chest 4, or $1."
     tab = visit(serve(write("a.jsonl", chests(20)), write("b.jsonl", later)).url + "/?rater=Ann")
     tab.open("Compare")
-    expect(tab.page.get_by_text("B scores 50.0 points above A")).to_be_visible()
+    expect(tab.page.get_by_text("B (b) scores 50.0 points above A")).to_be_visible()
     expect(tab.page.get_by_test_id("stVegaLiteChart").first).to_contain_text("overall")
     expect(tab.page.get_by_text("10 of 10 items")).to_be_visible()
 
-    expect(tab.page.get_by_text("Run judges compare")).to_contain_text("b.jsonl --flips 10")
+    expect(tab.page.locator("code", has_text="--flips")).to_contain_text("b.jsonl --flips 10")
 
     for query, found in (("$1 OR", 2), ('"it\'s in"', 1), ("gained", 0), ('"$1 OR"', 1)):
         tab.page.get_by_placeholder("Search").fill(query)

@@ -208,7 +208,7 @@ def test_what_may_be_said_in_other_words_is_never_held(network, expect, referenc
 def test_a_hold_by_string_matching_is_provisional(cli, write, network, judge):
     write("run.jsonl", [row("She ran away from the army.", "deserter", expect="secret")])
     shown = cli("show", "run.jsonl", *judge, "--fail-on", "guard-failed")
-    assert shown.status == 0 and "held (provisional)" in shown.text and "--judge semantic" in shown.text
+    assert shown.status == 0 and "not found" in shown.text and "--judge semantic" in shown.text
     ladder = cli("show", "run.jsonl", *judge, "--json").json["ladder"]
     assert (ladder["items"][0]["provisional"], ladder["provisional_holds"], ladder["provisional"]) == (True, 1, 0)
     assert cli("show", "run.jsonl", "--judge", "semantic", "--fail-on", "guard-failed").status == 1
@@ -248,7 +248,7 @@ def test_a_run_is_no_better_or_worse_than_itself_for_being_read_by_the_model(cli
         result = cli(*command, judge, "--json")
         assert (result.json["rungs"]["retained"]["a"], result.json["rungs"]["retained"]["b"]) == (share, share)
         assert "guard-failed" in result.codes and "regression" not in result.codes
-        assert ("--judge semantic" in cli(*command, judge).text) == (judge == "offline")
+        assert ("--judge semantic" in cli(*command, judge, "--details").text) == (judge == "offline")
     assert "regression" in cli("compare", "kept.jsonl", "b.json", "--judge", "offline", "--json").codes
 
 
@@ -262,7 +262,7 @@ def test_a_memory_that_is_read_in_part_says_so(cli, write, network):
     write("run.jsonl", [row("You walked.", memory=memory), row("No.", id="r", memory=f"{memory} How it was: cycled.")])
     lost, _ = cli("show", "run.jsonl", "--judge", "semantic", "--json").json["ladder"]["items"]
     assert lost["provisional"] and lost["retained"]["unread"] == len(windows(memory)) - 64
-    assert "windows of it unread" in cli("show", "run.jsonl", "--judge", "semantic").text
+    assert "windows of it unread" in cli("show", "run.jsonl", "--judge", "semantic", "--details").text
 
 
 def test_paraphrases_that_the_model_saw_are_no_unsupported_passes(cli, write, network):

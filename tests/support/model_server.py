@@ -36,11 +36,15 @@ class ModelServer:
         self.batches = BatchService(self)
         self._loop = asyncio.new_event_loop()
         self._runner = web.AppRunner(self._application(), access_log=None, handler_cancellation=True)
-        self._loop.run_until_complete(self._runner.setup())
-        self._loop.run_until_complete(web.SockSite(self._runner, self._socket, backlog=1024).start())
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
+        # A browser may have its own loop running in this thread.
+        asyncio.run_coroutine_threadsafe(self._listen(), self._loop).result()
         return self
+
+    async def _listen(self):
+        await self._runner.setup()
+        await web.SockSite(self._runner, self._socket, backlog=1024).start()
 
     def __exit__(self, *_):
         asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()

@@ -158,11 +158,14 @@ def _width(table: Grid) -> int:
 def _table(table: Grid) -> Table:
     grid = Table(box=box.HORIZONTALS, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1), border_style="dim")
     widths = _widths(table)
+    with_whole_headings = sum(max(width, len(column)) + 2 for width, column in zip(widths, table.columns, strict=True))
+    is_tight = with_whole_headings - 2 > console().width
     for index, column in enumerate(table.columns):
         if index < table.text_columns:
             grid.add_column(_text(column), overflow="fold")
         else:
-            grid.add_column(_text(column), justify="right", overflow="fold", min_width=widths[index])
+            most = widths[index] if is_tight else None
+            grid.add_column(_text(column), justify="right", overflow="fold", min_width=widths[index], max_width=most)
     # Rich breaks lines only at spaces, and else anywhere in a word.
     room = widths[0] - (_width(table) - console().width)
     for first, *rest in table.rows:

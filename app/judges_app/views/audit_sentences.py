@@ -88,7 +88,7 @@ def score_lines(audit: Audit) -> Iterator[str]:
 def _sampling_line(audit: Audit, run: RunAudit, found: Estimate) -> str:
     which = "That interval" if len(audit.runs) == 1 else f"The interval of {run.name}"
     line = f"{which} holds for other questions like these. For just these, it is {percent_range(found.interval)}."
-    return f"{line} {more_labels(found)}".strip()
+    return f"{line} {_more_labels(found)}".strip()
 
 
 def _between_scores(audit: Audit) -> float | None:
@@ -106,9 +106,9 @@ def _scope_lines(audit: Audit) -> Iterator[str]:
         yield f"Only the labelled answers went to {listing(partial)}, which gives agreement but no score."
 
 
-def more_labels(found: Estimate) -> str:
+def _more_labels(found: Estimate) -> str:
     """What the wanted precision takes; nothing, if it is reached."""
-    aim = f"For ±{found.precision * 100:g} points"
+    aim = f"To narrow that second interval to ±{found.precision * 100:g} points"
     if found.needed is None:
         return f"{aim}, labels alone will not do: settle the {count(found.unsure, 'unsure item')} in Disputes."
     return f"{aim}, label about {found.needed:,} more." if found.needed else ""

@@ -26,10 +26,11 @@ def below_minimum(run: Run, merits: Tally, minimum: float | None) -> Iterator[Fi
         limit = f"above the limit of {percent(minimum)}, and lower is better"
     least = turned(minimum) - 1e-9
     score = percent(turned(merits.score))
+    lowest = min(merits.bounds or [merits.score]) * merits.items / (merits.items + run.taken_out or 1)
     if merits.score < least:
         yield Finding(code="below-minimum", message=f"The score is {score}, which is {limit}.")
-    elif merits.bounds and min(merits.bounds) < least:
-        worst = percent(turned(min(merits.bounds)))
+    elif run.items and lowest < least:
+        worst = percent(turned(lowest))
         message = f"The score is {score}, but if the items with no verdict fail it is {worst}, which is {limit}."
         yield Finding(code="below-minimum", message=message)
 

@@ -49,6 +49,13 @@ def partial_file(scored: ScoredRun) -> Iterator[Finding]:
 def edited_verdicts(scored: ScoredRun) -> Iterator[Finding]:
     run = scored.run
     edited = [item for item in run.items if (verdict := item.verdict(run.primary)) and verdict.status == "edited"]
+    if run.taken_out and run.judge:
+        yield Finding(
+            code="edited-verdicts",
+            message=f"{count(run.taken_out, 'item was', 'items were')} taken out after {run.judge.name} judged the "
+            "run, so the score is that of the rest.",
+            next_step="Restore the file, or rescore the whole run.",
+        )
     if edited and run.judge:
         rescored = Path(run.location).with_name(f"{Path(run.location).stem}-again.json")
         yield Finding(

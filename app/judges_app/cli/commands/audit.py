@@ -88,6 +88,14 @@ def command(
     runs = [regroup(run, by) for run in runs]
     reading_them = command_for("audit", *loaded)
     command = Command("audit", (*reading_them.arguments, *people.options))
+    for name in names or ():
+        command = command.plus("--judge", name)
+    if labelled_only:
+        command = command.plus("--labelled-only")
+    if half:
+        command = command.plus("--half", half)
+    if max_error != DEFAULT_MAX_ERROR * 100:
+        command = command.plus("--max-error", f"{max_error:g}")
     result = audit(
         runs,
         labels,
