@@ -122,6 +122,7 @@ def _ranking_headline(ranking: Ranking) -> Cells:
     fields: Cells = {"systems": len(ranking.systems), "self_reported": len(ranking.self_reported) or None}
     if first:
         fields |= {"first": first.name, "items": first.items, "score": first.score, "interval": first.interval}
+        fields["strength"] = first.strength
         fields["judge"] = first.judge.signature
     return fields | {"axis": ranking.axis and ranking.axis.name, "findings": len(ranking.findings)}
 

@@ -1,5 +1,6 @@
 """How a frame's `judge` column agrees with its `people` column."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
@@ -10,61 +11,90 @@ from adjudication.auditing.grouping import group_intervals
 from adjudication.auditing.resampling import Statistics, cells_of, intervals, observed, resampled
 from adjudication.auditing.results import Agreement, AxisAgreement, Confusion
 from judges.runs import Axis, passes
+from judges.runs.preferences import SHARES, preference_of
 from judges.stats import Floats, wilson
 from judges.wording import count
 
-Level = Literal["nominal", "ordinal"]
+Level = Literal["nominal", "ordinal", "preference"]
+Error = Literal["missed", "false_accept", "false_reject"]
 
 PRIOR = 0.5
 FEW_ITEMS = 10
 
 _BOTH = ["judge", "people"]
+_FORMULAS = {"nominal": formulas.pass_fail, "ordinal": formulas.graded, "preference": formulas.preferences}
 
 
 def statistics_of(level: Level, column: str = "judge") -> Statistics:
     def statistics(cells: pd.DataFrame, weights: Floats) -> Mapping[str, Floats]:
-        formula = formulas.graded if level == "ordinal" else formulas.pass_fail
+        formula = _FORMULAS[level]
         return formula(cells[column].to_numpy(float), cells["people"].to_numpy(float), weights)
 
     return statistics
+
+
+def level_of(frame: pd.DataFrame) -> Level:
+    """That of the decisions on a frame's answers."""
+    has_pairs = "answer" in frame and not frame.empty and frame["answer"].iloc[0].item.rival
+    return "preference" if has_pairs else "nominal"
+
+
+def open_to_errors(frame: pd.DataFrame) -> dict[Error, "pd.Series[bool]"]:
+    """For each kind of error, the rows on which a judge could make it."""
+    people = frame["people"]
+    if level_of(frame) == "nominal":
+        return {"false_accept": ~passes(people), "false_reject": passes(people)}
+    return {
+        "missed": people != SHARES["tie"],
+        "false_accept": people == SHARES["a"],
+        "false_reject": people == SHARES["b"],
+    }
+
+
+def mistakes(frame: pd.DataFrame) -> "pd.Series[bool]":
+    """A missing verdict is one too."""
+    judge, people = frame["judge"], frame["people"]
+    differs: pd.Series[bool] = judge != people if level_of(frame) == "preference" else passes(judge) != passes(people)
+    return differs | judge.isna()
 
 
 def agreement(frame: pd.DataFrame) -> Agreement:
     judged, frame = frame.dropna(subset="judge"), frame.dropna(subset=_BOTH)
     if frame.empty:
         return Agreement(note="No item has both a verdict and a label, so agreement is undefined.")
-    items, cells, statistics = frame["item"].nunique(), cells_of(judged, _BOTH), statistics_of("nominal")
+    items, cells, statistics = frame["item"].nunique(), cells_of(judged, _BOTH), statistics_of(level_of(frame))
     figures = observed(cells, statistics)
-    judge, people = passes(frame["judge"]), passes(frame["people"])
     if items < 2:
         figures |= dict.fromkeys(("kappa", "alpha", "ac1"))
     limits = intervals(figures, resampled(cells, statistics, PRIOR))
     answers = frame["key" if "key" in frame else "item"]
-    sizes = {
-        "agreement": min(items, answers.nunique()),
-        "false_accept": min(frame["item"][~people].nunique(), answers[~people].nunique()),
-        "false_reject": min(frame["item"][people].nunique(), answers[people].nunique()),
+    errors = open_to_errors(frame)
+    sizes: dict[str, int] = {
+        name: min(frame["item"][rows].nunique(), answers[rows].nunique()) for name, rows in errors.items()
     }
-    for name in ("false_accept", "false_reject"):
+    for name in errors:
         # A dozen answers with no mistake would otherwise clear a judge that errs on one in five.
         if (rate := figures[name]) is not None and name in limits:
             ends = (*limits[name], *wilson(rate, sizes[name]))
             limits[name] = min(ends), max(ends)
-    by_group = group_intervals(frame, statistics, figures, limits, sizes) if "group" in frame else {}
-    return Agreement(
-        items=items,
-        **figures,
-        too_few=False,
-        intervals=by_group or limits,
-        independent_intervals=limits if by_group else {},
-        confusion=Confusion(
-            both_pass=(judge & people).sum(),
-            false_accept=(judge & ~people).sum(),
-            false_reject=(~judge & people).sum(),
-            both_fail=(~judge & ~people).sum(),
-        ),
-        note=_note(items, set(judge), set(people)),
+    behind = {"agreement": min(items, answers.nunique()), **sizes}
+    by_group = group_intervals(frame, statistics, figures, limits, behind) if "group" in frame else {}
+    found = Agreement(items=items, intervals=by_group or limits, independent_intervals=limits if by_group else {})
+    found = found.model_copy(update=figures)
+    if level_of(frame) == "preference":
+        counts = Counter(zip(frame["people"].map(preference_of), frame["judge"].map(preference_of), strict=True))
+        found.choices = {people: {judge: counts[people, judge] for judge in SHARES} for people in SHARES}
+        found.note = _too_few(items)
+        return found
+    judge, people = passes(frame["judge"]), passes(frame["people"])
+    found.confusion = Confusion(
+        both_pass=(judge & people).sum(),
+        false_accept=(judge & ~people).sum(),
+        false_reject=(~judge & people).sum(),
+        both_fail=(~judge & ~people).sum(),
     )
+    found.note = _note(items, set(judge), set(people))
+    return found
 
 
 def in_grades(frame: pd.DataFrame, axis: Axis, columns: Sequence[str] = _BOTH) -> pd.DataFrame:
@@ -75,7 +105,7 @@ def in_grades(frame: pd.DataFrame, axis: Axis, columns: Sequence[str] = _BOTH) -
 
 def grade_agreement(frame: pd.DataFrame, axis: Axis | None) -> dict[str, AxisAgreement]:
     """What the order of the grades adds to passes and fails, by the axis's name; nothing for the main axis."""
-    if axis is None:
+    if axis is None or level_of(frame) == "preference":
         return {}
     grades = in_grades(frame, axis)
     found = _ordinal(grades)
@@ -126,4 +156,8 @@ def _note(items: int, judge: set[bool], people: set[bool]) -> str | None:
         )
     if len(judge) == 1:
         return f"The verdicts are all {all_of(judge)}, so kappa is 0 whatever the agreement."
-    return f"{count(items, 'item')} are too few to rely on." if items < FEW_ITEMS else None
+    return _too_few(items)
+
+
+def _too_few(items: int) -> str | None:
+    return f"{count(items, 'item is', 'items are')} too few to rely on." if items < FEW_ITEMS else None

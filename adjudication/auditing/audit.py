@@ -25,6 +25,7 @@ from judges.runs.axes import (
     under_chosen_axis,
     unknown_direction,
 )
+from judges.runs.preferences import check_alike
 from judges.runs.run import command_for
 
 DEFAULT_EPSILON = 0.1
@@ -62,6 +63,7 @@ def audit(
     """
     from adjudication.auditing.scorecard import with_axes  # It loads pandas, which reading labels should not wait for.
 
+    check_alike(runs)
     check_precision(precision)
     if not 0 <= epsilon < 1:
         raise InputError(f"an epsilon of {epsilon:g} is not a fraction.", fix="Give 0.1 to 0.2, or 0 for no allowance.")
@@ -113,6 +115,7 @@ class _Auditor:
         from adjudication.auditing.favour import favours
         from adjudication.auditing.judge import JudgeAuditor
         from adjudication.auditing.next_steps import next_step
+        from adjudication.auditing.rankings import add_rankings
         from adjudication.auditing.raters import RaterPool
         from adjudication.auditing.scores import audit_run, count_labels, pool_leniency, reversals
         from adjudication.auditing.side_by_side import between_judges, contrasts
@@ -138,6 +141,7 @@ class _Auditor:
             axis=evidence.axis,
             fitness=verdicts,
             runs=tables,
+            of_pairs=evidence.has_pairs,
             half=self.half,
             labels=count_labels(evidence),
             model_labelled=evidence.model_labelled,
@@ -147,12 +151,14 @@ class _Auditor:
             closest=next((contrast.closest for contrast in ranked), None),
             contrasts=ranked,
             between_judges=between_judges(evidence, scoring) if self.details or not evidence.labelled else [],
-            gap=gap_of(evidence.pairs, labels, sampling, precision) if evidence.pairs else None,
-            favours=list(favours(evidence, judges)),
-            reversals=list(reversals(evidence, judges, precision)),
+            gap=gap_of(evidence.pairs, labels, sampling, precision) if evidence.pairs and evidence.has_scores else None,
+            favours=list(favours(evidence, judges)) if evidence.has_scores else [],
+            reversals=list(reversals(evidence, judges, precision)) if evidence.has_scores else [],
         )
         for number, table in enumerate(result.runs):
             table.sheets = evidence.awaited_sheets(number, self.held)
+            if evidence.has_pairs:
+                add_rankings(table, evidence, number, scoring)
         result = as_recorded(result, runs[0]) if runs else result
         for table, run in zip(result.runs, runs, strict=True):
             table.publish = publication(result, table, run)

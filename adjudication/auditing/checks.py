@@ -10,7 +10,7 @@ from judges.findings import Finding
 from judges.findings.checks import Level
 from judges.runs import Run
 from judges.runs.run import command_for
-from judges.wording import count, listing, points, points_range, quoted, shell_words
+from judges.wording import count, listing, percent, points, points_range, quoted, shell_words
 
 
 class AuditedRuns(NamedTuple):
@@ -32,6 +32,15 @@ def people_disagree(audited: AuditedRuns) -> Iterator[Finding]:
 
 
 def favours_system(audited: AuditedRuns) -> Iterator[Finding]:
+    for name, judge in audited.audit.judges.items():
+        for leaning in judge.leanings:
+            if leaning.system and leaning.beyond_noise and leaning.judge > leaning.people:
+                own = ", its own model," if leaning.is_own_model else ""
+                yield Finding(
+                    code="favours-system",
+                    message=f"{name} favours {leaning.system}{own} more than the labels do: it gives it a win rate of "
+                    f"{percent(leaning.judge)} on the labelled pairs, where they give {percent(leaning.people)}.",
+                )
     for found in (found for found in audited.audit.favours if found.beyond_noise):
         lines = [
             f"{found.judge} favours {found.favoured}: it is {(found.difference.value or 0) * 100:.1f} points more "

@@ -1,6 +1,6 @@
 """The labelled answers of the audited runs as frames, with the weights that make them stand for the whole."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,7 +11,8 @@ from adjudication.labels.label import COPIED
 from adjudication.sampling import Answer, Population, pairs_of
 from adjudication.sampling.basis import Coverage, Sampling, reach
 from adjudication.sampling.stratified import Outcome
-from judges.runs import JudgeRecord, Verdict
+from judges.runs import JudgeRecord, Verdict, passes
+from judges.runs.preferences import SHARES, holds_pairs, lacks_score, preference_of, preferred
 
 _COLUMNS = ["answer", "run", "item", "key", "question", "group", "stratum", "drawn", "weight", "count", "people"]
 
@@ -37,6 +38,8 @@ class AuditedJudge:
 
     def score(self, run: int, answer: Answer) -> float | None:
         verdict = self.verdict(run, answer)
+        if verdict and answer.item.rival and (choice := preferred(verdict)):
+            return SHARES[choice]
         return verdict.score if verdict else None
 
     def column(self, frame: pd.DataFrame) -> "pd.Series[float]":
@@ -84,7 +87,7 @@ def _seen_by(judge: AuditedJudge, evidence: "Evidence") -> set[str]:
 def _own_verdicts(judge: AuditedJudge, evidence: "Evidence") -> set[str]:
     """The subjects whose labels were read from a score column, if that column is this judge's."""
     copied = [
-        (answer.subject.key, label.score, judge.score(run, answer))
+        (answer.subject.key, vote_of(label, answer), judge.score(run, answer))
         for run, answer in evidence.labelled
         for label in evidence.standing.get(answer.subject.key, ())
         if label.note == COPIED and run in judge.keys
@@ -101,7 +104,13 @@ class Evidence:
         names = [one.run.name for one in populations]
         self.names = [f"{name} ({n})" if names.count(name) > 1 else name for n, name in enumerate(names, 1)]
         self.outcomes: list[dict[str, Outcome | None]] = [one.outcomes(labels) for one in populations]
+        self.has_pairs = any(holds_pairs(one.run) for one in populations)
+        self.has_scores = not any(lacks_score(one.run) for one in populations)
         self.axis = populations[0].run.axis if populations else None
+
+    def kind(self, score: float) -> Hashable:
+        """Two scores agree if they are of one kind: a pass or a fail, or on a pair `a`, `b` or `tie`."""
+        return preference_of(score) if self.has_pairs else passes(score)
 
     def answers(self) -> Iterator[tuple[int, Answer]]:
         """Every answer, with its run's number."""
@@ -178,6 +187,11 @@ class Evidence:
         """Where no item has a label for each of its seeds, those with a label for some still show agreement."""
         ids = {answer.item.id for number, answer in self.labelled if number == run}
         return [(len(ids), sorted(ids))]
+
+
+def vote_of(label: Label, answer: Answer) -> float | None:
+    """The score that a label gives the item's own answer. On a pair, the label names a side as raters see them."""
+    return 1 - label.score if label.score is not None and answer.subject.is_turned else label.score
 
 
 def _seed(answer: Answer) -> str:

@@ -1,27 +1,25 @@
 """Whether a judge can be trusted: its two error rates against a limit."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 from statistics import NormalDist
-from typing import Literal, NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from adjudication.auditing.agreement import FEW_ITEMS
+from adjudication.auditing.agreement import FEW_ITEMS, Error, mistakes, open_to_errors
 from adjudication.auditing.evidence import AuditedJudge, Evidence
 from adjudication.auditing.results import Agreement, Fitness, WorseCategory
 from judges.result import Figure, Interval
 from judges.runs import passes
+from judges.runs.preferences import SHARES
 from judges.scoring.scores import Fit
 from judges.stats import Z, wilson
 from judges.stats.intervals import newcombe
 from judges.wording import count, listing, percent, quoted
-
-Error = Literal["false_accept", "false_reject"]
 
 _ERRORS: tuple[Error, ...] = ("false_accept", "false_reject")
 _NEAREST = 0.01
@@ -82,9 +80,9 @@ class FitnessTest:
         result.needed = max(result.needed, min(wanted))
 
     def _decide(self, result: Fitness, judge: AuditedJudge, found: Agreement, frame: pd.DataFrame) -> None:
-        rates = list(_rates(found))
-        for rate in rates:
-            setattr(result, rate.error, Figure(value=rate.value, interval=rate.interval))
+        for error in get_args(Error):
+            setattr(result, error, Figure(value=getattr(found, error), interval=found.intervals.get(error)))
+        rates = _rates(found, self.limit)
         result.fit = decide(found, self.limit)
         unjudged = self._unjudged(judge, result.runs)
         hides_errors = result.fit == "fit" and _could_pass_the_limit(frame, unjudged, self.limit)
@@ -133,6 +131,9 @@ class FitnessTest:
         return "wrong answers" if error == "false_accept" else "right answers"
 
     def _mistake(self, error: Error, rate: float) -> str:
+        if self.evidence.has_pairs:
+            side = {"missed": "", "false_accept": " for the first answer", "false_reject": " for the second answer"}
+            return f"misses {rate * 100:.0f} of every 100 labelled preferences{side[error]}"
         verb = "passes" if error == "false_accept" else "fails"
         return f"{verb} {rate * 100:.0f} of every 100 {self._answers(error)}"
 
@@ -140,13 +141,16 @@ class FitnessTest:
         return " and ".join(self._mistake(rate.error, rate.value) for rate in rates)
 
     def _doubt(self, rates: list[_Rate]) -> str:
-        if unknown := [error for error in _ERRORS if all(rate.error != error for rate in rates)]:
+        if self.evidence.has_pairs and not rates:
+            return "the labels are all ties, so they have no preference to test it on"
+        unknown = [error for error in _ERRORS if all(rate.error != error for rate in rates)]
+        if unknown and not self.evidence.has_pairs:
             return f"the labels have no {' and no '.join(map(self._answers, unknown))} to test it on"
         doubtful = max(rates, key=lambda rate: max(rate.interval))
         low, high = doubtful.interval
-        which = "first" if doubtful.error == "false_accept" else "second"
+        which = "that" if len(rates) == 1 else f"the {('first', 'second', 'third')[rates.index(doubtful)]}"
         return (
-            f"it {self._errs(rates)}, but the {which} figure could be anywhere from {self._near(low)} to "
+            f"it {self._errs(rates)}, but {which} figure could be anywhere from {self._near(low)} to "
             f"{self._near(high)}, and the limit is {self._limit}"
         )
 
@@ -166,7 +170,7 @@ class FitnessTest:
         """If the rates stay as they are. One rate past the limit is enough to decide; within it, both must be sure."""
         past = [self._growth(rate) for rate in rates if rate.value > self.limit]
         growth = min(past) if past else max(map(self._growth, rates), default=1.0)
-        if not past and len(rates) < len(_ERRORS):
+        if not past and not _are_complete(rates):
             return _rounded(max(labels * (growth - 1), self._labels_for_a_first_verdict(judge) - labels, labels / 2))
         return _rounded(labels * (growth - 1))
 
@@ -181,31 +185,46 @@ class FitnessTest:
     def _labels_for_a_first_verdict(self, judge: AuditedJudge) -> int:
         """Enough of the rarer kind of answer, by the judge's own verdicts, to clear one that errs a fourth as often."""
         scores = [score for run, answer in self.evidence.answers() if (score := judge.score(run, answer)) is not None]
+        if self.evidence.has_pairs:
+            decided = (sum(score != SHARES["tie"] for score in scores) + 1) / (len(scores) + 2)
+            return _rounded(_size_for(self.limit / 4, self.limit) / max(decided, 0.5))
         passed = (sum(map(passes, scores)) + 1) / (len(scores) + 2)
         return _rounded(_size_for(self.limit / 4, self.limit) / min(passed, 1 - passed))
 
 
 def decide(found: Agreement, limit: float) -> Fit:
     """From the labels of a sample."""
-    rates = list(_rates(found))
+    rates = _rates(found, limit)
     if any(min(rate.interval) > limit for rate in rates):
         return "unfit"
-    is_within = len(rates) == len(_ERRORS) and all(max(rate.interval) <= limit for rate in rates)
+    is_within = _are_complete(rates) and all(max(rate.interval) <= limit for rate in rates)
     return "fit" if is_within else "undecided"
 
 
 def _could_pass_the_limit(judged: pd.DataFrame, unjudged: pd.DataFrame, limit: float) -> bool:
     """Whether an error rate would be past it if every missing verdict were a mistake."""
     frame = pd.concat([judged.dropna(subset="people"), unjudged])
-    is_right, weights = passes(frame["people"]), frame["weight"] * frame["count"]
-    is_mistake = frame["judge"].isna() | (passes(frame["judge"]) != is_right)
-    return any(weights[is_mistake & kind].sum() > limit * weights[kind].sum() for kind in (is_right, ~is_right))
+    weights, is_mistake = frame["weight"] * frame["count"], mistakes(frame)
+    return any(
+        weights[is_mistake & rows].sum() > limit * weights[rows].sum() for rows in open_to_errors(frame).values()
+    )
 
 
-def _rates(found: Agreement) -> Iterator[_Rate]:
-    for error in _ERRORS:
-        if (value := getattr(found, error)) is not None and (interval := found.intervals.get(error)):
-            yield _Rate(error, value, interval)
+def _rates(found: Agreement, limit: float) -> list[_Rate]:
+    """Those that decide. Pairs have one rate, but a judge may not hide behind it that it misses one side's wins."""
+    rates = [
+        _Rate(error, value, interval)
+        for error in get_args(Error)
+        if (value := getattr(found, error)) is not None and (interval := found.intervals.get(error))
+    ]
+    if found.missed is None:
+        return rates
+    return [rate for rate in rates if rate.error == "missed" or found.missed <= limit < rate.value]
+
+
+def _are_complete(rates: list[_Rate]) -> bool:
+    errors = {rate.error for rate in rates}
+    return "missed" in errors or errors == set(_ERRORS)
 
 
 def _size_for(rate: float, end: float) -> float:
@@ -234,13 +253,13 @@ def _worse_category(frame: pd.DataFrame) -> WorseCategory | None:
     names = frame["category"].dropna().unique()
     if len(names) < 2:
         return None
-    critical = NormalDist().inv_cdf(1 - _BY_LUCK / (len(names) * len(_ERRORS)))
-    is_right, weights = passes(frame["people"].to_numpy()), (frame["weight"] * frame["count"]).to_numpy()
-    is_mistake, questions = passes(frame["judge"].to_numpy()) != is_right, pd.factorize(frame["question"])[0]
+    errors, weights = open_to_errors(frame), (frame["weight"] * frame["count"]).to_numpy()
+    critical = NormalDist().inv_cdf(1 - _BY_LUCK / (len(names) * len(errors)))
+    is_mistake, (questions, _) = mistakes(frame).to_numpy(), pd.factorize(frame["question"])
 
     def rate_of(error: Error, is_in_part: NDArray[np.bool_]) -> _Rate | None:
         """With Wilson's interval on Kish's effective size, in which all the answers to one question count as one."""
-        rows = is_in_part & (is_right == (error == "false_reject"))
+        rows = is_in_part & errors[error].to_numpy()
         by_question = np.bincount(questions[rows], weights[rows])
         if np.count_nonzero(by_question) < FEW_ITEMS:
             return None
@@ -248,7 +267,7 @@ def _worse_category(frame: pd.DataFrame) -> WorseCategory | None:
         return _Rate(error, rate, wilson(rate, float(by_question.sum() ** 2 / (by_question**2).sum()), critical))
 
     worst, longest_lead = None, 0.0
-    for name, error in product(names, _ERRORS):
+    for name, error in product(names, errors):
         is_inside = (frame["category"] == name).to_numpy()
         inside, outside = rate_of(error, is_inside), rate_of(error, ~is_inside)
         if inside and outside:

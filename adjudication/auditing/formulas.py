@@ -4,8 +4,10 @@ A figure that is undefined comes out as NaN.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from judges.runs import passes
+from judges.runs.preferences import SHARES
 from judges.stats import Floats
 
 _NOTHING = 1e-12
@@ -29,6 +31,32 @@ def pass_fail(judge: Floats, people: Floats, weights: Floats) -> dict[str, Float
         "false_accept": false_accepts / _unless_zero(people_fail),
         "false_reject": false_rejects / _unless_zero(people_pass),
         "leniency": weights @ np.nan_to_num(judge - people) / total,
+    }
+
+
+def preferences(judge: Floats, people: Floats, weights: Floats) -> dict[str, Floats]:
+    """Over the three choices on a pair: 0 for the first answer, a half for a tie, and 1 for the second."""
+    given = ~np.isnan(judge)
+    judge, people, weights = judge[given], people[given], weights[:, given]
+    total, is_mistake = weights.sum(axis=1), judge != people
+    judges, peoples = (
+        np.array([weights @ (side == share) for share in SHARES.values()]) / total for side in (judge, people)
+    )
+    differing = weights @ is_mistake / total
+    mixed = 1 - (((judges + peoples) / 2) ** 2).sum(axis=0)
+
+    def mistakes(among: NDArray[np.bool_]) -> Floats:
+        return np.asarray(weights @ (among & is_mistake) / _unless_zero(weights @ among))
+
+    return {
+        "agreement": 1 - differing,
+        "kappa": 1 - differing / _unless_zero(1 - (judges * peoples).sum(axis=0)),
+        "alpha": 1 - (1 - 1 / (2 * np.maximum(total, 1))) * differing / _unless_zero(mixed),
+        "ac1": 1 - differing / (1 - mixed / 2),
+        "missed": mistakes(people != SHARES["tie"]),
+        "false_accept": mistakes(people == SHARES["a"]),
+        "false_reject": mistakes(people == SHARES["b"]),
+        "leniency": weights @ (judge - people) / total,
     }
 
 

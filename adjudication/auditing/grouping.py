@@ -10,7 +10,7 @@ from adjudication.auditing.resampling import Statistics
 from judges.result import Interval
 from judges.stats import t_critical, wilson
 
-SHARES = ("agreement", "false_accept", "false_reject")
+SHARES = ("agreement", "missed", "false_accept", "false_reject")
 
 
 def group_intervals(

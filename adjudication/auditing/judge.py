@@ -10,11 +10,12 @@ import pandas as pd
 from adjudication.auditing.agreement import FEW_ITEMS, agreement, grade_agreement, in_grades, is_on_another_scale
 from adjudication.auditing.evidence import AuditedJudge, Evidence
 from adjudication.auditing.fitness import FitnessTest, decide
+from adjudication.auditing.leanings import leanings
 from adjudication.auditing.raters import RaterPool
 from adjudication.auditing.results import Agreement, AxisAudit, Disagreement, Fitness, JudgeAudit, SystemAudit
 from adjudication.labels import Consensus
 from adjudication.sampling import Answer
-from judges.runs import Item, Verdict, passes
+from judges.runs import Item, Verdict
 from judges.runs.grouping import natural_order
 from judges.text import words
 
@@ -52,9 +53,12 @@ class JudgeAuditor:
             copied=judge.copied,
             labelled_only=judge.labelled_only,
         )
+        if self._evidence.has_pairs and sampled:
+            result.leanings = leanings(judge, frame)
         if self._details:
             described = frame.join(self._wording)
-            result.matches, result.lengths = _split(described, "match"), _split(described, "length")
+            if not self._evidence.has_pairs:
+                result.matches, result.lengths = _split(described, "match"), _split(described, "length")
             result.as_rater = self._panel.as_rater(judge)
             if not (axis := self._evidence.axis) or not is_on_another_scale(in_grades(frame, axis), axis):
                 result.replacement = self._panel.replacement(judge, self._epsilon)
@@ -117,11 +121,11 @@ class JudgeAuditor:
 
     def _disagreements(self, judge: AuditedJudge) -> Iterator[Disagreement]:
         """Among all labelled answers, those that the sample has not reached too."""
-        axis = self._evidence.axis
+        axis, kind = self._evidence.axis, self._evidence.kind
         for run, answer in self._evidence.labelled:
             verdict, people = judge.verdict(run, answer), self._evidence.labels.consensus(answer.subject)
-            own, theirs = verdict.score if verdict else None, people.score if people else None
-            if verdict and people and own is not None and theirs is not None and passes(own) != passes(theirs):
+            own, theirs = judge.score(run, answer), people.score if people else None
+            if verdict and people and own is not None and theirs is not None and kind(own) != kind(theirs):
                 yield _disagreement(answer, verdict, people, axis.name if axis else None, own, theirs)
 
 
@@ -149,10 +153,10 @@ def _disagreement(
         axis=axis,
         judge=judge,
         people=people,
-        decision=consensus.decision,
+        decision=None if item.rival else consensus.decision,
         model_labelled=consensus.model_labelled,
         excerpt=consensus.excerpt,
-        span=consensus.span,
+        span=None if item.rival else consensus.span,
         reason=consensus.reason,
         note=consensus.note,
         judge_excerpt=span and item.text[span[0] : span[1]],
@@ -162,4 +166,5 @@ def _disagreement(
         messages=item.messages,
         references=item.references,
         answer=item.text,
+        rival=item.rival.text if item.rival else None,
     )

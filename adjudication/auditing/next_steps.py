@@ -32,7 +32,11 @@ def next_step(
     if is_tunable(judge.record) and all(map(records_answers, runs)) and _has_labels_to_tune(judge, evidence):
         return tuning_step(judge.record, audit)
     has_texts = all(records_answers(run) and any(item.references for item in run.items) for run in runs)
-    if has_texts and not evidence.axis and all(other.record.name.partition("@")[0] != _OFFLINE for other in others):
+    if (
+        has_texts
+        and not (evidence.axis or evidence.has_pairs)
+        and all(other.record.name.partition("@")[0] != _OFFLINE for other in others)
+    ):
         return Step.run("To try a judge that needs no key on the same labels", audit.plus("--judge", _OFFLINE))
     return Step.run("To read its mistakes", audit.plus("--show", 10))
 

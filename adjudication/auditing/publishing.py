@@ -3,6 +3,7 @@
 from adjudication.auditing.results import Audit, JudgeScore, Publication, RunAudit
 from adjudication.sampling import Estimate
 from judges.runs import Run
+from judges.runs.preferences import SECOND_ANSWER
 from judges.wording import count, listing, percent, percent_range
 
 _BEST_FIRST = ("fit", "undecided", "unfit")
@@ -47,12 +48,16 @@ def _scores(
     if audit.axis:
         axis = f" for {audit.axis.name}{', where lower is better,' if audit.axis.better == 'lower' else ''}"
     kind = "95% interval by group" if found.has_groups else "95% interval"
-    items = count(size, "item")
+    items = count(size, "pair" if audit.of_pairs else "item")
     if run.source.where:
         items += f" where {listing(run.source.where, 99)}"
     if found.bad_items:
         items += f", leaving out {len(found.bad_items):,} with a faulty reference"
-    return f"{name} scores {percent(score)} ({kind} {percent_range(interval)}){axis} on {items}"
+    claim = f"{name} scores {percent(score)}"
+    if found.win_rate_of:
+        name = found.win_rate_of.capitalize() if found.win_rate_of == SECOND_ANSWER else found.win_rate_of
+        claim = f"{name} has a win rate of {percent(score)} against {found.win_rate_against}"
+    return f"{claim} ({kind} {percent_range(interval)}){axis} on {items}"
 
 
 def _labels(audit: Audit, run: RunAudit, people: Estimate) -> str:

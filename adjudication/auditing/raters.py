@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from statistics import NormalDist, fmean, pstdev
+from typing import Literal
 
 import krippendorff
 import numpy as np
 import pandas as pd
 
-from adjudication.auditing.agreement import FEW_ITEMS, PRIOR, Level, agreement, grade_agreement, statistics_of
-from adjudication.auditing.evidence import AuditedJudge, Evidence
+from adjudication.auditing.agreement import FEW_ITEMS, PRIOR, Level, agreement, grade_agreement, level_of, statistics_of
+from adjudication.auditing.evidence import AuditedJudge, Evidence, vote_of
 from adjudication.auditing.replacement import replacement
 from adjudication.auditing.resampling import cells_of, intervals, observed, resampled, weights_of
 from adjudication.auditing.results import Agreement, AsRater, AxisAgreement, Rater, RaterAlpha, Raters, Replacement
@@ -45,8 +46,8 @@ class RaterPool:
         disputes = [dispute.subject.id for dispute in found if dispute.state == "open"]
         return Raters(
             **dict(_alpha(among, None)),
-            agreement=_mean(among, [_pair_agreement(votes) for votes in among["votes"]]),
-            axes={axis.name: _alpha(among, axis)} if axis and self._counts else {},
+            agreement=_mean(among, [self._pair_agreement(votes) for votes in among["votes"]]),
+            axes={axis.name: _alpha(among, axis)} if axis and self._counts and not self._evidence.has_pairs else {},
             each={name: self._rater(name, details=details) for name in sorted(self._counts)},
             disputes=list(dict.fromkeys(disputes)),
             open_disputes=len(disputes),
@@ -57,9 +58,9 @@ class RaterPool:
         frame = frame.assign(score=judge.column(frame)).dropna(subset="score")
         if frame.empty:
             return None
-        rows = zip(frame["score"], frame["votes"], strict=True)
-        frame["judge"] = [fmean(passes(score) == passes(vote) for vote in votes) for score, votes in rows]
-        frame["people"] = [_pair_agreement(votes) for votes in frame["votes"]]
+        kind, rows = self._evidence.kind, zip(frame["score"], frame["votes"], strict=True)
+        frame["judge"] = [fmean(kind(score) == kind(vote) for vote in votes) for score, votes in rows]
+        frame["people"] = [self._pair_agreement(votes) for votes in frame["votes"]]
         cells, items = cells_of(frame, ["judge", "people"]), frame["item"].nunique()
         figures = observed(cells, _means)
         limits = intervals(figures, resampled(cells, _means)) if items >= FEW_ITEMS else {}
@@ -70,13 +71,20 @@ class RaterPool:
         frame = self._votes.assign(score=judge.column(self._votes)).dropna(subset="score").drop_duplicates("key")
         votes = [{name: vote for name, vote in own.items() if name in self._peers} for own in frame["by_rater"]]
         judged = list(zip(frame["score"], votes, frame["weight"], strict=True))
-        return replacement(judged, epsilon, graded=self._evidence.is_graded)
+        return replacement(judged, epsilon, kind=None if self._evidence.is_graded else self._evidence.kind)
+
+    def _pair_agreement(self, votes: list[float]) -> float:
+        return fmean(first == second for first, second in combinations(map(self._evidence.kind, votes), 2))
 
     def _with_votes(self, frame: pd.DataFrame) -> pd.DataFrame:
         standing = self._evidence.standing
         votes = [
-            {one.rater: one.score for one in standing.get(key, ()) if one.score is not None and not one.settles}
-            for key in frame["key"]
+            {
+                one.rater: vote_of(one, answer)
+                for one in standing.get(key, ())
+                if one.score is not None and not one.settles
+            }
+            for key, answer in zip(frame["key"], frame["answer"], strict=True)
         ]
         # An answer that several runs gave was still labelled only once.
         places = Counter(answer.subject.key for _, answer in self._evidence.answers())
@@ -107,7 +115,7 @@ class RaterPool:
         spreads: dict[bool, list[float]] = {True: [], False: []}
         for own in self._votes.drop_duplicates("key")["by_rater"]:
             rest = [vote for who, vote in own.items() if who != name and who in self._peers]
-            rest = rest if self._evidence.is_graded else list(map(passes, rest))
+            rest = rest if self._evidence.is_graded or self._evidence.has_pairs else list(map(passes, rest))
             if len(rest) > 1:
                 spreads[name in own].append(max(rest) - min(rest))
         asked, others = spreads[True], spreads[False]
@@ -134,19 +142,20 @@ class RaterPool:
 
 
 def _alpha(frame: pd.DataFrame, axis: Axis | None) -> RaterAlpha:
-    """Of the grades on an axis's scale, or with no axis of the passes and fails."""
-    level: Level = "ordinal" if axis else "nominal"
+    """Of the grades on an axis's scale, or with no axis of the decisions."""
+    level: Level = "ordinal" if axis else level_of(frame)
     items = frame["item"].nunique()
     if items < 2:
         return RaterAlpha(items=items, note="Fewer than two items have two raters, so their alpha is undefined.")
-    units = [[round(axis.grade(vote), 2) if axis else passes(vote) for vote in votes] for votes in frame["votes"]]
+    kind = float if level == "preference" else passes
+    units = [[round(axis.grade(vote), 2) if axis else kind(vote) for vote in votes] for votes in frame["votes"]]
     cells, statistics = cells_of(_pairs(frame, units), ["judge", "people"]), statistics_of(level)
     value = observed(cells, statistics)["alpha"]
     if value is None:
         return RaterAlpha(items=items, note="The raters gave every item the same label, so their alpha is undefined.")
     exact = _krippendorff(units, weights_of(frame), level)
     value = value if exact is None else exact
-    variants = resampled(cells, statistics, PRIOR if level == "nominal" else 0)
+    variants = resampled(cells, statistics, 0 if level == "ordinal" else PRIOR)
     interval = intervals({"alpha": value}, variants).get("alpha") if items >= FEW_ITEMS else None
     return RaterAlpha(items=items, alpha=value, interval=interval)
 
@@ -159,10 +168,6 @@ def _pairs(frame: pd.DataFrame, units: Sequence[Sequence[float]]) -> pd.DataFram
     rows = frame.assign(count=frame["count"] / numbers, weight=frame["weight"] * sizes / 2)
     judge, people = zip(*pairs, strict=True)
     return rows.loc[rows.index.repeat(numbers)].assign(judge=list(judge), people=list(people))
-
-
-def _pair_agreement(votes: list[float]) -> float:
-    return fmean(passes(first) == passes(second) for first, second in combinations(votes, 2))
 
 
 def _mean(frame: pd.DataFrame, values: list[float]) -> float | None:
@@ -189,4 +194,5 @@ def _krippendorff(units: Sequence[Sequence[float]], weights: Floats, level: Leve
     if len(domain) < 2 or repeats.sum() * len(domain) ** 2 > _LARGEST_TABLE:
         return None
     counts = np.repeat([[tally[value] for value in domain] for tally in map(Counter, kinds)], repeats, axis=0)
-    return float(krippendorff.alpha(value_counts=counts, value_domain=domain, level_of_measurement=level))
+    measure: Literal["nominal", "ordinal"] = "ordinal" if level == "ordinal" else "nominal"
+    return float(krippendorff.alpha(value_counts=counts, value_domain=domain, level_of_measurement=measure))

@@ -1,15 +1,16 @@
 """The alternative annotator test (Calderon, Reichart and Dror, 2025): whether a judge can stand in for a rater."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from statistics import fmean
 
 import numpy as np
 
 from adjudication.auditing.results import Replacement
-from judges.runs import passes
 from judges.stats import ALPHA, Floats, t_tail
 from judges.wording import count, listing
+
+_Kind = Callable[[float], Hashable]
 
 _FEWEST_RATERS = 3
 _FEWEST_ITEMS = 30
@@ -17,14 +18,17 @@ _ROUNDING = 1e-9
 
 
 def replacement(
-    judged: Sequence[tuple[float, Mapping[str, float], float]], epsilon: float, *, graded: bool
+    judged: Sequence[tuple[float, Mapping[str, float], float]], epsilon: float, *, kind: _Kind | None
 ) -> Replacement:
-    """`judged` has the judge's score, the raters' votes and the sampling weight of each answer."""
+    """`judged` has the judge's score, the raters' votes and the sampling weight of each answer.
+
+    Two scores agree if they are of one `kind`. With none they are grades, which may be near or far.
+    """
     duels: dict[str, list[tuple[float, float]]] = {}
     for score, votes, weight in judged:
         for name, vote in votes.items():
             if others := [other for who, other in votes.items() if who != name]:
-                duels.setdefault(name, []).append((_fit(score, others, graded) - _fit(vote, others, graded), weight))
+                duels.setdefault(name, []).append((_fit(score, others, kind) - _fit(vote, others, kind), weight))
     tested = [np.array(own).T for _, own in sorted(duels.items()) if len(own) >= _FEWEST_ITEMS]
     if len(tested) < _FEWEST_RATERS:
         have = listing([f"{name} has {len(own):,}" for name, own in sorted(duels.items())])
@@ -50,10 +54,10 @@ def discoveries(p_values: Sequence[float]) -> int:
     return max((rank for rank, p in enumerate(sorted(p_values), start=1) if p <= rank * step), default=0)
 
 
-def _fit(score: float, others: Sequence[float], graded: bool) -> float:
-    if graded:
+def _fit(score: float, others: Sequence[float], kind: _Kind | None) -> float:
+    if kind is None:
         return -math.sqrt(fmean((score - other) ** 2 for other in others))
-    return fmean(passes(score) == passes(other) for other in others)
+    return fmean(kind(score) == kind(other) for other in others)
 
 
 def _p_under(epsilon: float, values: Floats, weights: Floats) -> float:

@@ -11,8 +11,10 @@ from adjudication.sampling.basis import Basis
 from adjudication.sampling.gap import Reversal
 from judges.advice import Sentence
 from judges.findings import Finding
+from judges.ranking.strengths import Strength
 from judges.result import Figure, Interval, Names, Result
 from judges.runs import Axis, Message, Seed
+from judges.runs.preferences import Preference
 from judges.scoring.scores import AxisScore, Fit
 from judges.text import Span
 
@@ -27,7 +29,7 @@ class Confusion(Result):
 
 
 class Agreement(Result):
-    """A judge's passes and fails against people's."""
+    """A judge's passes and fails against people's; or on pairs, its choices of `a`, `b` and `tie`."""
 
     items: int = 0
     agreement: float | None = None
@@ -35,8 +37,10 @@ class Agreement(Result):
     alpha: float | None = None
     ac1: float | None = None
     false_accept: float | None = None
-    """The share of the items that people fail which the judge passes."""
+    """The share of the items that people fail which the judge passes. On pairs, `missed` among those for `a`."""
     false_reject: float | None = None
+    missed: float | None = None
+    """The share of the pairs that people decided one way, and the judge did not."""
     leniency: float | None = None
     """The judge's mean score minus people's. Where lower is better, it is people's minus the judge's."""
     spearman: float | None = None
@@ -46,6 +50,8 @@ class Agreement(Result):
     independent_intervals: dict[str, Interval] = Field(default_factory=dict)
     """In that case, the narrower ones that would hold if all answers were independent."""
     confusion: Confusion = Field(default_factory=Confusion)
+    choices: dict[Preference, dict[Preference, int]] = Field(default_factory=dict)
+    """On pairs, in place of `confusion`: for each choice of people's, how often the judge made each."""
     too_few: bool = False
     """So few of this category's items are labelled that the reports withhold its figures."""
     note: str | None = None
@@ -80,7 +86,7 @@ class Replacement(Result):
 
 class WorseCategory(Result):
     name: str
-    error: Literal["false_accept", "false_reject"]
+    error: Literal["missed", "false_accept", "false_reject"]
     rate: float
     rest: float
     """The same rate in the other categories."""
@@ -98,6 +104,7 @@ class Fitness(Result):
     labels: int
     false_accept: Figure = Figure()
     false_reject: Figure = Figure()
+    missed: Figure = Figure()
     worse: WorseCategory | None = None
     needed: int | None = None
     """About how many more labels would decide."""
@@ -152,6 +159,22 @@ class Disagreement(Result):
     messages: list[Message] = Field(default_factory=list, exclude=True)
     references: list[str] = Field(default_factory=list, exclude=True)
     answer: str = Field(default="", exclude=True)
+    rival: str | None = Field(default=None, exclude=True)
+    """In a pair, the first answer."""
+
+
+class Leaning(Result):
+    """The share of the preferences that goes to one kind of answer, with a tie as half, by a judge and by people."""
+
+    towards: Literal["first", "longer", "system"]
+    system: str | None = None
+    is_own_model: bool = False
+    pairs: int
+    judge: float
+    people: float
+    difference: Figure
+    beyond_noise: bool = False
+    """Holm's correction allows for all the judge's leanings being tested."""
 
 
 class JudgeAudit(Agreement):
@@ -165,6 +188,8 @@ class JudgeAudit(Agreement):
     lengths: dict[str, Agreement] = Field(default_factory=dict)
     axes: dict[str, AxisAudit] = Field(default_factory=dict)
     systems: dict[str, SystemAudit] = Field(default_factory=dict)
+    leanings: list[Leaning] = Field(default_factory=list)
+    """On pairs, from labels that are complete or a sample."""
     as_rater: AsRater | None = None
     replacement: Replacement | None = None
     disagreements: list[Disagreement] = Field(default_factory=list)
@@ -298,6 +323,11 @@ class RunAudit(Result):
     estimate: Estimate | None = None
     """The score that people would give. `None` unless the labels are complete or a sample."""
     scores: dict[str, JudgeScore] = Field(default_factory=dict)
+    win_rate_of: str | None = None
+    win_rate_against: str | None = None
+    strengths: list[Strength] = Field(default_factory=list)
+    """Where systems met in pairs: their ranking by people, from labels that are complete or a sample."""
+    strengths_by_judge: dict[str, list[Strength]] = Field(default_factory=dict)
     bad_items: list[str] = Field(default_factory=list)
     sheets: list[str] = Field(default_factory=list)
     """The raters whose sheets are out, with items that the sample is waiting for."""
@@ -326,6 +356,7 @@ class Audit(Result):
     """The verdict on each judge, on each axis that it judges."""
     scorecard: dict[str, AxisRow] = Field(default_factory=dict)
     runs: list[RunAudit]
+    of_pairs: bool = False
     half: Half | None = None
     labels: LabelCounts
     model_labelled: bool

@@ -16,6 +16,7 @@ from judges.comparing.gaps import paired_gap, scored_pairs
 from judges.result import Figure
 from judges.runs import Item
 from judges.runs.pairing import mean_score, pair_items
+from judges.runs.preferences import lacks_score
 from judges.scoring.tally import by_category
 from judges.stats import group_interval, mean, score_interval
 
@@ -31,7 +32,8 @@ def audit_run(
     population, labels, coverage = evidence.populations[number], evidence.labels, evidence.coverages[number]
     outcomes, bad, name = evidence.outcomes[number], labels.bad_items(population.run), evidence.names[number]
     labelled = {answer.item.id for run, answer in evidence.labelled if run == number} - bad
-    estimate = full_estimate(population, coverage, outcomes, precision)
+    has_score = not lacks_score(population.run)
+    estimate = full_estimate(population, coverage, outcomes, precision) if has_score else None
     table = _ScoreTable(population, bad, estimate, SampledItems.of(population, coverage, outcomes))
     groups = {item.group or (item.id,) for item in population.run.items}
     return RunAudit(
@@ -44,7 +46,7 @@ def audit_run(
         scores={
             judge.name: table.column(judge, judge.keys[number], audits[judge.name].systems[name])
             for judge in judges
-            if number in judge.keys
+            if number in judge.keys and has_score
         },
         bad_items=sorted(bad),
         has_groups=1 < len(groups) < len(population.answers),

@@ -6,12 +6,20 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from adjudication.auditing.agreement import FEW_ITEMS, Level, agreement, grade_agreement, in_grades, statistics_of
+from adjudication.auditing.agreement import (
+    FEW_ITEMS,
+    Level,
+    agreement,
+    grade_agreement,
+    in_grades,
+    level_of,
+    statistics_of,
+)
 from adjudication.auditing.evidence import AuditedJudge, Evidence
 from adjudication.auditing.resampling import cells_of, intervals, observed, resampled
 from adjudication.auditing.results import Agreement, AxisAgreement, Contrast, JudgeAudit, JudgePair
 from judges.result import Figure
-from judges.runs import Axis, passes
+from judges.runs import Axis
 from judges.stats import ALPHA, Floats, holm
 
 # With a whole imagined label each way, a few lopsided items are judged as McNemar's test would judge them.
@@ -48,12 +56,12 @@ def between_judges(evidence: Evidence, judges: Sequence[AuditedJudge]) -> list[J
         sides = frame.assign(judge=columns[first.name], people=columns[second.name]).dropna()
         found = agreement(sides)
         figures = found.model_dump(include={"items", "agreement", "kappa", "leniency"})
-        one_sided = found.items and any(passes(sides[side]).nunique() == 1 for side in ("judge", "people"))
+        one_sided = found.items and any(sides[side].map(evidence.kind).nunique() == 1 for side in ("judge", "people"))
         pairs.append(
             JudgePair(
                 judges=(first.name, second.name),
                 **figures,
-                note="One of them gave only passes or only fails, so kappa is 0 or undefined." if one_sided else None,
+                note="One of them always gave the same verdict, so kappa is 0 or undefined." if one_sided else None,
                 intervals={name: interval for name, interval in found.intervals.items() if name in figures},
                 axes=grade_agreement(sides, evidence.axis),
             )
@@ -87,7 +95,7 @@ def _figure(decisions: Agreement, grades: Mapping[str, AxisAgreement], measure: 
 
 def _contrast(evidence: Evidence, closest: AuditedJudge, other: AuditedJudge, measure: str) -> tuple[Contrast, float]:
     frame, axis = evidence.frame, evidence.axis
-    level: Level = "ordinal" if measure == "alpha" else "nominal"
+    level: Level = "ordinal" if measure == "alpha" else level_of(frame)
 
     def difference(cells: pd.DataFrame, weights: Floats) -> Mapping[str, Floats]:
         first, second = (statistics_of(level, column)(cells, weights)[measure] for column in ("closest", "other"))

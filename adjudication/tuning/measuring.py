@@ -66,8 +66,8 @@ def held_out(test: Material, judges: Sequence[Judge], verdicts: Sequence[Verdict
     parent, candidate = (_standing(test, *side, paired, settings) for side in zip(judges, verdicts, strict=True))
     return HeldOut(
         items=parent.items,
-        before=_agreement(before, paired),
-        after=_agreement(after, paired),
+        before=parent.agreement or 0.0,
+        after=candidate.agreement or 0.0,
         lead=found.value,
         interval=(low, high),
         beyond_noise=low > 0,
@@ -78,10 +78,6 @@ def held_out(test: Material, judges: Sequence[Judge], verdicts: Sequence[Verdict
         parent=parent,
         candidate=candidate,
     )
-
-
-def _agreement(verdicts: Verdicts, labelled: Sequence[Labelled]) -> float:
-    return fmean([bool(one.agrees(verdicts[one])) for one in labelled], [one.weight for one in labelled])
 
 
 def labels_needed(found: Difference, sought: float, items: int) -> int:

@@ -89,7 +89,7 @@ CHECKS = (
     Check(
         "favours-system",
         _JUDGE,
-        "An audited judge is more lenient on one run than on another, beyond noise.",
+        "An audited judge is more lenient on one run than on another, or prefers a system more than people do.",
         audit="adjudication.auditing.checks:favours_system",
     ),
     Check(

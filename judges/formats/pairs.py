@@ -76,6 +76,8 @@ def recognises(document: object) -> bool:
     if "winner" in found:
         return {"answer_a", "answer_b"} <= found.keys() or {"system_a", "system_b"} <= found.keys()
     others = [fold(name) for name in first if name not in found.values()]
+    if key_for("answer", first) or any(name.endswith(" c") for name in others):
+        return False  # They are a quiz's options.
     has_own_columns = any("a" in name.split() for name in others) and any("b" in name.split() for name in others)
     return {"answer_a", "answer_b"} <= found.keys() and not has_own_columns
 

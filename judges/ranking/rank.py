@@ -13,6 +13,7 @@ from judges.ranking.checks import differences, of_each_system
 from judges.ranking.conditions import divided, grouped, kept_apart, name_conditions
 from judges.ranking.ranking import Effect, RankedSystems, Ranking, Standing, Trend
 from judges.ranking.systems import System, gap_between, is_self_reported, paired_differences, shared_scores, systems_of
+from judges.ranking.tournament import add_strengths, is_tournament, tournament
 from judges.ranking.trend import in_order, trend
 from judges.runs import Run
 from judges.runs.axes import as_recorded, main_axis_of, under_chosen_axis, unknown_direction
@@ -39,6 +40,13 @@ def rank(
     With `across`, that key's values are compared in place of the systems, and `baseline` is one of them.
     """
     runs = _judged(runs, judge)
+    if is_tournament(runs):
+        if baseline or within or across:
+            raise InputError(
+                "systems that met in pairs are ranked all together, with no --baseline, --within or --across.",
+                fix="To rank them on a part of the pairs, use --where.",
+            )
+        return tournament(runs)
     groupings = list(dict.fromkeys([within] if isinstance(within, str) else within or ()))
     keys = list(map(key_of, groupings))
     if across in keys:
@@ -77,6 +85,8 @@ def rank(
         by_judge=_by_judge(measured),
         effects=effects((b, a) if baselines.get(a) is b else (a, b) for a, b in pairs),
     )
+    if any(map(baseline_of, runs)):
+        add_strengths(result.systems, runs)
     own = of_each_system({system: scores[system] for group in groups for system in group})
     result.findings = gather("ranking", RankedSystems(result, groups), own, of_pairs=any(map(baseline_of, runs)))
     return as_recorded(result, runs[0]) if runs else result

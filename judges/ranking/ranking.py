@@ -22,6 +22,11 @@ class Standing(Result):
     win_rate_against: str | None = None
     interval: Interval | None
     group_interval: Interval | None = None
+    strength: float | None = None
+    """Where it was judged in pairs: Bradley and Terry's, in logits around the mean."""
+    strength_interval: Interval | None = None
+    league: int | None = None
+    """Its ranks are among the systems of this number, which met through some chain of pairs."""
     macro: float | None = None
     """The mean over its categories."""
     axes: dict[str, float] = {}
@@ -125,6 +130,11 @@ class Ranking(Result):
     baselines: list[BaselineGap] = []
     by_judge: dict[str, dict[str, float]] = {}
     """With several judges: each one's score for each system."""
+    by_strength: bool = False
+    """The systems met each other in pairs, and stand in the order of their strengths."""
+    has_prior: bool = False
+    """Some of them never lost to the rest, so one tie is imagined between each two that met."""
+    strengths_by_judge: dict[str, dict[str, float]] = {}
     effects: list[Effect] = []
     findings: list[Finding] = []
 

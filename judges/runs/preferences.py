@@ -119,6 +119,11 @@ def lacks_score(run: Run) -> bool:
     return holds_pairs(run) and not has_win_rate(run)
 
 
+def contender_of(run: Run) -> str | None:
+    """Whose win rate the run's score is, if it has one."""
+    return (run.items[0].system or SECOND_ANSWER) if has_win_rate(run) else None
+
+
 def baseline_of(run: Run) -> str | None:
     """What the run's win rate is against, if it has one."""
     if not has_win_rate(run):

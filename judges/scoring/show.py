@@ -9,7 +9,7 @@ from judges.probes.growth import growth
 from judges.runs import ABSTENTION, Run
 from judges.runs.axes import as_recorded, axis_names, find_axis, under_axis, under_chosen_axis
 from judges.runs.keys import has_key, unknown_key
-from judges.runs.preferences import SECOND_ANSWER, baseline_of, has_win_rate, holds_pairs, lacks_score
+from judges.runs.preferences import baseline_of, contender_of, holds_pairs, lacks_score
 from judges.scoring.checks.minimum import below_minimum
 from judges.scoring.checks.run import self_judged, unjudged_items
 from judges.scoring.habits import habits_of
@@ -131,7 +131,7 @@ def _by_verdicts(
         else whole.score,
         axis=run.axis,
         own_scale=OwnScale.of(as_recorded(whole, run).score, run.judge),
-        win_rate_of=(run.items[0].system or SECOND_ANSWER) if has_win_rate(run) else None,
+        win_rate_of=contender_of(run),
         win_rate_against=baseline_of(run),
         preference=habits_of(run) if holds_pairs(run) else None,
         judge=JudgeName.of(run.judge),

@@ -1,13 +1,14 @@
-"""Preferences between two answers give a win rate, and nothing that needs a verdict on one answer."""
+"""The files of AlpacaEval and Arena-Hard, whose pairs give a win rate."""
 
 import json
+import math
 import re
 from pathlib import Path
 
 import pytest
 
-import adjudication
 import judges
+from judges.formats.native import FORMAT
 
 
 def alpaca(name, preferences, baseline="base"):
@@ -42,7 +43,7 @@ def test_arena_hard_takes_both_orders_and_says_how_often_they_differ():
     assert (scores.judged, scores.score) == (4, (1 + 0.5 + 0.25 + 0) / 4)
     [flips] = [finding for finding in scores.findings if finding.code == "position-flips"]
     assert flips.items == ["q1", "q2"]
-    assert "2 of 4 items (50.0%): towards the answer shown first in 1, and the second in 1" in flips.message
+    assert "2 of 4 pairs (50.0%): towards the answer shown first in 1, and the second in 1" in flips.message
     assert any("55.0%" in note for note in scores.notes)
 
 
@@ -55,42 +56,28 @@ def test_win_rates_come_with_no_advice_that_would_be_refused(cli, command):
     paths = alpaca("a", [1] * 12 + [None]), alpaca("b", [2] * 12 + [1])
     said = cli(command, *paths[: 1 if command == "show" else 2])
     assert (said.status, "win rate" in said.text) == (0, True)
-    assert not re.search("--judge|judges (rescore|review)", said.text)
+    assert not re.search("--judge (offline|verbatim)", said.text)
 
 
-@pytest.mark.parametrize("command", ["compare", "rank"])
-def test_win_rates_against_other_baselines_or_beside_scores_are_refused(cli, command):
+def test_win_rates_against_other_baselines_or_beside_scores_are_not_compared(cli):
     Path("plain.json").write_text(json.dumps([{"question": "q0", "answer": "x", "score": 1}]))
-    for other, cause in ((alpaca("b", [2], "old"), "is against old"), ("plain.json", "each answer by itself")):
+    for command, other, cause in (
+        ("compare", alpaca("b", [2], "old"), "is against old"),
+        ("compare", "plain.json", "each answer by itself"),
+        ("rank", "plain.json", "each answer by itself"),
+    ):
         refused = cli(command, alpaca("a", [2]), other)
         assert (refused.status, cause in refused.text) == (2, True)
 
 
-@pytest.mark.parametrize(
-    "words",
-    [
-        "rescore RUN --judge offline -o out.json",
-        "show RUN --judge verbatim",
-        "stress RUN --judge offline",
-        "audit RUN",
-        "labels sheet RUN --rater ana -o sheet.xlsx",
-    ],
-)
-def test_commands_that_need_a_verdict_on_one_answer_say_so(cli, words):
-    assert cli("export", alpaca("a", [2, 1]), "-o", "native.json").status == 0
-    refused = cli(*words.replace("RUN", "native.json").split())
-    assert (refused.status, "holds preferences between two answers" in refused.text) == (2, True)
+def test_systems_that_met_one_baseline_are_ranked_by_win_rate_and_have_strengths(cli):
+    first, second = cli("rank", alpaca("a", [2, 2, 2, 1]), alpaca("b", [1, 2, 1, 2]), "--json").json["systems"]
+    assert [(one["name"], one["score"]) for one in (first, second)] == [("a", 0.75), ("b", 0.5)]
+    assert first["strength"] - second["strength"] == pytest.approx(math.log(3), abs=1e-4)
 
 
-@pytest.mark.parametrize(
-    "call",
-    [
-        lambda run: judges.rescore(run, "offline"),
-        lambda run: adjudication.audit([run], adjudication.Labels([])),
-        lambda run: adjudication.read_labels("labels.csv", [run]),
-        adjudication.draw,
-    ],
-)
-def test_the_library_refuses_them_as_the_commands_do(call, cli):
-    with pytest.raises(judges.InputError, match="holds preferences"):
-        call(judges.load_run(alpaca("a", [2, 1])))
+def test_a_win_rate_that_an_earlier_release_saved_is_a_run_of_pairs(write):
+    items = [{"id": "q", "answer": "x", "verdicts": [{"judge": "j", "score": 0.75}]}]
+    stored = {"judges": {"j": {"name": "j", "baseline": "base"}}, "primary": "j", "items": items}
+    scores = judges.show(write("old.json", {"format": FORMAT, "version": 1, "name": "old", **stored}))
+    assert (scores.score, scores.win_rate_against) == (0.75, "base")

@@ -6,8 +6,10 @@ from adjudication.auditing import Agreement, Audit, Disagreement, JudgeAudit
 from judges.advice import Command, Step
 from judges.findings import Finding
 from judges.runs import Axis, Run, passes
+from judges.runs.preferences import preference_of
 from judges.runs.run import command_for
 from judges.wording import count, percent
+from judges_app.views.audit_pairs import CHOICES, choices_table, leanings_table, ranking_tables
 from judges_app.views.audit_scores import SCORES, ScoreTables
 from judges_app.views.audit_sentences import (
     conclusion,
@@ -48,6 +50,7 @@ def audit_page(audit: Audit, runs: Sequence[Run], shown: int | None = None, comm
         scorecard,
         _scores_chart(audit, who),
         scores.first(),
+        *ranking_tables(audit),
         leniency_chart(audit),
         _other_findings(audit),
         *(disagreements if shown else ()),
@@ -58,6 +61,7 @@ def audit_page(audit: Audit, runs: Sequence[Run], shown: int | None = None, comm
     details: list[Block] = [
         *scores.of_each_run(),
         *judges_tables(title, compared, graded=bool(audit.axis and audit.axis.scale)),
+        *(table(name, judge) for name, judge in compared.items() for table in (choices_table, leanings_table)),
         Notes(list(side_by_side_lines(audit)), "Side by side"),
         Notes(list(rater_lines(audit)), "The raters"),
         *raters_tables(audit),
@@ -75,7 +79,7 @@ def audit_page(audit: Audit, runs: Sequence[Run], shown: int | None = None, comm
         facts={"Labels": f"{labels.people:,} by people, {labels.models:,} model-labelled"},
         details=details,
         about_details="agreement, the raters and each judge's mistakes" if compared else "",
-        paper_table=paper if (paper := scores.for_a_paper()).totals else scorecard,
+        paper_table=paper if (paper := scores.for_a_paper()).totals else next(ranking_tables(audit), scorecard),
     )
 
 
@@ -139,14 +143,18 @@ def leniency_chart(audit: Audit) -> Chart:
 
 def _example(judge: str, found: Disagreement, axis: Axis | None) -> Example:
     rater = "model label" if found.model_labelled else "people"
-    if axis:
+    answers = [Quote("answer", found.answer, found.span or found.judge_span)]
+    if found.rival is not None:
+        verdicts = f"{judge}: {CHOICES[preference_of(found.judge)]}, {rater}: {CHOICES[preference_of(found.people)]}"
+        answers = [Quote("first", found.rival), Quote("second", found.answer)]
+    elif axis:
         verdicts = f"{judge}: {_on_axis(found.judge, axis)}, {rater}: {_on_axis(found.people, axis)}"
     else:
         verdict = {0.0: "failed", 1.0: "passed"}.get(found.judge) or percent(found.judge)
         verdicts = f"{judge}: {verdict}, {rater}: {found.decision}"
     quotes = [
         *asked(found.question, found.references, found.messages),
-        Quote("answer", found.answer, found.span or found.judge_span),
+        *answers,
         Quote(rater, _said(found.excerpt, found.reason, found.note)),
         Quote("judge", _said(found.judge_excerpt, found.judge_reason)),
     ]

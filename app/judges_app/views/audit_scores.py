@@ -75,7 +75,7 @@ class ScoreTables:
         if estimates and columns.judges:
             sides = ["the judge's score", "the labels'" if audit.model_labelled else "people's"]
             first, second = reversed(sides) if audit.axis and audit.axis.better == "lower" else sides
-            notes.append(f"Leniency is {first} less {second}.")
+            notes.append(f"{'The excess' if audit.of_pairs else 'Leniency'} is {first} less {second}.")
         if own := columns.judges.get(_OWN_JUDGE):
             notes.append(f"The own judge is {listing([f'{judge} for {run}' for run, judge in own.items()], 99)}.")
         parts = [part for one in estimates for part in (*one.categories.values(), *one.slices.values())]
@@ -95,6 +95,8 @@ class _ScoreColumns:
     judges: Mapping[str, Mapping[str, str]]
     """For each heading, the judge that it stands for in each run."""
     has_samples: bool
+    excess: str
+    """What a judge's score less people's is called."""
 
     @staticmethod
     def of(audit: Audit, runs: Sequence[RunAudit]) -> "_ScoreColumns":
@@ -108,7 +110,8 @@ class _ScoreColumns:
         judges |= {name: {run.name: name for run in runs} for name in names if name not in taken}
         estimates = [run.estimate for run in runs if run.estimate]
         people = "model-labelled" if audit.model_labelled else "people"
-        return _ScoreColumns(people if estimates else None, judges, any(not one.complete for one in estimates))
+        has_samples, excess = any(not one.complete for one in estimates), "excess" if audit.of_pairs else "leniency"
+        return _ScoreColumns(people if estimates else None, judges, has_samples, excess)
 
     def headings(self) -> Iterator[str]:
         yield "items"
@@ -119,7 +122,7 @@ class _ScoreColumns:
         for name in self.judges:
             yield name
             if self.people:
-                yield f"{name} leniency" if len(self.judges) > 1 else "leniency"
+                yield f"{name} {self.excess}" if len(self.judges) > 1 else self.excess
 
     def cells(self, run: RunAudit, row: _Row) -> Iterator[str]:
         people = row.people or CategoryEstimate(items=0, labels=0)

@@ -7,7 +7,9 @@ from adjudication.auditing import Audit, Contrast, Fitness, JudgeAudit, Replacem
 from adjudication.auditing.results import JudgePair
 from judges.advice import Step
 from judges.result import Interval
+from judges.runs.preferences import judging_step
 from judges.wording import count, decimal_range, listing, p_value, percent, percent_range, points, points_range
+from judges_app.views.audit_pairs import leaning_lines
 from judges_app.views.conclusion import gap_sentence, reversal_sentence
 from judges_app.views.page import Conclusion, Quotation
 from judges_app.views.scorecard import axis_lines
@@ -22,9 +24,11 @@ def conclusion(audit: Audit) -> Conclusion:
     lines = list(verdict_lines(audit)) if any(run.labelled for run in audit.runs) else _without_labels(audit)
     if any(finding.code == "unlabelled-axis" for finding in audit.findings) and audit.axis:
         lines = [f"No label is on {audit.axis.name}, so its judges cannot be audited."]
-    if not audit.fitness:
+    if not audit.fitness and audit.of_pairs:
+        lines += ["No judge's verdicts are recorded.", judging_step()]
+    elif not audit.fitness:
         lines.append(Step.add("No judge's verdicts are recorded. To audit one that needs no key", "--judge", "offline"))
-    headline, *details = *lines, *map(reversal_sentence, audit.reversals)
+    headline, *details = *lines, *leaning_lines(audit), *map(reversal_sentence, audit.reversals)
     return Conclusion(headline, [*details, *axis_lines(audit.axis), *_scope_lines(audit)])
 
 

@@ -42,6 +42,7 @@ def _ratio(heading: str) -> _Column:
 
 _AGREEMENT = {"agreement": _share("agree"), "kappa": _ratio("kappa")}
 _ERRORS = {"false_accept": _share("false accept"), "false_reject": _share("false reject")}
+_MISSED = {"missed": _share("preferences missed")}
 _LENIENCY = {"leniency": _Column("leniency", points, lambda interval: points_range(interval, 0))}
 
 
@@ -50,13 +51,22 @@ def judges_tables(title: str, judges: Mapping[str, Agreement], *, graded: bool) 
     others = {"spearman": _ratio("Spearman")} if graded else {"alpha": _ratio("alpha"), "ac1": _ratio("AC1")}
     legend = f"{_INTERVALS} Kappa is agreement beyond chance: 0 is none, and 1 is perfect."
     yield _table(title, "judge", judges, _AGREEMENT | others, legend)
+    if _are_of_pairs(judges):
+        legend = "A preference is missed if the label is for one answer, and the judge chose the other or a tie."
+        yield _table("Their errors", "judge", judges, _MISSED, legend)
+        return
     legend = "False accepts are the share of the labelled fails that the judge passes, and false rejects the reverse."
     yield _table("Their errors", "judge", judges, _ERRORS, legend)
 
 
+def _are_of_pairs(parts: Mapping[str, Agreement]) -> bool:
+    return any(part.choices for part in parts.values())
+
+
 def agreement_table(title: str, heading: str, parts: Mapping[str, Agreement], *, leniency: bool = True) -> Grid:
     """Without `leniency` where the table of scores has it."""
-    table = _table(title, heading, parts, _AGREEMENT | _ERRORS | (_LENIENCY if leniency else {}))
+    errors = _MISSED if _are_of_pairs(parts) else _ERRORS | (_LENIENCY if leniency else {})
+    table = _table(title, heading, parts, _AGREEMENT | errors)
     if any(part.too_few for part in parts.values()):
         return replace(table, note=f"A row with too few labels has no figures. {table.note}".strip())
     return table
@@ -65,7 +75,7 @@ def agreement_table(title: str, heading: str, parts: Mapping[str, Agreement], *,
 def raters_tables(audit: Audit) -> Iterator[Grid]:
     each = {f"{name} (model)" if rater.model else name: rater for name, rater in audit.raters.each.items()}
     against = {name: rater.against_rest for name, rater in each.items() if rater.against_rest.items}
-    yield _table("Each rater against the rest", "rater", against, _AGREEMENT | _LENIENCY, _INTERVALS)
+    yield _table("Each rater against the rest", "rater", against, _AGREEMENT | _leniency(audit), _INTERVALS)
     axes = {name: found for name, found in audit.raters.axes.items() if found.items > 1}
     rows = [
         [
@@ -101,8 +111,15 @@ def replacement_table(audit: Audit) -> Grid:
 
 def between_table(audit: Audit) -> Grid:
     pairs = {" and ".join(pair.judges): pair for pair in audit.between_judges if pair.items}
-    legend = "On all the answers that both judged. Leniency is the first one's mean minus the second's, in points."
-    return _table("Judge against judge", "judges", pairs, _AGREEMENT | _LENIENCY, legend)
+    legend = "On all the items that both judged."
+    if not audit.of_pairs:
+        legend += " Leniency is the first one's mean minus the second's, in points."
+    return _table("Judge against judge", "judges", pairs, _AGREEMENT | _leniency(audit), legend)
+
+
+def _leniency(audit: Audit) -> dict[str, _Column]:
+    """Nobody is lenient in choosing between two answers."""
+    return {} if audit.of_pairs else _LENIENCY
 
 
 def _table(

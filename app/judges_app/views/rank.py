@@ -27,6 +27,7 @@ from judges_app.views.page import (
     asked,
 )
 from judges_app.views.scorecard import axis_lines, grades_table
+from judges_app.views.strengths import strengths_page
 
 _SIDES = ("baseline", "system")
 _MOST_SERIES = 8
@@ -35,6 +36,8 @@ _ROOM = 58  # What 80 columns leave beside the systems' names.
 
 
 def rank_page(result: Ranking, runs: Sequence[Run], *, percent_axes: bool = False) -> Page:
+    if result.by_strength:
+        return strengths_page(result, runs)
     conclusion = _conclusion(result)
     blocks: list[Block] = [
         replace(conclusion, details=[*axis_lines(result.axis), *conclusion.details]),

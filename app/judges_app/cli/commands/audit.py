@@ -123,7 +123,7 @@ def _unchecked(result: Audit) -> dict[Code, str | None]:
     lacks: dict[Code, str | None] = {}
     if untested := [found.judge for found in result.fitness if not found.runs]:
         lacks["unfit-judge"] = f"no sample of labels tests {listing(list(dict.fromkeys(untested)))}"
-    if not result.favours:
+    if not result.favours and not any(one.system for judge in result.judges.values() for one in judge.leanings):
         lacks["favours-system"] = "no judge has labels on the same questions in two runs"
     if len(result.runs) < 2 or (len(result.runs) == 2 and result.gap is None):
         lacks["people-disagree"] = "the labels give no gap between two runs"

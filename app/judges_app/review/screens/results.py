@@ -20,6 +20,7 @@ from judges_app.review import markup
 from judges_app.review.blocks import draw_blocks, on_page
 from judges_app.review.state import ServerState
 from judges_app.views.audit import audit_page, leniency_chart
+from judges_app.views.audit_pairs import choices_table, leanings_table, ranking_tables
 from judges_app.views.audit_sentences import agreement_line, quotations, rater_lines, score_lines
 from judges_app.views.audit_tables import raters_tables
 from judges_app.views.page import Block, Conclusion, Findings, Grid, Notes
@@ -58,7 +59,10 @@ def _results(state: ServerState, audit: Audit, runs: list[Run]) -> None:
     elif audit.axis:
         markup.draw("aside", " ".join(axis_lines(audit.axis)))
     draw_blocks([audit_scorecard(audit)])
-    if not audit.scorecard or any(run.estimate or any(one.judged for one in run.scores.values()) for run in audit.runs):
+    has_scores = any(run.estimate or any(one.judged for one in run.scores.values()) for run in audit.runs)
+    if rankings := list(ranking_tables(audit)):
+        draw_blocks(rankings)
+    elif has_scores or not audit.scorecard:
         _scores(audit, runs)
     if not is_labelled:
         _no_labels(audit, runs)
@@ -66,16 +70,23 @@ def _results(state: ServerState, audit: Audit, runs: list[Run]) -> None:
         return
     draw_blocks(quotations(audit))
     markup.draw("lines", "", list(score_lines(audit)))
-    draw_blocks([replace(leniency_chart(audit), title="Leniency: how far each judge scores above the labels")])
+    title = "Leniency: how far each judge scores above the labels"
+    if audit.of_pairs:
+        title = "How far each judge's win rate is above that of the labels"
+    draw_blocks([replace(leniency_chart(audit), title=title)])
     if advice := tuning_advice(audit, named):
         markup.draw("lines", "Improve the judge", advice)
-    _judges(audit)
+    of_pairs = [table(name, judge) for name, judge in audit.judges.items() for table in (choices_table, leanings_table)]
+    if audit.of_pairs:
+        draw_blocks(of_pairs)
+    else:
+        _judges(audit)
     markup.draw("lines", "The raters", list(rater_lines(audit)))
     shown: list[Block] = [*raters_tables(audit), *findings]
     draw_blocks(shown)
     with st.expander("The full audit"):
         tables = (block for block in blocks if isinstance(block, Grid) and block.title != SCORECARD)
-        draw_blocks(table for table in tables if table not in shown)
+        draw_blocks(table for table in tables if table not in (*shown, *rankings, *of_pairs))
         draw_blocks(block for block in blocks if isinstance(block, Notes) and block.title == "Side by side")
 
 

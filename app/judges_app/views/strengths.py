@@ -1,0 +1,74 @@
+"""The page of `judges rank` for systems that met in pairs."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from judges.ranking import Ranking, Standing
+from judges.result import Interval
+from judges.runs import Run
+from judges.wording import MISSING, Numeral, count, items_cell, listing, percent, signed_range, with_interval
+from judges_app.views.page import Block, Conclusion, Findings, Grid, Notes, Page
+from judges_app.views.scorecard import axis_lines
+
+LEGEND = "A system that is 1 stronger than another would win 73 of 100 pairs against it. Intervals are 95%."
+
+
+def strengths_page(result: Ranking, runs: Sequence[Run]) -> Page:
+    leagues = [list(own) for _, own in groupby(result.systems, key=lambda system: system.league)]
+    headline, *others = map(_leader, leagues)
+    details = [*others, *axis_lines(result.axis), f"Judge: {result.systems[0].judge.signature}."]
+    if len(leagues) > 1:
+        details.insert(0, headline)
+        headline = f"The systems form {len(leagues)} sets that never met each other, so each set is ranked by itself."
+    blocks: list[Block] = [
+        Conclusion(headline, details),
+        *(_table(league) for league in leagues),
+        Notes(list(_notes(result))),
+        _by_judge(result),
+        Findings(result.findings),
+    ]
+    return Page(f"Ranking of {count(len(result.systems), 'system')}", blocks, runs=runs)
+
+
+def strength_cell(strength: float | None, interval: Interval | None = None) -> str:
+    if strength is None:
+        return MISSING
+    figure = Numeral(f"{strength:+z.2f}", {"value": f"{strength:z.2f}"})
+    return with_interval(figure, signed_range(interval))
+
+
+def _leader(league: Sequence[Standing]) -> str:
+    best, *rest = league
+    if rivals := [system.name for system in rest if system.rank_range and min(system.rank_range) == 1]:
+        return f"{best.name} is the first of {count(len(league), 'system')}, but cannot be told apart from {listing(rivals)}."
+    return f"{best.name} is the strongest of {count(len(league), 'system')}."
+
+
+def _table(league: Sequence[Standing]) -> Grid:
+    rows = [
+        [
+            "–".join(map(str, dict.fromkeys(system.rank_range or ()))),
+            system.name,
+            strength_cell(system.strength, system.strength_interval),
+            percent(system.score),
+            items_cell(system.judged, system.items),
+        ]
+        for system in league
+    ]
+    return Grid(["rank", "system", "strength", "win rate", "pairs"], rows, text_columns=2)
+
+
+def _notes(result: Ranking) -> Iterator[str]:
+    yield f"{LEGEND} A win rate depends on which systems were met, and a strength allows for that."
+    if result.has_prior:
+        yield (
+            "Some systems never lost, or never won, against the rest. One tie is imagined between each two that met, "
+            "so the true gaps may be wider."
+        )
+
+
+def _by_judge(result: Ranking) -> Grid:
+    fits = result.strengths_by_judge
+    names = dict.fromkeys(name for fit in fits.values() for name in fit)
+    rows = [[name, *(strength_cell(fit.get(name)) for fit in fits.values())] for name in names]
+    return Grid(["system", *fits], rows, "Strengths under each judge")
