@@ -242,7 +242,8 @@ def test_the_sentence_to_paste_and_the_one_table_use_the_group_interval(cli, dat
     low, high = run["estimate"]["full_interval"]
     assert run["publish"]["sentence"] == (
         f"gpt-4 scores 54.7% (95% interval by group {low * 100:.1f}–{high:.1%}) on 1,489 items, all labelled by 3 "
-        "people; the judge gpt-4 (unfrozen) gives 51.6% and agrees with the labels on 84.8% (kappa 0.70)."
+        "people; the judge gpt-4 (unfrozen) gives 51.6% on the 1,487 that it judged and agrees with the labels on "
+        "84.8% (kappa 0.70)."
     )
     latex, score = cli(*arguments, "--latex").out, run["scores"]["gpt-4"]
     assert latex.count(r"\begin{table}") == 1
