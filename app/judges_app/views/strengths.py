@@ -39,9 +39,10 @@ def strength_cell(strength: float | None, interval: Interval | None = None) -> s
 
 def _leader(league: Sequence[Standing]) -> str:
     best, *rest = league
+    systems = count(len(league), "system")
     if rivals := [system.name for system in rest if system.rank_range and min(system.rank_range) == 1]:
-        return f"{best.name} is the first of {count(len(league), 'system')}, but cannot be told apart from {listing(rivals)}."
-    return f"{best.name} is the strongest of {count(len(league), 'system')}."
+        return f"{best.name} is the first of {systems}, but cannot be told apart from {listing(rivals)}."
+    return f"{best.name} is the strongest of {systems}."
 
 
 def _table(league: Sequence[Standing]) -> Grid:
