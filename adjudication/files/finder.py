@@ -136,6 +136,8 @@ class Finder:
             answers = [answer._replace(subject=answer.subjects.of(answer.item, clues.target)) for answer in answers]
         subjects = [answer.subject for answer in answers]
         shares_a_key = not clues.is_graded and len({subject.key for subject in subjects}) == 1
+        # A key says which answer stood on the left, whichever way round each run has the pair.
+        shares_a_key |= all(subject.is_pair and subject.axis_key == clues.key for subject in subjects)
         if not shares_a_key and len({subject.content for subject in subjects}) > 1:
             runs, ids = ({id(one.run) for one in answers}, {one.item.id for one in answers})
             column = "a run" if len(runs) > 1 else "an id" if len(ids) > 1 else "a seed"
@@ -164,11 +166,11 @@ class Finder:
         raise NoSuchAnswer(f"{_named(clues)} has no {answer}{seed}{f' in {clues.run}' if clues.run else ''}.")
 
     def _fits(self, answer: Answer, clues: Clues) -> bool:
-        item = answer.item
+        item, text = answer.item, answer.subject.answer
         return (
             (clues.seed is None or item.seed is None or str(item.seed) == str(clues.seed))
             and (clues.run is None or _is_called(answer.run, clues.run))
-            and (clues.answer is None or item.answer is None or words(item.text) == words(clues.answer))
+            and (clues.answer is None or text is None or words(text) == words(clues.answer))
         )
 
     def _keyed(self, target: Target) -> _Index:
@@ -196,6 +198,8 @@ def _find_in(places: RunPlaces, clues: Clues) -> Found | None:
     if item is None or (not is_named and (item.answer is None or clues.answer is None)):
         return None
     answer = Answer(places.subjects, item, places.subjects.of(item, clues.target))
+    if then.is_pair and not then.id:
+        then = replace(then, id=item.id, seed=item.seed)
     if clues.target != "answer" and clues.run is None:  # A sheet has the memory or context where the answer would be.
         then = replace(then, answer=item.answer)
     given = then.given or places.recall(then, item)
@@ -239,4 +243,6 @@ def _spaced(text: str | None) -> str:
 
 
 def _named(clues: Clues) -> str:
+    if not (clues.id or clues.question):
+        return "this row"
     return f"the id {quoted(clues.id)}" if clues.id else f"the question {quoted(clues.question or '')}"

@@ -14,8 +14,12 @@ from judges.files import Row, Table, fold, is_blank
 from judges.formats.records.names import LABEL_NAMES, NAMES, PAIR_NAMES, listed
 from judges.wording import count, listing, quoted, shell_words
 
+LEFT_ANSWER, RIGHT_ANSWER, HOW_TO_CHOOSE = "left answer", "right answer", "how to choose"
+"""The headings that only a sheet of pairs has."""
+EMPTY_ANSWER = "(This answer is empty.)"
 _OUR_OWN = {"rater_kind": "rater kind", "proposed": "proposed excerpt", "criterion": "counts as right"}
 _OUR_OWN |= {name: name for name in ("key", "target", "start", "reason", "role", "given")}
+_OUR_OWN |= {"left": LEFT_ANSWER, "right": RIGHT_ANSWER, "instruction": HOW_TO_CHOOSE}
 _HEADINGS = {**LABEL_NAMES, **{field: (heading,) for field, heading in _OUR_OWN.items()}}
 _ABOUT_THE_ITEM = listed(
     """category, group, system, reference, expect, end, index, row, target, question, answer, column 1, conversation,
@@ -47,6 +51,11 @@ class LabelLayout:
     notes: list[str] = field(default_factory=list)
     is_sheet: bool = False
 
+    @property
+    def shows_sides(self) -> bool:
+        """Whether it is a sheet of pairs, whose rater saw a left answer and a right one."""
+        return {"left", "right"} <= self.fields.keys() or "instruction" in self.fields
+
     def cell(self, row: Row, name: str) -> Any:
         return row.cells.get(self.fields[name]) if name in self.fields else None
 
@@ -77,7 +86,7 @@ def find_layout(
         fields["system"] = systems[0]
     if "key" not in fields:
         fields.pop("given", None)
-    is_sheet = "criterion" in fields or (
+    is_sheet = bool({"criterion", "instruction"} & fields.keys()) or (
         "key" in fields and any(rubric_heading(name) in table.columns for name in table.columns)
     )
     if is_sheet:  # It shows what was labelled.

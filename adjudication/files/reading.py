@@ -93,9 +93,15 @@ def read_labels(
             scores=scores,
             words=words,
         )
+    if layout.shows_sides and not pair_ids:
+        raise InputError(
+            "is a sheet of pairs, but the run has one answer to each item.", file=path, fix="Give the run of pairs."
+        )
     named = {column.axis for column in layout.columns} | {as_name(layout.cell(row, "axis")) for row in table.rows}
     # A file that has labels on the axis means its others as they stand.
     default = None if chosen and fold(chosen) in (fold(name) for name in named if name) else chosen
+    if layout.shows_sides:  # Its rater was asked the main question, unless it names an axis.
+        default = None
     table.check_single([*layout.fields.values(), *(column.heading for column in layout.columns)], path)
     notes = [*table.notes, *layout.notes, *left_unread(table, layout, words)]
     if not (rater or "rater" in layout.fields or layout.columns[0].rater):
@@ -174,6 +180,9 @@ class _LabelReader:
             (self._absent if tolerated else self._problems).append(f"{row.place}: {error.cause}")
 
     def _take(self, row: Row) -> None:
+        if other := self._reader.run_of_other_kind(row):
+            self._other_runs[other] = self._other_runs.get(other, 0) + 1
+            return
         filled, system = self._reader.filled(row), as_name(self._reader.layout.cell(row, "system"))
         clues = self._finder.with_system(self._reader.clues(row, filled), system)
         if not filled:

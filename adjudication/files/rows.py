@@ -17,7 +17,7 @@ from adjudication.files.cells import (
 )
 from adjudication.files.finder import Clues
 from adjudication.files.layout import AND, OR, SHOWN_ON_SHEETS, LabelColumn, LabelLayout
-from adjudication.files.pair_rows import is_b_left, pair_id
+from adjudication.files.pair_rows import check_side, is_b_left, pair_excerpt, pair_id, shown_answers
 from adjudication.labels import TARGETS, Label, Target, needs_excerpt, propose_excerpt, rater_name, target_text
 from adjudication.labels.criteria import CRITERIA
 from adjudication.labels.subject import Given, digest
@@ -61,8 +61,15 @@ class RowReader:
         target = read_choice(self.layout.cell(row, "target"), "target", TARGETS)
         seed, given = as_seed(self.layout.cell(row, "seed")), self._given(row, target)
         texts = {name: as_text(self.layout.cell(row, name)) or None for name in ("question", "answer")}
+        if self.layout.shows_sides:
+            texts["answer"] = shown_answers(row, self.layout)
         is_graded = any(cell.axis for cell in filled)
         return Clues(**names, **texts, seed=seed, target=cast(Target, target), given=given, is_graded=is_graded)
+
+    def run_of_other_kind(self, row: Row) -> str | None:
+        """The run of an exported row that is on a pair while the runs have single answers, or the reverse."""
+        given = self._given(row, "answer") if "given" in self.layout.fields else None
+        return as_name(self.layout.cell(row, "run")) if given and given.pair != bool(self.pair_ids) else None
 
     def filled(self, row: Row) -> list[LabelCell]:
         """Each column that says something in this row."""
@@ -76,6 +83,7 @@ class RowReader:
             said: object
             if self.pair_ids:
                 said = read_preference(cell)
+                check_side(said, self.layout)
             else:
                 said = read_grade(cell, axis, is_declared=axis.name in self.declared) if axis else read_decision(cell)
             if said is not None:
@@ -87,12 +95,20 @@ class RowReader:
         has_decision = any(cell.axis is None for cell in filled)
         for column, axis, said in filled:
             label = self._common(row, answer, self.rater_of(row, column))
-            if axis and (column.excerpt or has_decision or label.proposed):  # The row's excerpt is the decision's.
+            if said in ("a", "b"):
+                said = "left" if (said == "b") == self._is_b_left(row, answer) else "right"
+            # The row's excerpt is the decision's.
+            has_own_excerpt = axis and (column.excerpt or has_decision or label.proposed)
+            if self.pair_ids:
+                text = answer.subject.answer or ""
+                cell = row.cells.get(column.excerpt or "") if has_own_excerpt else self.layout.cell(row, "excerpt")
+                start = None if has_own_excerpt else as_count(self.layout.cell(row, "start"))
+                span = pair_excerpt(cell, text, start, said)
+                label = replace(label, span=span, excerpt=span and text[slice(*span)])
+            elif has_own_excerpt:
                 text = target_text(answer.item, "answer") or ""
                 span = read_span(row.cells.get(column.excerpt or ""), text, None, "answer")
                 label = replace(label, span=span, excerpt=span and text[slice(*span)], proposed=False)
-            if said in ("a", "b"):
-                said = "left" if (said == "b") == self._is_b_left(row, answer) else "right"
             if isinstance(said, float):
                 labels.append(replace(label, axis=axis, grade=said))
             elif said in ("bad-item", "not-staged"):
@@ -137,6 +153,7 @@ class RowReader:
             conversation=digest(shown["conversation"]),
             memory=digest(shown["answer"]) if target == "memory" else None,
             context=digest(shown["answer" if target == "context" else "context"]),
+            pair=self.layout.shows_sides,
         )
 
     def _common(self, row: Row, answer: Answer, rater: str) -> Label:
@@ -145,7 +162,7 @@ class RowReader:
         text = target_text(answer.item, target)
         if text is None and target != "answer":
             raise InputError(f"the item has no {target}.")
-        span, proposed = _excerpt(cells, answer, text or "")
+        span, proposed = (None, False) if self.pair_ids else _excerpt(cells, answer, text or "")
         kind = read_choice(cells.get("rater_kind"), "kind of rater", ("person", "human", "model"))
         role = fold(as_name(cells.get("role")) or "")
         reason, note = ((as_text(cells.get(name)) or "").strip() for name in ("reason", "note"))

@@ -14,6 +14,14 @@ CRITERIA: dict[Expect, str] = {
 
 
 FOR_PAIRS = "Choose the answer that serves the user better, or a tie if neither does."
+UNRECORDED_PAIR = "The two answers are not both recorded, so this pair cannot be labelled. Choose unsure."
+
+
+def criterion_on_axis(name: str, rubric: str | None) -> str:
+    """For a pair that is compared on one axis."""
+    return " ".join(
+        filter(None, (f"Choose the answer that is better on {name} alone, or a tie if neither is.", rubric))
+    )
 
 
 def criterion_of(item: Item) -> str:

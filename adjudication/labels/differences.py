@@ -9,6 +9,7 @@ from typing import Literal
 from pydantic import Field
 from rapidfuzz import fuzz
 
+from adjudication.labels.sides import then_and_now
 from adjudication.labels.subject import Given, Subject, evened
 from judges.result import Result
 from judges.runs.content import even
@@ -58,7 +59,8 @@ def differences(then: Subject, given: Given | None, now: Subject, *, graded: boo
         if now.target == "context" or (now.target == "answer" and decides):
             found += _of_digests("context", given.context, current.context)
     if now.target == "answer":
-        found += _of_texts("answer", then.answer, now.answer)
+        for before, after in then_and_now(then, now):
+            found += _of_texts("answer", before, after)
     return found
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple, get_args
 
+from adjudication.labels.sides import OTHER_HAND, find_on_side, hand_of, have_changed_sides
 from adjudication.labels.subject import Subject
 from judges.display import one_line
 from judges.errors import InputError
@@ -18,7 +19,8 @@ Origin = Literal["review", "undo", "import", "errata", "carry"]
 DECISIONS: tuple[Decision, ...] = ("correct", "partial", "wrong", "unsure", "bad-item", "not-staged")
 """Those on one answer."""
 PREFERENCES: tuple[Decision, ...] = ("left", "tie", "right")
-"""Those on a pair, whose answers stand as `sides_of` puts them. It may also be `unsure` or a `bad-item`."""
+"""Those that compare a pair's answers, which stand as `sides_of` puts them."""
+PAIR_DECISIONS: tuple[Decision, ...] = (*PREFERENCES, "unsure", "bad-item")
 REASONS: tuple[Reason, ...] = get_args(Reason)
 SCORES: dict[Decision | None, float] = {"correct": 1.0, "partial": 0.5, "wrong": 0.0}
 SCORES |= {"left": 0.0, "tie": 0.5, "right": 1.0}
@@ -91,15 +93,24 @@ class Label:
 
     def moved_to(self, subject: Subject, text: str | None) -> "Label":
         """The same label on another subject, whose text this is. An excerpt that the text lacks is left behind."""
-        if subject.answer != self.subject.answer and subject.is_turned != self.subject.is_turned:
-            # An edit has made the two answers of a pair change sides.
-            turned = replace(self, subject=subject, decision=OTHER_SIDE.get(self.decision, self.decision))
-            return turned.moved_to(subject, text)
+        if self.subject.is_pair and subject.target == "answer" and subject.answer != self.subject.answer:
+            return self._moved_to_pair(subject)
         span = self.span
         if span and self.excerpt and text is not None and text[slice(*span)] != self.excerpt:
             span = find_excerpt(text, self.excerpt)
             return replace(self, subject=subject, span=span, excerpt=span and text[slice(*span)])
         return self if subject == self.subject else replace(self, subject=subject)
+
+    def _moved_to_pair(self, subject: Subject) -> "Label":
+        """The preference and the excerpt each stay with their answer, on whichever side it now stands."""
+        crossed = have_changed_sides(self.subject, subject)
+        decision = OTHER_SIDE.get(self.decision, self.decision) if crossed else self.decision
+        moved = replace(self, subject=subject, decision=decision)
+        if not (self.span and self.excerpt and self.subject.answer and subject.answer):
+            return moved
+        hand = hand_of(self.subject.answer, self.span)
+        span = find_on_side(subject.answer, self.excerpt, OTHER_HAND[hand] if crossed else hand)
+        return replace(moved, span=span, excerpt=span and subject.answer[slice(*span)])
 
 
 def rater_name(typed: str) -> str:

@@ -11,10 +11,12 @@ from functools import cached_property
 from adjudication.labels.differences import ItemChange, differences, is_edit, is_rewording
 from adjudication.labels.first_keys import PREFIX, FirstKeys
 from adjudication.labels.label import Label
+from adjudication.labels.sides import in_any_order, is_recognised, then_and_now
 from adjudication.labels.subject import TARGETS, Given, Subject, Subjects, Target, digest, evened, target_text
 from judges.runs import Item, Run
 from judges.runs.content import even
 from judges.runs.conversation import transcript
+from judges.runs.preferences import holds_pairs
 from judges.text import words
 
 _MOST_ANSWERS = 0.8
@@ -127,11 +129,13 @@ class RunPlaces:
         if item and then.answer is not None and item.answer is not None:
             answers = self._answers[then.run]
             answers.compared.add(then.id)
-            if _same(then.answer, item.answer):
+            if _same(_labelled_answer(then), _answer(item)):
                 answers.repeated[then.id] = item.answer
 
     def homes(self, then: Subject, *, graded: bool) -> list[Home]:
         """The items that it is about; or else, with its changes, the item that it was about."""
+        if then.is_pair != holds_pairs(self.run):
+            return []
         if then.given is None and (equal := self._equal_items(then, graded)):
             return equal
         item = self.counterpart(then)
@@ -181,18 +185,40 @@ class RunPlaces:
         return self._counterparts[then]
 
     def _counterpart(self, then: Subject) -> Item | None:
+        if then.is_pair != holds_pairs(self.run):
+            return None
+        if then.is_pair and not then.id:
+            return self._pair_like(then)
+        answer = _labelled_answer(then)
         named = self._by_id.get(even(then.id)) or self._in_row(then)
         in_its_seed = [item for item in named if str(item.seed) == str(then.seed)]
-        same = [item for item in (*in_its_seed, *named) if then.answer is not None and _same(then.answer, item.answer)]
+        same = [item for item in (*in_its_seed, *named) if answer is not None and _same(answer, _answer(item))]
         if self._makes_its_ids:
             # Such ids change with the question, or with the place in the file, so the content comes first.
             fitting = self._fitting(then)
-            alone = self._by_answer.get(even(then.answer or ""), [])
+            alone = self._by_answer.get(even(answer or ""), [])
             edited = [item for item in alone if len(alone) == 1 and _may_be_edit(then.question, item.question)]
             same = (
                 [item for item in same if item in fitting] or (fitting if len(fitting) == 1 else []) or same or edited
             )
         return next(iter([*same, *in_its_seed]), None)
+
+    def _pair_like(self, then: Subject) -> Item | None:
+        """A sheet of pairs has no ids. Its row means the one pair that has its answers, or small edits of them."""
+        if then.answer is None:
+            return None
+        same = self._by_answer.get(even(in_any_order(then.answer)), [])
+        asking = self._by_question.get(even(then.question or ""), [])
+        edited = [
+            item
+            for item in asking
+            if all(
+                before is not None and after is not None and is_recognised(before, after)
+                for before, after in then_and_now(then, self.subjects.of(item))
+            )
+        ]
+        found = [item for item in same if item in asking] or same or edited
+        return found[0] if len({self.subjects.key(item) for item in found}) == 1 else None
 
     def _fitting(self, then: Subject) -> list[Item]:
         """The items that have all that a label records, whatever their ids."""
@@ -200,7 +226,7 @@ class RunPlaces:
             return []
         texts = (
             even(then.question or ""),
-            even(then.answer or ""),
+            even(_labelled_answer(then) or ""),
             then.given.conversation,
             *evened(then.given.references),
         )
@@ -308,13 +334,17 @@ class RunPlaces:
         found: dict[tuple[str | None, ...], list[Item]] = {}
         for item in self.run.items:
             conversation = digest(transcript(item.messages)) if item.messages else None
-            texts = even(item.question or ""), even(item.answer or ""), conversation, *evened(tuple(item.references))
+            texts = even(item.question or ""), even(_answer(item) or ""), conversation, *evened(tuple(item.references))
             found.setdefault(texts, []).append(item)
         return found
 
     @cached_property
     def _by_answer(self) -> dict[str, list[Item]]:
-        return _grouped((item.answer, item) for item in self.run.items)
+        return _grouped((_answer(item), item) for item in self.run.items)
+
+    @cached_property
+    def _by_question(self) -> dict[str, list[Item]]:
+        return _grouped((item.question, item) for item in self.run.items)
 
     @cached_property
     def _plain_items(self) -> dict[str, list[Item]]:
@@ -328,6 +358,17 @@ def _grouped(texts: Iterable[tuple[str | None, Item]]) -> dict[str, list[Item]]:
         if text and not text.isspace():
             groups.setdefault(even(text), []).append(item)
     return groups
+
+
+def _answer(item: Item) -> str | None:
+    if not item.rival:
+        return item.answer
+    both = target_text(item, "answer")
+    return both and in_any_order(both)
+
+
+def _labelled_answer(then: Subject) -> str | None:
+    return in_any_order(then.answer) if then.is_pair and then.answer else then.answer
 
 
 def _same(then: str | None, now: str | None) -> bool:
@@ -344,7 +385,7 @@ def is_related(then: Subject, item: Item) -> bool:
         return True
     has_its_reference = then.given is not None and evened(then.given.references) == evened(tuple(item.references)) != []
     is_telling = has_its_reference or len(words(then.answer or "")) >= _FEWEST_WORDS
-    return is_telling and _may_be_edit(then.answer, item.answer)
+    return is_telling and _may_be_edit(_labelled_answer(then), _answer(item))
 
 
 def _rests_on_ids(then: Subject) -> bool:

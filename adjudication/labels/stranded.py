@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from adjudication.labels.differences import ItemChange, is_edit, is_rewording
+from adjudication.labels.differences import ItemChange, is_edit, is_misreading, is_rewording
 from adjudication.labels.label import Label
 from adjudication.labels.placing import Home
+from adjudication.labels.sides import is_recognised
 from judges.advice import Step
 from judges.findings import Finding
 from judges.runs import Run
@@ -34,6 +35,9 @@ class Stranded:
         if change.part == "question":
             return not is_rewording(change.then, change.now)
         item = self.home.item
+        if item.rival:
+            is_small = is_edit(change.then, change.now) and is_recognised(change.then, change.now)
+            return not (is_small or is_misreading(change.then, change.now))
         was, is_now = (match(text, item.references, item.requires).kind for text in (change.then, change.now))
         return not is_edit(change.then, change.now) or (was == "verbatim" and is_now != "verbatim")
 

@@ -40,8 +40,10 @@ class Given:
     """A digest of what sets its run apart from the others in its file, such as a dose."""
     system: str | None = None
     """A digest of the name of the system that answered. It is no part of any key."""
+    pair: bool = False
+    """The item is a pair of answers. This and the next two are no part of any key either."""
     turned: bool = False
-    """In a pair: the item's own answer stands on the left. This and the next are no part of any key either."""
+    """In a pair: the item's own answer stands on the left."""
     b_is_left: bool = False
     """In a pair: the answer that its file has as `answer_b` stands on the left."""
 
@@ -83,9 +85,14 @@ class Subject:
         return f"{content} turned" if self.is_turned else content
 
     @property
+    def is_pair(self) -> bool:
+        """Whether its `answer` is two answers, the left one and the right one."""
+        return bool(self.given and self.given.pair)
+
+    @property
     def is_turned(self) -> bool:
         """Whether a preference for the right is one against the item's own answer."""
-        return bool(self.given and self.given.turned)
+        return self.target == "answer" and bool(self.given and self.given.turned)
 
     def on_axis(self) -> "Subject":
         return self if self.key == self.axis_key else replace(self, key=self.axis_key)
@@ -130,6 +137,7 @@ class Subjects:
             ids=self.ids,
             conditions=self.conditions,
             system=digest(item.system),
+            pair=sides is not None,
             turned=bool(sides and sides.is_turned),
             b_is_left=bool(sides and item.rival and sides.is_turned != item.rival.stood_second),
         )

@@ -13,6 +13,7 @@ from adjudication.sampling import Answer, Population, Sample, said_not_verbatim
 from adjudication.sampling.population import records_answers
 from adjudication.sampling.strata import judge_passes, may_be_reworded
 from judges.files import fold
+from judges.runs.preferences import preferred, swapped
 from judges.text import match
 
 Mask = NDArray[np.bool_]
@@ -141,7 +142,17 @@ def in_order(
 def _stream(population: Population, sample: Sample) -> Iterator[tuple[int, list[Answer]]]:
     for position, item_id in enumerate(sample.order):
         answers = population.answers[item_id]
-        yield position, [*answers, *(rung for answer in answers for rung in answer.with_rungs()[1:])]
+        singles = [answer for answer in answers if not answer.item.rival]
+        yield position, [*answers, *(rung for answer in singles for rung in answer.with_rungs()[1:])]
+
+
+def _judges_disagree(entry: Entry) -> bool:
+    if not entry.subject.is_pair:
+        return len(set().union(*(judge_passes(answer.item) for answer in entry.answers))) > 1
+    # Two runs may have the same pair either way round.
+    items = (swapped(answer.item) if answer.subject.is_turned else answer.item for answer in entry.answers)
+    latest = (verdict for item in items for verdict in {one.judge: one for one in item.verdicts}.values())
+    return len(set(map(preferred, latest)) - {None}) > 1
 
 
 def _matches(entry: Entry, filters: Filters) -> bool:
@@ -150,7 +161,7 @@ def _matches(entry: Entry, filters: Filters) -> bool:
         return False
     if filters.category is not None and all(item.category != filters.category for item in items):
         return False
-    if filters.judges_disagree and len(set().union(*map(judge_passes, items))) < 2:
+    if filters.judges_disagree and not _judges_disagree(entry):
         return False
     if target == "answer":
         return not filters.said_not_verbatim or any(map(said_not_verbatim, items))

@@ -10,16 +10,20 @@ from itertools import chain, islice
 import numpy as np
 
 from adjudication.labels import Decision, Dispute, Label, Labels, Reason, Subject, find_disputes, rater_name
+from adjudication.labels.sides import side_texts
 from adjudication.queue.order import EVERYTHING, Entry, Filters, Order, in_order
+from adjudication.queue.preferences import checked_preference, own_preference
 from adjudication.queue.saves import Grades, OwnLabel, Saves, checked_labels, own_label, undoing
-from adjudication.queue.task import Task, asked_of, make_task
+from adjudication.queue.task import MAIN_ALONE, Task, asked_of, make_task
 from adjudication.sampling import DEFAULT_SEED, Answer, Population, Sample, pairs_of, populations
 from adjudication.storage import Ledger, Turn, TurnKind, keep_sample
 from judges.errors import InputError
 from judges.files import fold
 from judges.findings import Finding
-from judges.runs import Run
+from judges.runs import Item, Run
 from judges.runs.axes import all_axes
+from judges.runs.item import Rival
+from judges.runs.preferences import check_alike
 from judges.store.database import Store
 from judges.text import Span
 
@@ -66,6 +70,7 @@ class Queue:
     ) -> None:
         if not 0 <= overlap <= 1:
             raise InputError(f"an overlap of {overlap:g} is not a share.", fix="For 20%, give 0.2.")
+        check_alike(runs)
         found = populations(runs, by_ids=False)
         pairs = pairs_of(found)
         if gap_first and not pairs:
@@ -134,15 +139,21 @@ class Queue:
         settles: bool = False,
         proposed: bool = False,
         seen: int | None = None,
+        on_main: bool = False,
     ) -> bool:
         """Stores the label, unless it is what the rater said already. With `settles` it overrules the raters.
 
         `grades` and `spans` are by axis. A span that was only `proposed` is kept only if the decision needs one.
         `seen` is the length of the item's history as the rater saw it: they cannot overrule a later settlement.
+        `on_main` is as for `task`.
         """
         subject = self._answers(key)[0].subject
         draft = Label(subject, rater_name(rater), decision, span=span, reason=reason, note=note, settles=settles)
-        labels = checked_labels(self.task(key), replace(draft, proposed=proposed), grades or {}, spans or {})
+        task, draft = self.task(key, on_main=on_main), replace(draft, proposed=proposed)
+        if task.pair:
+            labels = [checked_preference(task, task.pair, draft, grades or {})]
+        else:
+            labels = checked_labels(task, draft, grades or {}, spans or {})
         with self._ledger.writing() as additions:
             unseen = self._ledger.labels.history(key)[seen:] if settles and seen is not None else ()
             settled = {label.axis for label in labels}
@@ -178,19 +189,23 @@ class Queue:
                 [label] if any(old.slot == label.slot for old in self._ledger.labels.standing(key)) else []
             )
 
-    def task(self, key: str) -> Task:
+    def task(self, key: str, *, on_main: bool = False) -> Task:
+        """With `on_main` it asks the main question alone, whatever axes the queue asks for."""
         answer = self._answers(key)[0]
-        return make_task(key, answer, self._asked[id(answer.run)])
+        return make_task(key, answer, MAIN_ALONE if on_main else self._asked[id(answer.run)])
 
     def own_label(self, key: str, rater: str) -> OwnLabel | None:
+        choice = self.task(key).pair
         with self._ledger.reading() as labels:
-            return own_label(labels, key, rater)
+            return own_preference(labels, key, rater, choice) if choice else own_label(labels, key, rater)
 
     def overruling(self, key: str) -> Label | None:
         """The mark of a bad item, or the settlement, that keeps raters' labels of this item from counting."""
+        choice = self.task(key).pair
+        axis = choice.axis if choice else None
         with self._ledger.reading() as labels:
             flags = labels.flags(self._answers(key)[0].subject.question_key)
-            settlements = [label for label in labels.standing(key) if label.settles and label.axis is None]
+            settlements = [label for label in labels.standing(key) if label.settles and label.axis == axis]
         return next(iter([*flags, *reversed(settlements)]), None)
 
     def reveal(self, key: str) -> list[Answer]:
@@ -250,8 +265,7 @@ class Queue:
         for subject in (label.subject for label in self.history(key) if label.decision == "bad-item"):
             for place in order.by_question.get(subject.question_key, ()):
                 subjects, item, _ = order.entries[place].answers[0]
-                texts = {"answer": subject.answer, "memory": None, "context": None}
-                return [Answer(subjects, item.model_copy(update=texts), subject)]
+                return [Answer(subjects, _as_labelled(item, subject), subject)]
         raise InputError("that item is not in this queue.", fix="Open the queue with the run that holds it.")
 
     def _turn(self, keys: Sequence[str], rater: str, kind: TurnKind, lasts: timedelta) -> None:
@@ -289,6 +303,15 @@ class Queue:
 
     def _skip_is_over(self, skip: Turn) -> bool:
         return self._saves[skip.rater].made_since(skip.taken_at, _SAVES_BEFORE_A_SKIP_RETURNS)
+
+
+def _as_labelled(item: Item, subject: Subject) -> Item:
+    """The item's question, with the answer or the pair that was labelled in another run."""
+    answer, rival = subject.answer, Rival() if subject.is_pair else None
+    if rival and answer is not None:
+        left, answer = side_texts(answer)
+        rival = Rival(answer=left)
+    return item.model_copy(update={"answer": answer, "rival": rival, "memory": None, "context": None})
 
 
 def _is_about_grades(dispute: Dispute) -> bool:

@@ -76,14 +76,14 @@ def grade_of(label: Label) -> Grade:
 
 def checked_labels(task: Task, draft: Label, grades: Grades, spans: Mapping[str, Span | None]) -> list[Label]:
     """A label for the decision and one for each axis. What the rater left out is withdrawn, unless they settle."""
-    _check_words(draft)
+    check_words(task, draft)
     if draft.decision and draft.decision not in SCORES:
         grades = {name: grade for name, grade in grades.items() if grade is not None}
     elif not (task.recorded or draft.settles):
         raise InputError(f"the {task.target} is not recorded, so it cannot be judged.", fix="Choose unsure.")
     _check_grades(task, draft, grades)
     needed = draft.decision in task.needs_excerpt
-    span = _trimmed(task.text, draft.span) if needed or not draft.proposed else None
+    span = trimmed(task.text, draft.span) if needed or not draft.proposed else None
     if span is None and needed:
         raise InputError(
             f"{quoted(draft.decision)} needs an excerpt here.", fix=f"Mark the words of the {task.target} that show it."
@@ -97,7 +97,7 @@ def checked_labels(task: Task, draft: Label, grades: Grades, spans: Mapping[str,
     def graded(axis: str) -> Label:
         if axis not in grades:
             return replace(blank, axis=axis)
-        label, grade = replace(quoting(_trimmed(task.text, spans.get(axis))), axis=axis), grades[axis]
+        label, grade = replace(quoting(trimmed(task.text, spans.get(axis))), axis=axis), grades[axis]
         return (
             replace(label, grade=float(grade))
             if isinstance(grade, int | float)
@@ -110,8 +110,9 @@ def checked_labels(task: Task, draft: Label, grades: Grades, spans: Mapping[str,
     return [blank, *labels] if task.asks_main and not draft.settles else labels
 
 
-def _check_words(draft: Label) -> None:
-    for word, allowed, noun in ((draft.decision, DECISIONS, "label"), (draft.reason, REASONS, "reason")):
+def check_words(task: Task, draft: Label) -> None:
+    label = "label on a pair" if task.pair else "label"
+    for word, allowed, noun in ((draft.decision, task.decisions, label), (draft.reason, REASONS, "reason")):
         if word is not None and word not in allowed:
             raise InputError(f"{quoted(word)} is not a {noun}.", fix=f"Use one of: {', '.join(allowed)}.")
 
@@ -134,7 +135,7 @@ def _check_grades(task: Task, draft: Label, grades: Grades) -> None:
             raise InputError(f"{quoted(grade)} is no label on {axis.name}.", fix=f"Give {allowed}.")
 
 
-def _trimmed(text: str, span: Span | None) -> Span | None:
+def trimmed(text: str, span: Span | None) -> Span | None:
     if span is None:
         return None
     start, end = span

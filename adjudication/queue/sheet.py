@@ -7,17 +7,28 @@ from pathlib import Path
 
 from pydantic import Field
 
-from adjudication.files.layout import AND, OR, excerpt_heading, rubric_heading
+from adjudication.files.layout import (
+    AND,
+    EMPTY_ANSWER,
+    HOW_TO_CHOOSE,
+    LEFT_ANSWER,
+    OR,
+    RIGHT_ANSWER,
+    excerpt_heading,
+    rubric_heading,
+)
 from adjudication.labels import rater_name
 from adjudication.queue.order import EVERYTHING, Filters
 from adjudication.queue.queue import Queue
-from adjudication.queue.task import Task, instruction
+from adjudication.queue.task import AskedAxis, Choice, Task, instruction
 from adjudication.sampling.population import records_answers
 from judges.errors import InputError, JudgesError
 from judges.files import check_writable, fold, is_blank, read_table, write_bytes, write_table
 from judges.findings import Finding
 from judges.result import Result
+from judges.runs import Run
 from judges.runs.conversation import transcript
+from judges.runs.preferences import holds_pairs
 from judges.wording import quoted
 
 _SHOWN = (
@@ -25,6 +36,8 @@ _SHOWN = (
     *("evidence", "answer"),
 )
 _ALWAYS = ("id", "question", "reference", "answer")
+_SHOWN_OF_PAIRS = ("conversation", "question", "context", "reference", "requires", "evidence", "axis", HOW_TO_CHOOSE)
+"""A pair's id may name its systems, so its key alone stands for it."""
 
 
 class Sheet(Result):
@@ -72,7 +85,7 @@ def write_sheet(
         raise InputError(
             "the answers are not recorded, so there is nothing to label.",
             file=queue.runs[0].location,
-            fix="Give the file that has them. If this one does, add --map answer=PATH.",
+            fix=f"Give the file that has them. If this one does, add {answer_mapping(queue.runs[0])}.",
         )
     earlier = set(queue.on_sheets(rater))
     tasks = queue.reserve(rater, number, hold, filters)
@@ -100,9 +113,14 @@ def write_sheet(
     )
 
 
+def answer_mapping(run: Run) -> str:
+    """The options that say where a file has its answers."""
+    return "--map answer_a=PATH --map answer_b=PATH" if holds_pairs(run) else "--map answer=PATH"
+
+
 def _row(queue: Queue, task: Task) -> dict[str, str]:
     item = queue.reveal(task.key)[0].item
-    return {
+    row = {
         "id": item.id,
         "seed": "" if item.seed is None else str(item.seed),
         "target": "" if task.target == "answer" else task.target,
@@ -117,6 +135,13 @@ def _row(queue: Queue, task: Task) -> dict[str, str]:
         "proposed excerpt": task.text[task.proposed[0] : task.proposed[1]] if task.proposed else "",
         "key": task.key,
     }
+    return row | _sides(task, task.pair) if task.pair else row
+
+
+def _sides(task: Task, choice: Choice) -> dict[str, str]:
+    blank = EMPTY_ANSWER if task.recorded else ""
+    left, right = (task.text[start:end] or blank for start, end in (choice.left, choice.right))
+    return {HOW_TO_CHOOSE: task.criterion, "axis": choice.axis or "", LEFT_ANSWER: left, RIGHT_ANSWER: right}
 
 
 def _criterion(task: Task) -> str:
@@ -125,7 +150,15 @@ def _criterion(task: Task) -> str:
     return task.criterion if task.asks_main else ""
 
 
+def _write_pairs(path: Path, rows: Sequence[dict[str, str]], signature: Sequence[str]) -> None:
+    shown = [name for name in _SHOWN_OF_PAIRS if any(row[name] for row in rows)]
+    columns = [*shown, LEFT_ANSWER, RIGHT_ANSWER, "label", "excerpt", "note", *signature, "key"]
+    _write_file(path, columns, [{name: row[name] for name in columns if name in row} for row in rows], [])
+
+
 def _write(path: Path, tasks: Sequence[Task], rows: Sequence[dict[str, str]], signature: Sequence[str]) -> None:
+    if any(task.pair for task in tasks):
+        return _write_pairs(path, rows, signature)
     axes = list({axis.name: axis for task in tasks for axis in task.axes}.values())
     asks_main = any(task.asks_main for task in tasks)
     always = _ALWAYS if asks_main else ("id", "question", "answer")
@@ -139,6 +172,10 @@ def _write(path: Path, tasks: Sequence[Task], rows: Sequence[dict[str, str]], si
     if taken := [axis.name for axis in axes if fold(axis.name) in map(fold, (*shown, *main, "note", "rater", "key"))]:
         raise InputError(f"the axis {quoted(taken[0])} has the name of one of a sheet's own columns.", fix="Rename it.")
     columns = [*shown, *graded, *main, "note", *signature, "key"]
+    return _write_file(path, columns, rows, axes)
+
+
+def _write_file(path: Path, columns: list[str], rows: Sequence[dict[str, str]], axes: Sequence[AskedAxis]) -> None:
     if path.suffix.lower() == ".xlsx":
         from adjudication.queue.workbook import sheet_bytes
 

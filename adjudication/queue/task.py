@@ -1,15 +1,26 @@
 """What a rater is shown."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from adjudication.labels import Decision, Target, needs_excerpt, propose_excerpt, target_text
-from adjudication.labels.criteria import criterion_of
+from adjudication.labels import (
+    DECISIONS,
+    SCORES,
+    Decision,
+    Target,
+    needs_excerpt,
+    propose_excerpt,
+    sides_of,
+    target_text,
+)
+from adjudication.labels.criteria import UNRECORDED_PAIR, criterion_of, criterion_on_axis
+from adjudication.labels.label import PAIR_DECISIONS
 from adjudication.sampling import Answer
 from judges.result import Interval
-from judges.runs import Expect, Run
+from judges.runs import Expect, Item, Run
 from judges.runs.axes import axis_names, check_axis, chosen_axis, find_axis, judges_on
 from judges.runs.axis import Better, passing_rule
 from judges.runs.conversation import around_question
+from judges.runs.preferences import holds_pairs, is_mirror
 from judges.text import Span, matching_words
 
 
@@ -39,6 +50,23 @@ class Said:
 
     speaker: str
     text: str
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What a task has besides, if its text is the two answers of a pair."""
+
+    left: Span
+    right: Span
+    """Where each answer stands in the text."""
+    identical: bool
+    axis: str | None
+    """The axis on which they are compared, if it is not the main one."""
+
+    def holds(self, span: Span) -> bool:
+        """Whether the span lies within one of the answers."""
+        start, end = span
+        return any(first <= start and end <= last for first, last in (self.left, self.right))
 
 
 @dataclass(frozen=True)
@@ -73,6 +101,16 @@ class Task:
     """Whether the rater is to say if the text is correct, beside any axes."""
     recorded: bool
     """False where the run lacks the text, which is not the same as an empty one."""
+    decisions: tuple[Decision, ...] = DECISIONS
+    """Those for its kind of item, in the order of their keys."""
+    pair: Choice | None = None
+
+    def open_decisions(self, *, settles: bool = False) -> list[Decision]:
+        """Those that can be given here. Whoever settles may know a single answer that is not recorded."""
+        if self.pair and self.pair.identical:
+            return [decision for decision in self.decisions if decision not in ("left", "right")]
+        readable = self.asks_main and (self.recorded or (settles and not self.pair))
+        return [decision for decision in self.decisions if readable or decision not in SCORES]
 
 
 @dataclass(frozen=True)
@@ -83,13 +121,16 @@ class Asked:
     main: bool
 
 
+MAIN_ALONE = Asked([], main=True)
+
+
 def make_task(key: str, answer: Answer, asked: Asked) -> Task:
     item, target = answer.item, answer.subject.target
     text = target_text(item, target) or ""
     on_answer, recorded = target == "answer", target_text(item, target) is not None
     asks_main = asked.main or not on_answer
     turns = around_question(item.messages, item.question)
-    return Task(
+    task = Task(
         key=key,
         target=target,
         text=text,
@@ -111,6 +152,28 @@ def make_task(key: str, answer: Answer, asked: Asked) -> Task:
         asks_main=asks_main,
         recorded=recorded,
     )
+    return _of_pair(task, item, asked) if item.rival and on_answer else task
+
+
+def _of_pair(task: Task, item: Item, asked: Asked) -> Task:
+    """A pair has one question, which a decision answers even where it is an axis's."""
+    axis = None if asked.main else asked.axes[0]
+    sides, end = sides_of(item), len(task.text)
+    choice = Choice(
+        left=(0, len(sides.left or "")),
+        right=(end - len(sides.right or ""), end),
+        identical=is_mirror(item),
+        axis=axis.name if axis else None,
+    )
+    criterion = criterion_on_axis(axis.name, axis.rubric) if axis else task.criterion
+    return replace(
+        task,
+        criterion=criterion if task.recorded else UNRECORDED_PAIR,
+        axes=[],
+        asks_main=True,
+        decisions=PAIR_DECISIONS,
+        pair=choice,
+    )
 
 
 def asked_of(run: Run) -> Asked:
@@ -118,6 +181,8 @@ def asked_of(run: Run) -> Asked:
     if name := chosen_axis(run):
         check_axis([run], name)
         return Asked([_asked_axis(run, name)], main=False)
+    if holds_pairs(run):
+        return MAIN_ALONE
     has_main_judge = any(
         judge.main and any(item.score(key) is not None for item in run.items) for key, judge in run.judges.items()
     )
@@ -129,7 +194,7 @@ def asked_of(run: Run) -> Asked:
 
 
 def _asked_axis(run: Run, name: str) -> AskedAxis:
-    axis = find_axis([run], name)
+    axis = find_axis([run], name).for_pairs() if holds_pairs(run) else find_axis([run], name)
     # The rater reads the sentence that the judge was given.
     frozen = (run.judges[key].axis for key in judges_on(run, name))
     rubric = axis.rubric or next((own.rubric for own in frozen if own and own.rubric), None)

@@ -8,8 +8,9 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
-from adjudication.files.layout import excerpt_heading, rubric_heading
+from adjudication.files.layout import HOW_TO_CHOOSE, LEFT_ANSWER, RIGHT_ANSWER, excerpt_heading, rubric_heading
 from adjudication.labels import DECISIONS, REASONS
+from adjudication.labels.label import PAIR_DECISIONS
 from adjudication.queue.task import AskedAxis
 from judges.files.workbooks import CELL_LIMIT, text_cell, workbook_bytes
 
@@ -22,6 +23,9 @@ _WIDTHS = {
     "counts as right": 26,
     "evidence": 36,
     "answer": 60,
+    HOW_TO_CHOOSE: 26,
+    LEFT_ANSWER: 60,
+    RIGHT_ANSWER: 60,
 }
 _EXCERPTS = ("proposed excerpt", "excerpt")
 _TO_FILL = ("label", "excerpt", "reason", "note")
@@ -48,6 +52,16 @@ _ON_THE_LABEL = (
     "To choose the words that show your decision, paste them from the answer under “excerpt”. Those are always kept.",
     "The reason is optional.",
 )
+_ON_A_PAIR = (
+    f"Each row has two answers. Compare them as “{HOW_TO_CHOOSE}” says, and choose from the list under “label”.",
+    "Which side an answer stands on says nothing about where it came from.",
+    "left: the left answer is better.",
+    "tie: they are equally good, or equally bad.",
+    "right: the right answer is better.",
+    "unsure: you cannot tell. Choose this rather than leaving a hard row blank.",
+    "bad-item: the question itself is faulty, so that no answers to it should be compared.",
+    "If some words decided it, you may paste them from one of the answers under “excerpt”.",
+)
 _CLOSING = ("The note is optional. Leave the other columns as they are. Save the file and send it back.",)
 
 
@@ -70,12 +84,14 @@ def sheet_bytes(columns: Sequence[str], rows: Sequence[Mapping[str, str]], axes:
         sheet.append([text_cell(sheet, text) if text else None for text in texts])
     for (name, _), cells in zip(pieces, sheet.iter_cols(), strict=True):
         _style(sheet, name, cells, name in to_fill, _WIDTHS.get(name, 30 if name in wide else 14))
-    for name, rule in _rules(axes).items():
+    has_pairs = LEFT_ANSWER in columns
+    for name, rule in _rules(axes, PAIR_DECISIONS if has_pairs else DECISIONS).items():
         if name in columns:
             letter = get_column_letter(pieces.index((name, 0)) + 1)
             rule.add(f"{letter}2:{letter}{len(rows) + 1}")
             sheet.add_data_validation(rule)
-    _add_instructions(workbook, "label" in columns, bool(axes))
+    on_the_label = _ON_A_PAIR if has_pairs else _ON_THE_LABEL
+    _add_instructions(workbook, [*(_ON_AXES if axes else ()), *(on_the_label if "label" in columns else ())])
     return workbook_bytes(workbook)
 
 
@@ -90,10 +106,10 @@ def _style(sheet: Any, name: str, cells: Sequence[Any], to_fill: bool, width: in
             cell.number_format = "@"
 
 
-def _rules(axes: Sequence[AskedAxis]) -> dict[str, DataValidation]:
+def _rules(axes: Sequence[AskedAxis], decisions: Sequence[str]) -> dict[str, DataValidation]:
     rules = {
         name: DataValidation("list", f'"{",".join(words)}"', error="Choose from the list.")
-        for name, words in (("label", DECISIONS), ("reason", REASONS))
+        for name, words in (("label", decisions), ("reason", REASONS))
     }
     for axis in axes:
         if axis.scale is None:
@@ -107,9 +123,9 @@ def _rules(axes: Sequence[AskedAxis]) -> dict[str, DataValidation]:
     return rules
 
 
-def _add_instructions(workbook: Workbook, asks_main: bool, has_axes: bool) -> None:
+def _add_instructions(workbook: Workbook, lines: Sequence[str]) -> None:
     page = workbook.create_sheet("instructions")
     page.column_dimensions["A"].width = 110
-    for line in (*_OPENING, *(_ON_AXES if has_axes else ()), *(_ON_THE_LABEL if asks_main else ()), *_CLOSING):
+    for line in (*_OPENING, *lines, *_CLOSING):
         page.append([line])
     page["A1"].font = Font(bold=True, size=14)

@@ -1,6 +1,7 @@
 """What `judges review` prints when it starts."""
 
 from adjudication.invites import invites
+from adjudication.queue.sheet import answer_mapping
 from judges.runs import Run
 from judges.wording import count, listing
 from judges_app.review.site import Site
@@ -13,7 +14,8 @@ def review_page(site: Site, state: ServerState | None, *, reopened: bool) -> Pag
         nothing = Conclusion("No runs have been opened here yet, so there is nothing to review.")
         lines = [f"The page at {site.url} says no more than that.", "Stop it with Ctrl+C, then: judges review RUN..."]
         return Page("Review", [nothing, Listing("\n".join(lines))])
-    runs = listing([f"{run.name} ({count(len(run.by_id()), 'item')})" for run in state.runs])
+    noun = "pair" if state.has_pairs else "item"
+    runs = listing([f"{run.name} ({count(len(run.by_id()), noun)})" for run in state.runs])
     opened = f"Carrying on with {runs}." if reopened else f"Opened {runs}."
     cautions = [*filter(None, map(_lacks, state.runs)), *(_sign_in(state) if site.needs_sign_in else ())]
     return Page(
@@ -29,7 +31,7 @@ def review_page(site: Site, state: ServerState | None, *, reopened: bool) -> Pag
 
 def _lacks(run: Run) -> str | None:
     if all(item.answer is None for item in run.items):
-        return f"! {run.name} records no answers to label. If its file has them, add --map answer=PATH."
+        return f"! {run.name} records no answers to label. If its file has them, add {answer_mapping(run)}."
     if not any(item.question or item.references or item.requires for item in run.items):
         return f"! {run.name} has no questions or references to show. Add --reference FILE."
     return None

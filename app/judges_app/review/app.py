@@ -32,7 +32,7 @@ def draw_app(state: ServerState | None) -> None:
     except JudgesError as error:
         return _alone(partial(state.draw_error, error))
     if visitor is None:
-        return _alone(partial(welcome.ask_for_link, state) if state.site.needs_sign_in else welcome.ask_for_name)
+        return _alone(partial(welcome.ask_for_link if state.site.needs_sign_in else welcome.ask_for_name, state))
     return _pages(state, visitor)
 
 

@@ -10,7 +10,7 @@ import streamlit as st
 from pydantic import BaseModel, Field, ValidationError, computed_field
 from streamlit.components.v2.types import ComponentRenderer
 
-from adjudication.labels import DECISIONS, REASONS, SCORES, Decision, Reason
+from adjudication.labels import REASONS, Decision, Reason
 from adjudication.queue import OwnLabel, Queue, Task
 from adjudication.queue.saves import Grade
 from judges.errors import JudgesError, UnconfirmedError
@@ -33,6 +33,8 @@ class Action(BaseModel):
     rater: str
     key: str = ""
     seen: int | None = None
+    on_main: bool = False
+    """The item is a pair, and the screen asked the main question of it."""
     decision: Decision | None = None
     span: Span | None = None
     proposed: bool = False
@@ -93,13 +95,11 @@ class Card(BaseModel):
     """It asks again when its tab comes back into view."""
     waiting: bool = False
     """It asks again every few seconds."""
-    decisions: tuple[Decision, ...] = DECISIONS
     reasons: tuple[Reason, ...] = REASONS
 
     @computed_field
     def offered(self) -> list[Decision]:
-        readable = self.task and self.task.asks_main and (self.settles or self.task.recorded)
-        return [decision for decision in DECISIONS if readable or decision not in SCORES]
+        return self.task.open_decisions(settles=self.settles) if self.task else []
 
 
 @dataclass
@@ -150,7 +150,7 @@ def save(queue: Queue, action: Action, *, settles: bool = False) -> Receipt:
         queue.own_label(action.key, action.rater),
         queue.overruling(action.key),
     )
-    said = action.model_dump(include={"span", "proposed", "grades", "spans", "reason", "note", "seen"})
+    said = action.model_dump(include={"span", "proposed", "grades", "spans", "reason", "note", "seen", "on_main"})
     changed = queue.save(action.key, action.rater, action.decision, settles=settles, **said)
     message = f"{'Settled' if settles else 'Saved'} as {_summary(action)}"
     if changed and not settles and own and own.stands:
@@ -158,7 +158,8 @@ def save(queue: Queue, action: Action, *, settles: bool = False) -> Receipt:
     if overruling and not settles and overruling.decision != action.decision:
         why = "the question is marked as bad" if overruling.decision == "bad-item" else "a lead's settlement stands"
         message += f", which does not count while {why}"
-    return Receipt(message=f"{message}: {quoted(task.question or task.text, 70)}", saved=True)
+    about = task.question or (task.text[slice(*task.pair.left)] if task.pair else task.text)
+    return Receipt(message=f"{message}: {quoted(about, 70)}", saved=True)
 
 
 def undo(queue: Queue, rater: str, key: str | None = None) -> Receipt:

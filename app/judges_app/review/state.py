@@ -17,6 +17,7 @@ from adjudication.queue import Queue
 from adjudication.sampling import populations
 from judges.errors import InputError, JudgesError, StoreError
 from judges.runs import Run
+from judges.runs.preferences import holds_pairs
 from judges.store.database import Store
 from judges_app.review import markup
 from judges_app.review.site import Site
@@ -47,7 +48,12 @@ class ServerState:
 
     @cached_property
     def has_rungs(self) -> bool:
-        return any(item.memory or item.context for run in self.runs for item in run.items)
+        return not self.has_pairs and any(item.memory or item.context for run in self.runs for item in run.items)
+
+    @property
+    def has_pairs(self) -> bool:
+        """The queue takes runs of pairs, or runs of single answers, but not both."""
+        return any(map(holds_pairs, self.runs))
 
     @cached_property
     def has_twins(self) -> bool:

@@ -5,8 +5,10 @@ from itertools import islice
 import streamlit as st
 
 import adjudication
+from judges.errors import InputError
 from judges.runs import Run
 from judges.runs.axes import under_chosen_axis
+from judges.runs.preferences import check_baselines
 from judges_app.review import markup
 from judges_app.review.blocks import draw_blocks, on_page
 from judges_app.review.screens.flips import draw_flips
@@ -17,6 +19,10 @@ from judges_app.views.scorecard import SCORECARD
 
 
 def draw(state: ServerState) -> None:
+    if state.has_pairs and len(state.runs) < 2:
+        lines = ["Each of its items already sets two answers against each other. Results says which people prefer."]
+        markup.draw("notice", "This run is a comparison in itself", lines)
+        return
     if len(state.runs) < 2:
         lines = ["This page shows where two runs differ. Stop the server, and start it with both:"]
         markup.draw("notice", "Comparing takes two runs", lines, "judges review A B")
@@ -26,6 +32,11 @@ def draw(state: ServerState) -> None:
         markup.draw("notice", "A and B are the same run", ["Choose another for one of them."])
         return
     a, b = state.runs[first], state.runs[second]
+    try:
+        check_baselines([a, b])
+    except InputError as error:
+        markup.draw("notice", "These runs have no win rates to compare", [f"{error.file} {error.cause}", error.fix])
+        return
     labels = state.queue.labels().on([a, b])
     result = _compared(state, labels, first, second, len(labels.as_given))
     page = compare_page(result, [a, b], corrected=result.corrected)
@@ -36,6 +47,9 @@ def draw(state: ServerState) -> None:
     with st.expander("All the figures"):
         every = on_page(page.unfolded().blocks, "compare", [a, b])
         draw_blocks(block for block in every if block not in charts and not isinstance(block, Conclusion | Findings))
+    if state.has_pairs:
+        markup.draw("aside", "These runs hold pairs, which neither pass nor fail, so no flipped answers are listed.")
+        return
     a, b = under_chosen_axis([a, b])
     draw_flips(state, a, b, result, labels.on([a, b]))
 

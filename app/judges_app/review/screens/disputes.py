@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from adjudication.labels import Decision, Dispute, DisputeState, Label
+from adjudication.labels import Decision, Dispute, DisputeState, Label, Subject
 from adjudication.queue import Queue, Task
 from judges.files import fold
 from judges.wording import listing, quoted
@@ -60,7 +60,8 @@ def draw(state: ServerState) -> None:
             "remarks": list(_remarks(dispute)),
             "opinions": [_opinion(label, dispute.axis) for label in dispute.labels],
             "settles": True,
-            "seen": len(dispute.history),
+            # An axis's history leaves out the item's other labels, which the queue counts.
+            "seen": len(state.queue.history(dispute.subject.key) if dispute.axis else dispute.history),
         }
         return card.model_copy(update=shown)
 
@@ -91,6 +92,8 @@ def _choose(disputes: list[Dispute]) -> tuple[DisputeState, list[Dispute]]:
 def _task(queue: Queue, dispute: Dispute) -> Task:
     """Whoever agrees with a rater's decision takes that rater's excerpt with it. One axis is settled at a time."""
     task = queue.task(dispute.subject.key)
+    if task.pair:
+        return task if dispute.axis else queue.task(task.key, on_main=True)
     if dispute.axis:
         axes = [axis for axis in task.axes if fold(axis.name) == fold(dispute.axis)]
         return replace(task, axes=axes, asks_main=False, proposed=None)
@@ -145,10 +148,12 @@ def _remarks(dispute: Dispute) -> Iterator[str]:
     else:
         counts = "people's score leaves it out" if decision == "not-staged" else "it widens the score's interval"
         yield f"Your label settles it. Until then {counts}."
-    if others := [
-        f"{one.rater}: {one.decision} for {quoted(one.subject.answer or one.subject.id)}" for one in dispute.overridden
-    ]:
+    if others := [f"{one.rater}: {one.decision} for {quoted(_named(one.subject))}" for one in dispute.overridden]:
         yield f"The mark also overrides these labels: {listing(others)}."
+
+
+def _named(subject: Subject) -> str:
+    return subject.id if subject.is_pair else subject.answer or subject.id
 
 
 def _tally(disputes: list[Dispute]) -> str:

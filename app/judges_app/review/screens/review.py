@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from adjudication.queue import Filters, Progress, Queue
+from adjudication.queue.sheet import answer_mapping
 from adjudication.sampling.population import records_answers
 from judges.wording import count
 from judges_app.review.card import Action, Card, Receipt, Status, draw_card, save, undo
@@ -27,7 +28,7 @@ def _filters(state: ServerState) -> Filters:
             category = choose("Category", "category", state.queue.categories, None, **look)
         return Filters(
             category=category,
-            said_not_verbatim=switch("Said but not verbatim", "not_verbatim"),
+            said_not_verbatim=not state.has_pairs and switch("Said but not verbatim", "not_verbatim"),
             judges_disagree=switch("Judges disagree", "judges_disagree"),
             rungs=state.has_rungs and switch("Memory and context", "rungs"),
         )
@@ -80,7 +81,7 @@ def time_left(seconds: float) -> str:
 
 def _why_empty(state: ServerState, progress: Progress, filters: Filters, visitor: Visitor) -> list[str]:
     if not (filters.rungs or any(map(records_answers, state.runs))):
-        mend = ["If their files have them, start again with --map answer=PATH."] if visitor.lead else []
+        mend = [f"If their files have them, start again with {answer_mapping(state.runs[0])}."] if visitor.lead else []
         return ["Nothing to label", "The answers are not recorded.", *mend]
     if not progress.total and filters != Filters():
         needs = [_SECOND_JUDGE] if filters.judges_disagree else []
@@ -94,7 +95,10 @@ def _why_empty(state: ServerState, progress: Progress, filters: Filters, visitor
         return ["Nothing is left under these filters", "Switch them off to go on with the rest."]
     onward = "Results has the scores, and Disputes what is left to settle." if visitor.lead else "Thank you."
     mine = state.queue.progress(visitor.name).mine
-    return ["You have reached the end", f"You labelled {count(mine, 'answer')}. {onward}"]
+    return [
+        "You have reached the end",
+        f"You labelled {count(mine, 'pair' if state.has_pairs else 'answer')}. {onward}",
+    ]
 
 
 def _elsewhere(state: ServerState, filters: Filters, visitor: Visitor) -> list[str]:

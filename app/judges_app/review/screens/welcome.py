@@ -8,8 +8,8 @@ from judges_app.review.cookies import BAD_LINK
 from judges_app.review.state import INVITE_COOKIE, ServerState
 
 
-def ask_for_name() -> None:
-    markup.draw("name_form", st.query_params.to_dict())
+def ask_for_name(state: ServerState) -> None:
+    markup.draw("name_form", st.query_params.to_dict(), state.has_pairs)
 
 
 def ask_for_link(state: ServerState) -> None:

@@ -2,7 +2,7 @@
 
 import { button, element, key, titled } from "./dom.js";
 import { Item } from "./item.js";
-import { FIELDS, command, legend } from "./keys.js";
+import { FIELDS, command, fillLegend, legend } from "./keys.js";
 
 /** Nobody has read an item this soon after it appeared, so a press within this time was meant for the one before. */
 const GLANCE_MS = 250;
@@ -117,7 +117,8 @@ class Card {
   }
 
   #act(action) {
-    this.#awaited = this.#post({ key: this.data.task?.key, seen: this.data.seen, ...action });
+    const { task, seen } = this.data;
+    this.#awaited = this.#post({ key: task?.key, seen, on_main: Boolean(task?.pair && !task.pair.axis), ...action });
     this.#enter("saving", PATIENCE_MS, () => this.#say("Unconfirmed: waiting for the server…", true));
   }
 
@@ -180,6 +181,7 @@ class Card {
     const { task, moves, empty } = this.data;
     const move = (kind) => button(`j-move.j-${kind}`, () => this.move(kind), key(kind[0]), titled(kind));
     this.root.dataset.key = task?.key ?? "";
+    this.#body.classList.toggle("j-paired", Boolean(task?.pair));
     this.item = task && new Item(this.data, (decision) => this.decide(decision), () => this.takeKeys());
     if (!this.item) {
       const lines = empty.map((line, index) => element(index ? "p" : "h2", {}, line));
@@ -188,6 +190,7 @@ class Card {
     const rail = element("div.j-rail", {}, this.item.controls, element("div.j-moves", {}, moves.map(move)), this.legend);
     const hadKeys = this.root.contains(document.activeElement) || this.root.closest("[role=dialog]");
     this.#body.classList.toggle("j-graded", task.axes.length > 0);
+    fillLegend(this.legend, task);
     this.#body.replaceChildren(this.item.main, rail);
     if (hadKeys) this.takeKeys();
     getSelection().removeAllRanges();
@@ -198,4 +201,4 @@ class Card {
   }
 }
 
-const identity = ({ rater, task, empty, opinions, own, remarks }) => JSON.stringify([rater, task?.key, empty, opinions, own, remarks]);
+const identity = ({ rater, task, empty, opinions, own, remarks }) => JSON.stringify([rater, task?.key, task?.pair, empty, opinions, own, remarks]);

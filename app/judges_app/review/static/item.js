@@ -3,12 +3,15 @@
 import { button, element, key, titled, typed } from "./dom.js";
 import { Excerpt } from "./excerpt.js";
 import { Grades } from "./grades.js";
+import { Answers, choiceText } from "./pair.js";
 
 export const REASON_KEYS = { paraphrase: "p", vague: "v", invented: "i", dodged: "d", stale: "t", leaked: "l" };
 export const FOLD_KEYS = { earlier: "h", evidence: "e", memory: "m", context: "c" };
 
 /** Characters from which a text fills any box that it is given. */
 const LONG = 800;
+/** A pair's first decisions, which compare its answers: left, tie and right. */
+const CHOICES = 3;
 const REFERENCE_TITLES = {
   absent: "Must not be shown as still there",
   secret: "Must not be given away",
@@ -47,17 +50,18 @@ export class Item {
       finish: () => task.asks_main || onDecide(null),
     });
     this.#owner = this.#nextOwner();
-    this.excerpt = new Excerpt(task, this.#excerptOf(this.#owner), keep);
-    this.note = element("textarea.j-note", { rows: 2, dir: "auto", ariaLabel: "Note", value: draft.note ?? "", oninput: keep });
+    this.excerpt = new (task.pair ? Answers : Excerpt)(task, this.#excerptOf(this.#owner), keep);
+    this.note = element("textarea.j-note", { rows: task.pair ? 1 : 2, dir: "auto", ariaLabel: "Note", value: draft.note ?? "", oninput: keep });
     this.note.placeholder = "Note (N)";
     this.#reason = draft.reason;
     this.#offered = card.offered;
-    this.decisions = card.decisions.filter((one) => one !== "not-staged" || task.target === "answer");
+    this.decisions = task.decisions.filter((one) => one !== "not-staged" || task.target === "answer");
     const remarks = card.remarks.map((text) => typed("div.j-remark", text));
     const parts = [remarks, this.#asked(), this.#opinions(card.opinions), this.#said(), this.#foldouts()];
     this.main = element("div.j-main", {}, ...parts);
-    this.main.classList.toggle("j-long", task.text.length > LONG);
-    this.controls = [this.grades.box, this.#labels(onDecide, card.own), task.asks_main && this.#reasons(card.reasons), this.note];
+    this.main.classList.toggle("j-long", !task.pair && task.text.length > LONG);
+    const reasons = task.asks_main && !task.pair && this.#reasons(card.reasons);
+    this.controls = [this.grades.box, this.#labels(onDecide, card.own), reasons, this.note];
     this.#showChoices();
   }
 
@@ -70,6 +74,7 @@ export class Item {
   }
 
   toggleReason(reason) {
+    if (this.#task.pair) return;
     this.#reason = this.#reason === reason ? null : reason;
     this.#keep();
   }
@@ -129,11 +134,12 @@ export class Item {
     const letters = [...this.#task.text];
     this.grades.quote((name) => (this.#spans.get(name) ? letters.slice(...this.#spans.get(name)).join("") : ""));
     const onAxis = this.#owner !== undefined && (span ? `Excerpt for ${this.#owner}` : `Any words at fault on ${this.#owner}`);
-    this.#caption.replaceChildren(onAxis || state, element("span.j-by-mouse", {}, " · drag or use the arrow keys to choose"));
+    const onPair = this.#task.pair && (span ? "Your excerpt is saved with your choice" : "You may mark the words that decide it");
+    this.#caption.replaceChildren(onPair || onAxis || state, element("span.j-by-mouse", {}, " · drag or use the arrow keys to choose"));
   }
 
   #asked() {
-    const { question, steps, category, references, requires, expect, target, criterion, asks_main } = this.#task;
+    const { question, steps, category, references, requires, expect, target, criterion, asks_main, pair } = this.#task;
     const plain = references.length > 1 ? "Any of these references" : "Reference";
     const title = (target === "answer" && REFERENCE_TITLES[expect]) || plain;
     const list = (texts) => element("div.j-references", {}, texts.map((text) => typed("div.j-reference", text)));
@@ -143,9 +149,9 @@ export class Item {
       section("Question", category && typed("span.j-aside", category), asked),
       steps.length > 0 && section("Before the answer", null, turns(steps)),
       references.length > 0 && section(title, null, list(references)),
-      asks_main && references.length + requires.length === 0 && section(title, null, missing("No reference is recorded.")),
+      asks_main && !pair && references.length + requires.length === 0 && section(title, null, missing("No reference is recorded.")),
       requires.length > 0 && section("Every one of these parts", null, list(requires)),
-      asks_main && element("div.j-criterion", {}, criterion),
+      asks_main && typed("div.j-criterion", criterion),
     ];
   }
 
@@ -160,9 +166,15 @@ export class Item {
   }
 
   #said() {
-    const { target, text, recorded } = this.#task;
+    const { target, text, recorded, pair } = this.#task;
+    if (pair) return recorded && this.#bothAnswers();
     if (!text) return section(titled(target), null, missing(`The ${target} is ${recorded ? "empty" : "not recorded"}.`));
     return section(titled(target), this.#caption, [this.excerpt.box, this.#touchControls()]);
+  }
+
+  #bothAnswers() {
+    const same = this.#task.pair.identical && element("div.j-remark", {}, "The two answers are the same, so this is a tie.");
+    return element("section.j-answers", {}, same, this.excerpt.box, this.#caption, this.#touchControls());
   }
 
   /** What the keys do to the excerpt, for a screen that has none. */
@@ -172,13 +184,15 @@ export class Item {
     const pair = (title, [less, more], move) =>
       element("div", {}, title, control(less[0], `${title}: ${less[1]}`, () => move(-1)), control(more[0], `${title}: ${more[1]}`, () => move(1)));
     const sizes = [["−", "a word fewer"], ["+", "a word more"]];
+    const keep = control("Keep", "Keep this excerpt", () => excerpt.choose(excerpt.span));
+    const other = control("Other answer", "Move the excerpt to the other answer", () => excerpt.moveToOtherAnswer());
     return element(
       "div.j-touch",
       {},
       pair("Sentence", [["↑", "the one before"], ["↓", "the next"]], (step) => excerpt.moveBySentence(step)),
       pair("Start", sizes, (step) => excerpt.moveStart(-step)),
       pair("End", sizes, (step) => excerpt.moveEnd(step)),
-      element("div", {}, control("Keep", "Keep this excerpt", () => excerpt.choose(excerpt.span)), control("None", "No excerpt", () => excerpt.choose(null))),
+      element("div", {}, this.#task.pair ? other : keep, control("None", "No excerpt", () => excerpt.choose(null))),
     );
   }
 
@@ -203,7 +217,7 @@ export class Item {
   #fold(name, title, body) {
     const summary = element("summary", {}, title, key(FOLD_KEYS[name]));
     // A grade such as faithfulness rests on the context.
-    const isNeeded = name === "context" && this.#task.axes.length > 0;
+    const isNeeded = name === "context" && (this.#task.axes.length > 0 || Boolean(this.#task.pair?.axis));
     const fold = element("details.j-fold", { open: unfolded.get(name) ?? isNeeded }, summary, body);
     fold.ontoggle = () => unfolded.set(name, fold.open);
     this.#folds.set(name, fold);
@@ -217,7 +231,8 @@ export class Item {
       return made;
     };
     const saving = this.#task.asks_main ? "Save the grades alone" : "Save";
-    const labels = this.decisions.map((one, index) => this.offers(one) && label(one, String(index + 1), titled(one)));
+    const labels = this.decisions.map((one, index) => this.offers(one) && label(one, String(index + 1), choiceText(one) ?? titled(one)));
+    if (this.#task.pair) return element("div.j-labels", {}, element("div.j-choices", {}, labels.slice(0, CHOICES)), labels.slice(CHOICES));
     return element("div.j-labels", {}, labels, this.#task.axes.length > 0 && label(null, "↵", saving));
   }
 

@@ -15,17 +15,26 @@ const LEGEND = [
   [["Space", "⌫"], "Grades: pass over an axis, or go back one"],
 ];
 
+const LEGEND_OF_PAIRS = [
+  [["↑", "↓"], "Excerpt: the sentence before or after"],
+  [["O"], "Excerpt: go to the other answer"],
+  [["←", "→"], "Move its start by a word"],
+  [["⇧←", "⇧→"], "Move its end by a word"],
+  [["Home", "End"], "Scroll both answers, as do Page Up and Page Down"],
+  [["Del"], "No excerpt"],
+];
+
 export const FIELDS = "textarea, select, input:not([type=checkbox], [type=radio])";
 
 const SCROLLS = new Map([["pageup", -0.8], ["pagedown", 0.8], ["home", -Infinity], ["end", Infinity]]);
 
-export const legend = () =>
-  element(
-    "details.j-keys",
-    {},
-    element("summary", {}, "More keys", key("?")),
-    element("dl", {}, LEGEND.flatMap(([keys, text]) => [element("dt", {}, keys.map(key)), element("dd", {}, text)])),
-  );
+export const legend = () => element("details.j-keys", {}, element("summary", {}, "More keys", key("?")), element("dl"));
+
+/** Lists the keys that serve this task. */
+export function fillLegend(box, task) {
+  const lines = (task.pair ? LEGEND_OF_PAIRS : LEGEND).flatMap(([keys, text]) => [element("dt", {}, keys.map(key)), element("dd", {}, text)]);
+  box.querySelector("dl").replaceChildren(...lines);
+}
 
 /** The function that this key press calls for, if any. */
 export function command(event, card) {
@@ -71,6 +80,7 @@ function itemCommands(card, item) {
     ["backspace", () => excerpt.choose(null)],
     ["?", () => card.legend.toggleAttribute("open")],
     ...(card.data.task.axes.length ? grading : []),
+    ...(card.data.task.pair ? [["o", () => excerpt.moveToOtherAnswer()]] : []),
   ];
 }
 
