@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from adjudication.labels import Decision, Dispute, DisputeState, Label, Subject
+from adjudication.labels import PREFERENCES, Decision, Dispute, DisputeState, Label, Subject
 from adjudication.queue import Queue, Task
 from judges.files import fold
 from judges.wording import listing, quoted
@@ -58,7 +58,7 @@ def draw(state: ServerState) -> None:
             "task": _task(state.queue, dispute),
             "moves": ["skip", "undo"],
             "remarks": list(_remarks(dispute)),
-            "opinions": [_opinion(label, dispute.axis) for label in dispute.labels],
+            "opinions": [_opinion(label, dispute.axis) for label in sorted(dispute.labels, key=_side)],
             "settles": True,
             # An axis's history leaves out the item's other labels, which the queue counts.
             "seen": len(state.queue.history(dispute.subject.key) if dispute.axis else dispute.history),
@@ -100,6 +100,11 @@ def _task(queue: Queue, dispute: Dispute) -> Task:
     said = filter(None, (dispute.settlement, *dispute.labels))
     spans = [label.span for label in said if label.span and label.decision in task.needs_excerpt]
     return replace(task, axes=[], asks_main=True, proposed=spans[0] if spans else task.proposed)
+
+
+def _side(label: Label) -> int:
+    """Opinions on a pair stand above the answers, so they go in the same order."""
+    return PREFERENCES.index(label.decision if label.decision in PREFERENCES else "tie")
 
 
 def _opinion(label: Label, axis: str | None) -> Opinion:
