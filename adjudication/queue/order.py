@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adjudication.labels import Label, Labels, Subject, target_text
-from adjudication.queue.task import Asked
+from adjudication.queue.task import Asked, has_answers_to_show
 from adjudication.sampling import Answer, Population, Sample, said_not_verbatim
-from adjudication.sampling.population import records_answers
 from adjudication.sampling.strata import judge_passes, may_be_reworded
 from judges.files import fold
 from judges.runs.preferences import preferred, swapped
@@ -122,7 +121,7 @@ def in_order(
     graded = any(own.axes for own in asked.values())
     entries: dict[str, Entry] = {}
     placed: set[tuple[str, int]] = set()
-    readable = {id(one.run) for samples in rounds for one, _ in samples if records_answers(one.run)}
+    readable = {id(one.run) for samples in rounds for one, _ in samples if has_answers_to_show(one.run)}
     for samples in rounds:
         for turn in zip_longest(*(_stream(population, sample) for population, sample in samples)):
             for position, answers in filter(None, turn):

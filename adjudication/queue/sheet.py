@@ -20,8 +20,7 @@ from adjudication.files.layout import (
 from adjudication.labels import rater_name
 from adjudication.queue.order import EVERYTHING, Filters
 from adjudication.queue.queue import Queue
-from adjudication.queue.task import AskedAxis, Choice, Task, instruction
-from adjudication.sampling.population import records_answers
+from adjudication.queue.task import AskedAxis, Choice, Task, has_answers_to_show, instruction
 from judges.errors import InputError, JudgesError
 from judges.files import check_writable, fold, is_blank, read_table, write_bytes, write_table
 from judges.findings import Finding
@@ -81,7 +80,7 @@ def write_sheet(
     """Reserves the rater's next items and writes them. With `model`, the labels will come back as a model's."""
     rater = rater_name(rater)
     check_sheet(path, [file for run in queue.runs for file in run.source.files])
-    if not (filters.rungs or any(map(records_answers, queue.runs))):
+    if not (filters.rungs or any(map(has_answers_to_show, queue.runs))):
         raise InputError(
             "the answers are not recorded, so there is nothing to label.",
             file=queue.runs[0].location,

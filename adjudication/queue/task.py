@@ -176,6 +176,11 @@ def _of_pair(task: Task, item: Item, asked: Asked) -> Task:
     )
 
 
+def has_answers_to_show(run: Run) -> bool:
+    """A pair needs both of its answers."""
+    return any(target_text(item, "answer") is not None for item in run.items)
+
+
 def asked_of(run: Run) -> Asked:
     """The chosen axis alone; or else the declared and the graded ones, and the main one where it has a meaning."""
     if name := chosen_axis(run):

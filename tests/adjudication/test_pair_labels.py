@@ -13,7 +13,7 @@ from judges.files import read_table, write_table
 from judges.reading import load_run
 from judges.runs.axes import on_axis_named
 from judges.store import open_store
-from tests.support.pairs import NEW, OLD, boat, journeys, train, winners
+from tests.support.pairs import NEW, OLD, boat, journeys, train, winners, without_first_answers
 
 ALL_NEW = dict.fromkeys(range(8), NEW)
 BRIEF = '[axes.padding]\nrubric = "It says more than was asked."\nbetter = "lower"\nscale = [1, 5]\n'
@@ -84,18 +84,35 @@ def test_an_excerpt_lies_within_one_answer(write):
         queue.save(task.key, "ann", "left", span=(0, len(task.text)))
 
 
-@pytest.mark.parametrize(
-    ("answer", "refusal", "allowed"), [(None, "not both recorded", "unsure"), (train(0), "are the same", "tie")]
-)
-def test_no_side_is_chosen_where_there_is_nothing_to_compare(write, answer, refusal, allowed):
+@pytest.mark.parametrize(("town", "refusal", "allowed"), [(0, "not both recorded", "unsure"), (1, "the same", "tie")])
+def test_no_side_is_chosen_where_there_is_nothing_to_compare(write, town, refusal, allowed):
     rows = journeys(2)
-    rows[0]["answer_a"] = answer
-    with queue_of(write("pairs.jsonl", rows)) as queue:
-        tasks = [queue.next("ann"), queue.next("bo")]
-        [task] = [task for task in tasks if "town 0" in task.question]
+    rows[1]["answer_a"] = train(1)
+    with queue_of(without_first_answers(write("pairs.jsonl", rows), 0)) as queue:
+        [task] = [task for task in map(queue.next, ("ann", "bo")) if f"town {town}" in task.question]
         with pytest.raises(InputError, match=refusal):
             queue.save(task.key, "ann", "left")
         assert queue.save(task.key, "ann", allowed)
+
+
+def test_a_run_that_records_only_one_side_has_nothing_to_label(cli, write):
+    run = without_first_answers(write("pairs.jsonl", journeys(2)), 0, 1)
+    assert "the answers are not recorded" in cli("labels", "sheet", run, "--rater", "ann", "-o", "sheet.csv").text
+    with queue_of(run) as queue:
+        assert queue.next("ann") is None
+
+
+def test_a_question_marked_as_bad_on_another_pair_is_settled_on_that_pair(write):
+    pairs, other = write("pairs.jsonl", journeys(1)), write("other.jsonl", journeys(1, answer_b="Cycle."))
+    with queue_of(pairs) as queue:
+        marked = queue.next("ann")
+        queue.save(marked.key, "ann", "bad-item")
+    with queue_of(other) as queue:
+        [dispute] = queue.disputes()
+        assert (queue.next("bo"), queue.task(dispute.subject.key).text) == (None, marked.text)
+        queue.save(dispute.subject.key, "bo", side_with(marked, "train"), settles=True)
+        assert "Cycle." in queue.next("bo").text
+    assert winners(pairs) == {0: NEW}
 
 
 def test_a_dispute_is_settled_and_a_label_taken_back(write, database):
@@ -226,7 +243,8 @@ def edited(field, rows):
 @pytest.mark.parametrize("field", ["question", "answer_b"])
 def test_a_carried_label_stays_with_its_answer_when_an_edit_changes_the_sides(cli, write, field):
     pairs = write("pairs.jsonl", journeys(8))
-    before = {label.subject.id: label.decision for label in prefer_trains(pairs) and stored_labels()}
+    prefer_trains(pairs)
+    before = {label.subject.id: label.decision for label in stored_labels()}
     write("pairs.jsonl", edited(field, journeys(8)))
     assert winners(pairs) == {}
     carried = done(cli("labels", "carry", pairs, "--json")).json

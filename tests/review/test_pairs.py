@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.support.pairs import NEW, OLD, journeys, train, winners
+from tests.support.pairs import NEW, OLD, journeys, train, winners, without_first_answers
 from tests.support.review import ENDS_OF, stored
 
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
@@ -76,13 +76,13 @@ def test_on_a_phone_the_answers_are_stacked_and_the_choices_stay_in_reach(serve,
 
 def test_empty_identical_and_unrecorded_answers_are_shown_as_such(serve, visit, write):
     rows = journeys(3)
-    rows[0]["answer_a"], rows[1]["answer_a"], rows[2]["answer_a"] = "", train(1), None
+    rows[0]["answer_a"], rows[1]["answer_a"] = "", train(1)
     expected = {
         "How do I get to town 0?": ("This answer is empty.", 5, "2"),
         "How do I get to town 1?": ("The two answers are the same", 3, "2"),
         "How do I get to town 2?": ("not both recorded, so this pair cannot be labelled", 2, "4"),
     }
-    tab = visit(serve(write("pairs.jsonl", rows)).url + "/?rater=ann")
+    tab = visit(serve(without_first_answers(write("pairs.jsonl", rows), 2)).url + "/?rater=ann")
     for _ in rows:
         tab.ready()
         said, buttons, key = expected.pop(tab.card.locator(".j-question").inner_text())

@@ -2,6 +2,7 @@
 
 from adjudication import stored_labels
 from adjudication.labels import Subjects
+from judges.formats.native import save_run
 from judges.reading import load_run
 
 OLD, NEW = "heron", "kestrel"
@@ -25,6 +26,15 @@ def journeys(number, *, turned=False, **fields):
         | fields
         for n in range(number)
     ]
+
+
+def without_first_answers(path, *numbers):
+    """The run as a native file, in which these pairs do not record their first answer."""
+    run, native = load_run(path), path.with_suffix(".json")
+    for number in numbers:
+        run.items[number].rival.answer = None
+    save_run(run, native)
+    return native
 
 
 def winners(path, axis=None):

@@ -2,6 +2,7 @@
 
 from adjudication.invites import invites
 from adjudication.queue.sheet import answer_mapping
+from adjudication.queue.task import has_answers_to_show
 from judges.runs import Run
 from judges.wording import count, listing
 from judges_app.review.site import Site
@@ -30,7 +31,7 @@ def review_page(site: Site, state: ServerState | None, *, reopened: bool) -> Pag
 
 
 def _lacks(run: Run) -> str | None:
-    if all(item.answer is None for item in run.items):
+    if not has_answers_to_show(run):
         return f"! {run.name} records no answers to label. If its file has them, add {answer_mapping(run)}."
     if not any(item.question or item.references or item.requires for item in run.items):
         return f"! {run.name} has no questions or references to show. Add --reference FILE."

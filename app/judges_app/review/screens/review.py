@@ -7,7 +7,7 @@ import streamlit as st
 
 from adjudication.queue import Filters, Progress, Queue
 from adjudication.queue.sheet import answer_mapping
-from adjudication.sampling.population import records_answers
+from adjudication.queue.task import has_answers_to_show
 from judges.wording import count
 from judges_app.review.card import Action, Card, Receipt, Status, draw_card, save, undo
 from judges_app.review.state import ServerState, Visitor, choose, switch
@@ -80,7 +80,7 @@ def time_left(seconds: float) -> str:
 
 
 def _why_empty(state: ServerState, progress: Progress, filters: Filters, visitor: Visitor) -> list[str]:
-    if not (filters.rungs or any(map(records_answers, state.runs))):
+    if not (filters.rungs or any(map(has_answers_to_show, state.runs))):
         mend = [f"If their files have them, start again with {answer_mapping(state.runs[0])}."] if visitor.lead else []
         return ["Nothing to label", "The answers are not recorded.", *mend]
     if not progress.total and filters != Filters():
