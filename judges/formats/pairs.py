@@ -89,7 +89,14 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
         if (first in headings) != (second in headings):
             lacking = second if first in headings else first
             raise InputError(f"has no {lacking}.", file=options.file, fix=f"Add --map {lacking}=COLUMN.")
-    showings = [_showing(row, headings, options) for row in rows]
+    # A side that is blank throughout was not recorded, while one blank among answers is an empty answer.
+    blank = [
+        side
+        for side in ("answer_a", "answer_b")
+        if all(is_blank(row.cells.get(headings.get(side, ""))) for row in rows)
+    ]
+    recorded = {field: heading for field, heading in headings.items() if field not in blank}
+    showings = [_showing(row, recorded, options) for row in rows]
     judges = list(dict.fromkeys(showing.judge for showing in showings if showing.verdict))
     pairs = _by_pair(showings, options, are_voters=len(judges) > _MOST_JUDGES)
     run = _items_of(pairs, headings, document, options)

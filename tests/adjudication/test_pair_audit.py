@@ -8,7 +8,7 @@ from sklearn.metrics import cohen_kappa_score
 
 import adjudication
 import judges
-from tests.support.pairs import contest, pair, turned
+from tests.support.contests import contest, pair, turned
 
 
 def said(rows, truths, rater="ann"):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import judges
-from tests.support.pairs import pair, turned
+from tests.support.contests import pair, turned
 
 
 def test_the_score_is_the_second_systems_win_rate_whichever_side_it_stands_on(cli, write):
@@ -36,8 +36,9 @@ def test_chatbot_arena_needs_no_texts(cli, write):
 def test_an_unreadable_winner_is_named_and_an_empty_answer_is_an_answer(cli, write):
     refused = cli("show", write("bad.csv", "id,answer_a,answer_b,winner\n1,x,y,a\n2,x,y,maybe\n"))
     assert refused.status == 2 and "maybe" in refused.text and "3" in refused.text
-    [item] = judges.load_run(write("empty.csv", "id,answer_a,answer_b,winner\n1,x,,a\n")).items
+    item, _ = judges.load_run(write("empty.csv", "id,answer_a,answer_b,winner\n1,x,,a\n2,x,y,a\n")).items
     assert (item.rival.answer, item.answer) == ("x", "")
+    assert judges.load_run([pair("1", "a", answer_a=None)]).items[0].rival.answer is None
 
 
 def test_the_options_of_a_quiz_are_no_pair(write):

@@ -5,7 +5,7 @@ import math
 import pytest
 
 import judges
-from tests.support.pairs import contest, pair
+from tests.support.contests import contest, pair
 
 TRUE = {"w": -0.9, "x": -0.1, "y": 0.2, "z": 0.8}
 

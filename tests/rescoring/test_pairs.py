@@ -56,10 +56,10 @@ def test_each_vote_is_scored_for_the_second_system(server, rescore, verdicts):
 
 
 def test_an_empty_answer_is_judged_and_an_unrecorded_one_is_not(cli, server, write, rescore, verdicts):
-    empty, unrecorded, *_ = pair_rows()
+    empty, unrecorded, whole, *_ = pair_rows()
     del unrecorded["answer_a"]
-    result = rescore(source=write("some.jsonl", [empty | {"answer_a": ""}, unrecorded]))
-    assert (result.status, result.json["calls"], result.json["judged"], result.json["score"]) == (0, 2, 1, 1)
+    result = rescore(source=write("some.jsonl", [empty | {"answer_a": ""}, unrecorded, whole]))
+    assert (result.status, result.json["calls"], result.json["judged"], verdicts()["q1"]["score"]) == (0, 4, 2, 1)
     assert verdicts()["q2"]["score"] is None
     assert result.json["cautions"] == ["some has 1 pair with an answer that is not recorded, and so with no verdict."]
     assert cli("verify", "out.json").status == 0
@@ -194,10 +194,9 @@ def test_a_preference_judge_is_refused_on_single_answers_and_in_their_panels(cli
     assert "some judge one answer" in cli("freeze", "jury", "--panel", "j,verbatim").text
 
 
-def test_a_file_that_only_looks_like_pairs_is_told_how_to_be_read_as_single_answers(write, rescore):
+def test_a_file_that_only_looks_like_pairs_is_judged_as_single_answers(write, rescore):
     quiz = write("quiz.jsonl", [row | {"answer_a": "yes", "answer_b": "no"} for row in numbered_items(4)])
-    assert "add --from inferred" in rescore(source=quiz, judge="verbatim").text
-    assert rescore("--from", "inferred", source=quiz, judge="verbatim").json["score"] == 0.75
+    assert rescore(source=quiz, judge="verbatim").json["score"] == 0.75
 
 
 def test_unjudged_pairs_are_not_scored_by_their_references(cli, write):

@@ -1,36 +1,49 @@
-"""Invented pairs of answers, whose true strengths and winners are known."""
+"""Runs of pairs in which it is plain from an answer's words which system gave it."""
 
-import math
-import random
-from itertools import combinations
+from adjudication import stored_labels
+from adjudication.labels import Subjects
+from judges.formats.native import save_run
+from judges.reading import load_run
 
-
-def pair(item_id, winner, a="old", b="new", **fields):
-    texts = {"answer_a": f"{a} on {item_id}", "answer_b": f"{b} on {item_id}"}
-    return {"id": item_id, "question": f"{item_id}?", "system_a": a, "system_b": b, **texts, "winner": winner} | fields
-
-
-def turned(row, winner=None):
-    """The same pair in the other order. Unless another winner is given, the same answer wins."""
-    sides = {f"{name}_{to}": row[f"{name}_{of}"] for name in ("answer", "system") for to, of in ("ab", "ba")}
-    return row | sides | {"winner": winner or {"a": "b", "b": "a"}.get(row["winner"], row["winner"])}
+OLD, NEW = "heron", "kestrel"
+"""No question or answer holds these names."""
 
 
-def contest(strengths, questions, seed, *, ties=0.0, sway=0.0):
-    """Each two systems meet on every question.
+def boat(number):
+    return f"Take the boat from pier {number}. It leaves at noon, and the crossing is calm."
 
-    With `sway`, that share of the questions has one ranking of the answers, which decides all its pairs. The ranking
-    is drawn so that each pair's chances stay those of the strengths.
-    """
-    chance, rows = random.Random(seed), []
 
-    def merits():
-        return {name: value - math.log(-math.log(chance.random())) for name, value in strengths.items()}
+def train(number):
+    return f"A train runs from platform {number}. It leaves at noon, though seats are scarce."
 
-    for question in range(questions):
-        shared = merits() if chance.random() < sway else None
-        for a, b in combinations(strengths, 2):
-            merit = shared or merits()
-            winner = "tie" if chance.random() < ties else "a" if merit[a] > merit[b] else "b"
-            rows.append(pair(f"q{question}-{a}{b}", winner, a, b, question=f"Question {question}?"))
-    return rows
+
+def journeys(number, *, turned=False, **fields):
+    """The old system says to take the boat, and the new one the train. The new one is b, unless they are `turned`."""
+    old, new = ("b", "a") if turned else ("a", "b")
+    return [
+        {"id": f"q{n}:{OLD}:{NEW}", "question": f"How do I get to town {n}?", "winner": "b"}
+        | {f"answer_{old}": boat(n), f"system_{old}": OLD, f"answer_{new}": train(n), f"system_{new}": NEW}
+        | fields
+        for n in range(number)
+    ]
+
+
+def without_first_answers(path, *numbers):
+    """The run as a native file, in which these pairs do not record their first answer."""
+    run, native = load_run(path), path.with_suffix(".json")
+    for number in numbers:
+        run.items[number].rival.answer = None
+    save_run(run, native)
+    return native
+
+
+def winners(path, axis=None):
+    """The system that the stored labels prefer in each pair that they decide, or `tie`, by the pair's number."""
+    run = load_run(path)
+    labels, subjects = stored_labels().on([run]), Subjects(run)
+    verdicts = {number: labels.consensus(subjects.of(item), axis) for number, item in enumerate(run.items)}
+    return {
+        number: {0: run.items[number].rival.system, 0.5: "tie", 1: run.items[number].system}[verdict.score]
+        for number, verdict in verdicts.items()
+        if verdict and verdict.score is not None
+    }
