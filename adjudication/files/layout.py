@@ -18,7 +18,7 @@ LEFT_ANSWER, RIGHT_ANSWER, HOW_TO_CHOOSE = "left answer", "right answer", "how t
 """The headings that only a sheet of pairs has."""
 EMPTY_ANSWER = "(This answer is empty.)"
 _OUR_OWN = {"rater_kind": "rater kind", "proposed": "proposed excerpt", "criterion": "counts as right"}
-_OUR_OWN |= {name: name for name in ("key", "target", "start", "reason", "role", "given")}
+_OUR_OWN |= {name: name for name in ("key", "target", "start", "reason", "role", "given", "issued")}
 _OUR_OWN |= {"left": LEFT_ANSWER, "right": RIGHT_ANSWER, "instruction": HOW_TO_CHOOSE}
 _HEADINGS = {**LABEL_NAMES, **{field: (heading,) for field, heading in _OUR_OWN.items()}}
 _ABOUT_THE_ITEM = listed(

@@ -1,7 +1,6 @@
 """Reads a label file whole, or says all that is wrong with it."""
 
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -11,13 +10,14 @@ from adjudication.files.finder import Finder, Found, NoSuchAnswer, in_no_run
 from adjudication.files.layout import LabelLayout, find_layout, left_unread
 from adjudication.files.mapping import open_labels
 from adjudication.files.rows import LabelCell, RowReader
+from adjudication.files.sheets import ISSUED, Held, ReturnedSheet, read_issued
 from adjudication.labels import Label, Labels, needs_excerpt, rater_name, target_text
 from adjudication.labels.first_keys import PREFIX
 from adjudication.labels.label import COPIED, Slot
 from adjudication.sampling import Answer
 from judges.display import Displayed
 from judges.errors import InputError
-from judges.files import Row, fold, read_table
+from judges.files import Row, Table, fold, read_table
 from judges.files.cells import as_name
 from judges.files.frames import Frame
 from judges.formats import ReadOptions
@@ -40,12 +40,9 @@ class LabelFile(Displayed):
     """Each rater's last label of each subject."""
     without_excerpt: int = 0
     """Labels that would have needed an excerpt in the queue, and have none."""
-    blank: list[tuple[str, str]] = field(default_factory=list)
-    """The key and the rater of each row of a sheet that was left blank."""
     notes: list[str] = field(default_factory=list)
     runs: Sequence[Run] = ()
-    first_keys: Sequence[tuple[str, str]] = ()
-    """The key and the rater of each labelled row whose key is of version 1, under which a sheet may hold its item."""
+    sheet: ReturnedSheet | None = None
 
 
 def read_labels(
@@ -61,9 +58,9 @@ def read_labels(
 ) -> LabelFile:
     """Reads a long or wide table of labels for these runs, or a list of errata, from a file or a frame.
 
-    `rater` gave the labels that name nobody, and the raters in `models` are marked as models. Unless `strict`, rows
-    about answers that the runs do not hold are left out with a note. `encoding` is for a file that is not Unicode.
-    `mapping` says which column is which field, and `verdicts` what the words of a mapped `label` mean.
+    `rater` gave the labels that name nobody, or filled in a sheet. The raters in `models` are marked as models. Unless
+    `strict`, rows about answers that the runs do not hold are left out with a note. `encoding` is for a file that is
+    not Unicode. `mapping` says which column is which field, and `verdicts` what the words of a mapped `label` mean.
     """
     runs = [run.source.all_axes or run for run in runs]
     source, marked = file_or_frame(path, "labels"), frozenset(map(rater_name, models))
@@ -107,6 +104,8 @@ def read_labels(
     if not (rater or "rater" in layout.fields or layout.columns[0].rater):
         rater = frame.name if frame else path.stem
         notes.append(f"No column names the rater, who is called {quoted(rater)} after the file.")
+    elif rater and "rater" in layout.fields:
+        notes += _on_the_given_rater(table, layout, rater)
     if default and any(column.axis is None for column in layout.columns):
         notes.append(f"The labels that name no axis are taken to be on {default}.")
     known = {fold(name): find_axis(runs, name) for name in axes}
@@ -123,6 +122,17 @@ def read_labels(
             # Short rows were let through, but if the columns are shifted, that is the cause.
             read_table(path, encoding=encoding, repeats=True)
         raise
+
+
+def _on_the_given_rater(table: Table, layout: LabelLayout, rater: str) -> list[str]:
+    """Where the file names raters too."""
+    named = dict.fromkeys(as_name(layout.cell(row, "rater")) for row in table.rows)
+    others = listing([name for name in named if name and name.casefold() != rater.casefold()])
+    if others and layout.is_sheet:
+        return [f"The sheet was written for {others}. Its labels are taken as those of {rater}, as --rater says."]
+    if others and None not in named:
+        return [f"Every row names its rater, so --rater {rater} changes nothing."]
+    return []
 
 
 def _score_heading(run: Run) -> str:
@@ -155,11 +165,11 @@ class _LabelReader:
     def __init__(self, reader: RowReader, finder: Finder, strict: bool) -> None:
         self._reader, self._finder, self._strict = reader, finder, strict
         self._latest: dict[Slot, tuple[Label, bool]] = {}
-        self._blank: list[tuple[str, str]] = []
+        self._sheet = ReturnedSheet()
+        self._unlabelled_remarks: list[str] = []
         self._problems: list[str] = []
         self._absent: list[str] = []
         self._other_runs: dict[str, int] = {}
-        self._first_keys: list[tuple[str, str]] = []
         self._outdated: list[str] = []
         self._replaced: list[str] = []
         self._unchecked = self._taken = 0
@@ -185,10 +195,13 @@ class _LabelReader:
             return
         filled, system = self._reader.filled(row), as_name(self._reader.layout.cell(row, "system"))
         clues = self._finder.with_system(self._reader.clues(row, filled), system)
+        holder = as_name(self._reader.layout.cell(row, "rater")) or self._reader.rater
+        held = [Held(clues.key, rater_name(holder))] if clues.key and holder else []
+        self._sheet.issued = self._sheet.issued or read_issued(self._reader.layout.cell(row, ISSUED))
         if not filled:
-            with suppress(InputError):
-                if clues.key:
-                    self._blank.append((clues.key, self._reader.rater_of(row, self._reader.layout.columns[0])))
+            self._sheet.blank += held
+            if remark := self._reader.remark(row):
+                self._unlabelled_remarks.append(f"{row.place} ({quoted(remark, 80)})")
         elif clues.run and self._finder.is_of_another_run(clues):
             self._other_runs[clues.run] = self._other_runs.get(clues.run, 0) + 1
         else:
@@ -200,8 +213,7 @@ class _LabelReader:
             if found.is_foreign:
                 self._outdated.append(f"{row.place}: {in_no_run(clues).cause}")
             for label in self._labels(row, filled, found):
-                if clues.key and clues.key.startswith(PREFIX):
-                    self._first_keys.append((clues.key, label.rater))
+                self._sheet.done += [one for one in held if one.key.startswith(PREFIX) or one.rater != label.rater]
                 before = self._latest.pop(label.slot, None)
                 if before is not None and before[0].score != label.score:
                     self._replaced.append(before[0].subject.id)
@@ -244,6 +256,11 @@ class _LabelReader:
                 f"{count(len(self._replaced), 'label')} gave way to the same rater's later row on that answer, which "
                 f"says otherwise: {listing(list(dict.fromkeys(self._replaced)))}."
             )
+        if remarks := self._unlabelled_remarks:
+            notes.append(
+                f"A note is kept only with a label, and {count(len(remarks), 'row has', 'rows have')} a note or an "
+                f"excerpt but no label: {listing(remarks, 10)}. To keep one, give its row a label, such as unsure."
+            )
         if self._unchecked:
             notes.append(
                 f"{count(self._unchecked, 'row was', 'rows were')} matched by id, question and answer alone. "
@@ -251,7 +268,8 @@ class _LabelReader:
             )
         labels = Labels(label for label, _ in self._latest.values())
         lacking = sum(lacking for _, lacking in self._latest.values())
-        return LabelFile(path, labels, lacking, self._blank, notes, first_keys=self._first_keys)
+        is_sheet = self._reader.layout.is_sheet or self._sheet.blank or self._sheet.done
+        return LabelFile(path, labels, lacking, notes, sheet=self._sheet if is_sheet else None)
 
 
 def _refusal(path: Path, problems: list[str], nothing_fits: bool) -> InputError:

@@ -127,10 +127,19 @@ class RowReader:
         return given.b_is_left if given else is_b_left(row, answer)
 
     def rater_of(self, row: Row, column: LabelColumn) -> str:
-        name = column.rater or as_name(self.layout.cell(row, "rater")) or self.rater
+        named = column.rater or as_name(self.layout.cell(row, "rater"))
+        # A sheet names the rater for whom it was written, and someone else may have filled it in.
+        name = (self.rater or named) if self.layout.is_sheet else (named or self.rater)
         if name is None:
             raise InputError("the label has no rater.")
         return rater_name(name)
+
+    def remark(self, row: Row) -> str:
+        """What the rater wrote beside the labels."""
+        headings = (self.layout.fields.get("note"), *(column.excerpt for column in self.layout.columns))
+        if "proposed" in self.layout.fields or self.layout.shows_sides:  # Elsewhere an excerpt may be a proposal.
+            headings += (self.layout.fields.get("excerpt"),)
+        return " ".join(filter(None, (as_text(row.cells.get(heading)) for heading in headings if heading))).strip()
 
     def _given(self, row: Row, target: str) -> Given | None:
         """An export records it, and a sheet shows most of it."""

@@ -17,6 +17,7 @@ from adjudication.files.layout import (
     excerpt_heading,
     rubric_heading,
 )
+from adjudication.files.sheets import ISSUED, issued_cell
 from adjudication.labels import rater_name
 from adjudication.queue.order import EVERYTHING, Filters
 from adjudication.queue.queue import Queue
@@ -95,6 +96,7 @@ def write_sheet(
             fix="To see the sheets that are out: judges labels held. For second opinions, raise --overlap.",
         )
     signed = {"rater": rater, "rater_kind": "model"} if model else {"rater": rater}
+    signed[ISSUED] = issued_cell(datetime.now(UTC))
     try:
         _write(path, tasks, [{**_row(queue, task), **signed} for task in tasks], list(signed))
     except BaseException:
@@ -168,7 +170,9 @@ def _write(path: Path, tasks: Sequence[Task], rows: Sequence[dict[str, str]], si
     graded = [
         heading for axis in axes for heading in (rubric_heading(axis.name), axis.name, excerpt_heading(axis.name))
     ]
-    if taken := [axis.name for axis in axes if fold(axis.name) in map(fold, (*shown, *main, "note", "rater", "key"))]:
+    if taken := [
+        axis.name for axis in axes if fold(axis.name) in map(fold, (*shown, *main, "note", "rater", "key", ISSUED))
+    ]:
         raise InputError(f"the axis {quoted(taken[0])} has the name of one of a sheet's own columns.", fix="Rename it.")
     columns = [*shown, *graded, *main, "note", *signature, "key"]
     return _write_file(path, columns, rows, axes)

@@ -9,6 +9,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from adjudication.files.layout import HOW_TO_CHOOSE, LEFT_ANSWER, RIGHT_ANSWER, excerpt_heading, rubric_heading
+from adjudication.files.sheets import ISSUED
 from adjudication.labels import DECISIONS, REASONS
 from adjudication.labels.label import PAIR_DECISIONS
 from adjudication.queue.task import AskedAxis
@@ -47,9 +48,9 @@ _ON_THE_LABEL = (
     "wrong: it does not.",
     "unsure: you cannot tell. Choose this rather than leaving a hard row blank.",
     "bad-item: the reference itself is wrong.",
-    "not-staged: the thing that was to be tested never came up.",
-    "The proposed excerpt is kept only with a pass, or with the fail of an answer that must not show its reference.",
-    "To choose the words that show your decision, paste them from the answer under “excerpt”. Those are always kept.",
+    "not-staged: in a test of memory, the fact that is asked about never came up.",
+    "The proposed excerpt is our guess at the words that decide it. You need not change it.",
+    "If other words decide it, paste them from the answer under “excerpt”.",
     "The reason is optional.",
 )
 _ON_A_PAIR = (
@@ -62,7 +63,10 @@ _ON_A_PAIR = (
     "bad-item: the question itself is faulty, so that no answers to it should be compared.",
     "If some words decided it, you may paste them from one of the answers under “excerpt”.",
 )
-_CLOSING = ("The note is optional. Leave the other columns as they are. Save the file and send it back.",)
+_CLOSING = (
+    "A note is optional, and is kept only if its row has a label.",
+    "Leave the other columns as they are. Save the file and send it back.",
+)
 
 
 def sheet_bytes(columns: Sequence[str], rows: Sequence[Mapping[str, str]], axes: Sequence[AskedAxis]) -> bytes:
@@ -99,7 +103,7 @@ def _style(sheet: Any, name: str, cells: Sequence[Any], to_fill: bool, width: in
     sheet.column_dimensions[cells[0].column_letter].width = width
     cells[0].font = Font(bold=True)
     for cell in cells:
-        cell.alignment = Alignment(wrap_text=name != "key", vertical="top")
+        cell.alignment = Alignment(wrap_text=name not in ("key", ISSUED), vertical="top")
         if to_fill:
             cell.fill = PatternFill("solid", fgColor="FFF8DC")
         if to_fill and name.endswith(("excerpt", "note")):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from adjudication.files import LabelFile
+from adjudication.files.sheets import Held, ReturnedSheet
 from adjudication.labels import Label, Labels
 from adjudication.labels.subject import content_key
 from adjudication.storage.ledger import Ledger, Turn
@@ -43,17 +44,22 @@ def import_labels(store: Store, file: LabelFile) -> Imported:
         known = ledger.labels
         # The same file again must not take back what its raters have changed since.
         if all(old.batch != batch for old in known):
-            additions.labels += [replace(label, batch=batch) for label in file.labels if _is_news(label, known)]
+            additions.labels += [replace(label, batch=batch) for label in file.labels if _is_news(label, known, file)]
         added = {label.slot for label in additions.labels}
         left_out = (label for label in file.labels if label.slot not in added)
         overruled = list(dict.fromkeys(label.subject.id for label in left_out if not known.repeats(label)))
         reversed_ = [label for label in additions.labels if _reverses(label, known)]
-        returned = _releases(ledger, file.blank, now)
-        additions.turns += [*returned, *_releases(ledger, file.first_keys, now)]
+        sheet = file.sheet or ReturnedSheet()
+        # Without its time, a sheet that was imported before can only be told by its labels.
+        is_spent = sheet.issued is None and any(_was_said(label, known) for label in file.labels)
+        returned = [] if is_spent else _releases(ledger, sheet.blank, sheet.issued, now)
+        additions.turns += [*returned, *_releases(ledger, sheet.done, None, now)]
     with ledger.reading() as labels:
         findings = labels.findings()
     raters = {label.rater for label in file.labels}
-    notes = [f"The same rater's later label stands for {listing(overruled)}."] if overruled else []
+    notes = []
+    if overruled:
+        notes.append(f"The same rater's later label stands for {listing(overruled)}, whatever the file says.")
     return Imported(
         file=str(file.path),
         labels=len(file.labels),
@@ -78,23 +84,35 @@ def import_labels(store: Store, file: LabelFile) -> Imported:
 
 def _with_known_names(store: Store, file: LabelFile) -> LabelFile:
     """Spellings that stand side by side in one file are left apart: merging them could lose labels."""
-    typed = {label.rater for label in file.labels} | {rater for _, rater in file.blank}
+    sheet = file.sheet or ReturnedSheet()
+    typed = {label.rater for label in file.labels} | {one.rater for one in (*sheet.blank, *sheet.done)}
     spellings = Counter(name.casefold() for name in typed)
     names = {name: known_name(store, name) if spellings[name.casefold()] == 1 else name for name in sorted(typed)}
     notes = [f"{name} is taken to be {known}, whom the store knows." for name, known in names.items() if name != known]
     labels = Labels(replace(label, rater=names[label.rater]) for label in file.labels)
-    blank = [(key, names[rater]) for key, rater in file.blank]
-    first_keys = [(key, names[rater]) for key, rater in file.first_keys]
-    return replace(file, labels=labels, blank=blank, first_keys=first_keys, notes=[*file.notes, *notes])
+    blank, done = ([Held(key, names[rater]) for key, rater in rows] for rows in (sheet.blank, sheet.done))
+    renamed = file.sheet and replace(sheet, blank=blank, done=done)
+    return replace(file, labels=labels, sheet=renamed, notes=[*file.notes, *notes])
 
 
-def _is_news(label: Label, labels: Labels) -> bool:
-    """An old export must not overrule what the same rater has said since."""
+def _was_said(label: Label, labels: Labels) -> bool:
+    """Whether the same rater has given this label before, in the queue or in a file."""
+    history = labels.history(label.subject.key)
+    return any(old.slot == label.slot and _typed(old) == _typed(label) for old in history)
+
+
+def _typed(label: Label) -> tuple[object, ...]:
+    """What the rater put into it, without an excerpt that was only proposed."""
+    return label.decision, label.grade, None if label.proposed else label.excerpt, label.reason, label.note
+
+
+def _is_news(label: Label, labels: Labels, file: LabelFile) -> bool:
+    """An old export, or an old row of a sheet, must not overrule what the same rater has said since."""
     marks_a_model = label.model and label.rater not in labels.models
     history = [old for old in labels.history(label.subject.key) if old.slot == label.slot]
     superseded = any(old.time > label.time for old in history)
     was_imported = any(old.origin == "import" and old.content == label.content for old in history)
-    corrected = was_imported and history[-1].origin in ("review", "undo")
+    corrected = _was_said(label, labels) if file.sheet else was_imported and history[-1].origin in ("review", "undo")
     return not labels.repeats(label) and (marks_a_model or not (superseded or corrected))
 
 
@@ -103,10 +121,14 @@ def _reverses(label: Label, labels: Labels) -> bool:
     return any((old.decision, old.grade) != (label.decision, label.grade) for old in before)
 
 
-def _releases(ledger: Ledger, rows: Iterable[tuple[str, str]], now: datetime) -> list[Turn]:
-    """What gives back the items that these rows' sheets hold. A row is a key and a rater."""
+def _releases(ledger: Ledger, rows: Iterable[Held], issued: datetime | None, now: datetime) -> list[Turn]:
+    """What gives back the items of these rows, unless a sheet that was written after `issued` holds them."""
     turns = ((key, ledger.turns(ledger.labels.placement.current_key(key)).get(rater)) for key, rater in set(rows))
-    return [Turn(key, turn.rater, "released", now, now) for key, turn in turns if turn and turn.kind == "sheet"]
+    return [
+        Turn(key, turn.rater, "released", now, now)
+        for key, turn in turns
+        if turn and turn.kind == "sheet" and turn.taken_at <= (issued or now)
+    ]
 
 
 def _namesakes(new: set[str], known: set[str]) -> list[str]:

@@ -141,10 +141,15 @@ class ComparedRuns:
         if not (self.a.items and self.b.items):
             return "Only the answers themselves, judged again under one frozen judge, can settle it."
         words = [*(shell_words(scores.path) for scores in self.result.runs), *self.a.source.options]
-        if not (self.a.axis or self.axes) and not all(
-            any(item.references for item in run.items) for run in (self.a, self.b)
-        ):
-            words.append("--reference FILE")
+        both = (self.a, self.b)
+        if not all(any(item.answer is not None for item in run.items) for run in both):
+            return "To be sure, both would have to be graded by one judge, but their answers are not recorded."
+        has_references = all(any(item.references for item in run.items) for run in both)
+        if not (self.a.axis or self.axes or has_references or holds_pairs(self.a)):
+            return (
+                "To be sure, grade both with one judge. That needs the references, which are not recorded. If the "
+                "benchmark's own file has them, give it with --reference, and add --judge offline."
+            )
         judged = [run.judge for run in (self.b, self.a) if run.judge and run.judge.definition]
         if not judged and (self.a.axis or self.axes):
             return "To be sure, freeze a judge for each axis, and grade both runs with it."

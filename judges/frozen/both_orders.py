@@ -37,8 +37,6 @@ def check_suits(record: JudgeRecord, run: Run) -> None:
     """That a run of pairs has a preference judge, and any other run a judge of one answer."""
     if holds_pairs(run) and not is_preference_judge(record):
         cause = f"holds pairs of answers, but {record.name} judges one answer at a time."
-        if run.items[0].tag("answer") is not None:
-            cause += " If its column answer is the one to judge, add --from inferred."
         raise InputError(cause, file=run.location, fix=judging_step())
     if run.items and not holds_pairs(run) and is_preference_judge(record):
         raise InputError(

@@ -1,6 +1,7 @@
 """Sheets that are out, and what comes back on them."""
 
 import subprocess
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -77,7 +78,7 @@ def test_an_import_speaks_of_a_later_label_only_if_one_stands(cli, write):
     first = "id,rater,label\nq0,Ann,wrong\nq1,Ann,wrong\n"
     assert notes(first) == notes(first) == []
     assert notes("id,rater,label\nq0,ANN,partial\n") == ["ANN is taken to be Ann, whom the store knows."]
-    assert notes(first) == ["The same rater's later label stands for q0."]
+    assert notes(first) == ["The same rater's later label stands for q0, whatever the file says."]
 
 
 def test_the_first_sheets_proposals_are_kept_only_with_a_pass(cli, write, workspace):
@@ -117,3 +118,60 @@ def test_a_sheet_saved_by_libreoffice_keeps_chosen_excerpts_and_only_a_passs_pro
     assert (text["labels"], text["added"]) == (5, 0)
     kept = {label.subject.id: label.excerpt for label in stored_labels()}
     assert kept == {"007": "=1+1", "1e3": None, "3": answers["3"], "4": "عملات", "5": "0.50"}
+
+
+def fill(path, labels, **cells):
+    """Writes a copy of the sheet with these labels in its first rows."""
+    table = read_table(Path("sheet.csv"))
+    rows = [dict(row.cells) for row in table.rows]
+    for row, label in zip(rows, labels, strict=False):
+        row |= {"label": label, **cells}
+    write_table(Path(path), table.columns, rows)
+    return path
+
+
+def hand_in(cli, path, *options):
+    outcome = cli("labels", "import", path, "--run", "run.jsonl", *options, "--json")
+    return outcome.json
+
+
+def test_a_fuller_copy_of_a_sheet_does_not_undo_a_correction(sheet, cli):
+    first, *_ = sheet("Ann", 4, "--overlap", 0)
+    hand_in(cli, fill("early.csv", ["correct"]))
+    with open_store() as store:
+        queue = Queue(store, [load_run("run.jsonl")])
+        [label] = queue.labels()
+        queue.save(label.key, "Ann", "wrong")
+    assert hand_in(cli, fill("fuller.csv", ["correct", "wrong"]))["added"] == 1
+    assert stored_labels().verdicts(load_run("run.jsonl"))[first, None].decision == "wrong"
+
+
+def test_an_old_row_does_not_undo_a_later_copy_of_the_sheet_either(sheet, cli):
+    first, *_ = sheet("Ann", 4, "--overlap", 0)
+    for number, labels in enumerate((["correct"], ["wrong"], ["correct", "wrong"])):
+        hand_in(cli, fill(f"{number}.csv", labels))
+    assert stored_labels().verdicts(load_run("run.jsonl"))[first, None].decision == "wrong"
+
+
+@pytest.mark.parametrize("cells", [{}, {"issued": ""}])
+def test_an_old_sheet_does_not_release_what_a_new_one_holds(sheet, cli, cells):
+    sheet("Ann", 4, "--overlap", 0)
+    fill("old.csv", ["wrong", "", "", ""], **cells)
+    fill("fuller.csv", ["wrong", "wrong", "", ""], **cells)
+    assert hand_in(cli, "old.csv")["returned"] == 3
+    sheet("Ann", 5, "--overlap", 0)
+    assert (hand_in(cli, "old.csv")["returned"], held(cli)) == (0, {"Ann": 5})
+    assert (hand_in(cli, "fuller.csv")["returned"], held(cli)) == (0, {"Ann": 4})
+
+
+def test_a_note_with_no_label_is_named(sheet, cli):
+    sheet("Ann", 3)
+    notes = hand_in(cli, fill("back.csv", [""], note="Ask about the units"))["notes"]
+    assert any("Ask about the units" in note and "no label" in note for note in notes)
+
+
+def test_a_sheet_that_someone_else_filled_in_is_theirs_and_frees_its_items(sheet, cli):
+    sheet("Ann", 3)
+    result = hand_in(cli, fill("back.csv", ["wrong", "wrong"]), "--rater", "Bo")
+    assert (result["raters"], held(cli)) == (["Bo"], {})
+    assert any("written for Ann" in note for note in result["notes"])

@@ -23,6 +23,9 @@ def test_a_report_is_searchable_and_asks_for_nothing(browser, cli, write, worksp
         expect(page.locator("article:visible")).to_have_count(1)
         expect(page.locator("article:visible")).to_contain_text("<img src=x> Which locker is number 7?")
         expect(page.locator("article:visible mark")).to_have_text("locker 507")
+        for query, found in (('"B passed"', 9), ('"B failed"', 0)):
+            page.get_by_role("searchbox").fill(query)
+            expect(page.locator("article:visible")).to_have_count(found)
     assert requested == [(workspace / "report.html").as_uri()]
 
 

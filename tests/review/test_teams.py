@@ -1,5 +1,6 @@
 """Several raters, their disputes, and the pages that sum their labels up."""
 
+import shlex
 from collections import Counter
 
 from playwright.sync_api import expect
@@ -133,7 +134,14 @@ def test_flipped_answers_can_be_searched_and_labelled(serve, visit, write):
 
     expect(tab.page.locator("code", has_text="--flips")).to_contain_text("b.jsonl --flips 10")
 
-    for query, found in (("$1 OR", 2), ('"it\'s in"', 1), ("gained", 0), ('"$1 OR"', 1)):
+    for query, found in (
+        ("$1 OR", 2),
+        ('"it\'s in"', 1),
+        ("gained", 10),
+        ('"b judge: fail"', 0),
+        ('"a judge: fail" $1', 2),
+        ('"$1 OR"', 1),
+    ):
         tab.page.get_by_placeholder("Search").fill(query)
         expect(tab.page.locator(".j-flip")).to_have_count(found)
     answers = tab.page.locator(".j-side + .j-answer")
@@ -205,3 +213,27 @@ def test_runs_of_ids_and_verdicts_stay_two_and_offer_nothing_to_label(serve, vis
     tab.open("Compare")
     expect(tab.page.get_by_text("The answer is not recorded.")).to_have_count(4)
     expect(tab.page.get_by_role("button", name="Label A")).to_have_count(0)
+
+
+def test_disputes_say_what_partial_against_wrong_scores(serve, visit, write):
+    run = write("run.jsonl", chests(1))
+    with open_store() as store:
+        queue = Queue(store, [load_run(run)])
+        for rater, decision in (("Ann", "partial"), ("Bo", "wrong")):
+            queue.save(Subjects(queue.runs[0]).key(queue.runs[0].items[0]), rater, decision)
+    tab = visit(serve(run).url + "/?rater=Cy")
+    tab.open("Disputes")
+    tab.page.get_by_role("radio", name="Outvoted").click()
+    expect(tab.card).to_contain_text("it scores their mean, which is 0.25 out of 1")
+
+
+def test_without_questions_the_pages_say_what_is_missing_and_their_commands_work(serve, visit, write, cli):
+    a, b = (
+        [{"id": n, "answer": f"{name} {n}", "score": n % step and 1} for n in range(12)]
+        for name, step in (("a", 2), ("b", 5))
+    )
+    tab = visit(serve(write("a.jsonl", a), write("b.jsonl", b)).url + "/?rater=Ann")
+    tab.open("Compare")
+    expect(tab.page.locator(".j-flip").first).to_contain_text("The question and the reference are not recorded")
+    commands = tab.page.locator("code.j-command").all_inner_texts()
+    assert commands and [cli(*shlex.split(command)[1:]).status for command in commands] == [0] * len(commands), commands

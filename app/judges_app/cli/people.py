@@ -34,7 +34,9 @@ def with_label_counts(page: Page, decisions: Sequence[Decisions]) -> Page:
 
 @dataclass(frozen=True)
 class RaterOptions:
-    rater: Annotated[str | None, _option("--rater", "Who gave the labels that name no rater.", "NAME")] = None
+    rater: Annotated[
+        str | None, _option("--rater", "Who gave the labels that name no rater, or filled in a sheet.", "NAME")
+    ] = None
     models: Annotated[list[str] | None, _option("--model", "This rater is a model; repeat for more.", "NAME")] = None
 
     def read(self, paths: Sequence[Path], runs: Sequence[Run], reading: Reading, *, strict: bool) -> list[LabelFile]:

@@ -136,7 +136,7 @@ def _flip(flip: Flip) -> Example:
         if answer.messages and not is_shared:
             quotes.append(turns(f"{side}'s turns", answer.messages))
         if answer.text is not None and not (flip.identical and side == "B"):
-            quotes.append(Quote(label, answer.text, answer.excerpt))
+            quotes.append(Quote(label, answer.text, answer.excerpt, has_verdict=not flip.identical))
         if answer.reason:
             quotes.append(Quote(f"{side}'s judge", answer.reason))
     parts = [flip.id, flip.category, "gained" if flip.gained else "lost", "identical answer" if flip.identical else ""]

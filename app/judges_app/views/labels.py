@@ -38,11 +38,13 @@ def _import_details(result: Imported) -> Iterator[str]:
             f"{listing(result.reversed_items)}. The earlier labels remain in judges labels export --history."
         )
     if result.without_excerpt:
-        yield f"With no excerpt where the queue would ask for one: {result.without_excerpt:,}."
+        labels = count(result.without_excerpt, "label quotes", "labels quote")
+        yield f"{labels} no words from the answer. Such labels count like any others."
     if result.bad_items:
-        yield f"Marked as bad: {count(result.bad_items, 'item')}. Scores are now given with and without them."
+        items = count(result.bad_items, "item is", "items are")
+        yield f"{items} marked as faulty. Scores are now given with and without such items."
     if result.returned:
-        yield f"Left blank, and back in the queue: {count(result.returned, 'item')}."
+        yield f"{count(result.returned, 'item was', 'items were')} left blank, and went back to the queue."
 
 
 def exported_page(result: Exported) -> Page:
@@ -107,7 +109,10 @@ def sheet_page(result: Sheet, command: str) -> Page:
     if result.left_held:
         details.append(f"An earlier sheet of theirs still holds {result.left_held:,} more. {_to_release(result.rater)}")
     if result.without_question:
-        details.append(f"The run gives no question for {result.without_question:,} of them; --reference FILE adds it.")
+        details.append(
+            f"The run records no question for {result.without_question:,} of them. If the questions are in the "
+            "benchmark's own file, write the sheet again with --reference and that file."
+        )
     return Page(
         "Sheet", [Conclusion(headline, details), Listing(command, "When it comes back"), Findings(result.findings)]
     )

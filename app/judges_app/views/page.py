@@ -104,6 +104,8 @@ class Quote:
     excerpt: Span | None = None
     folded: str = ""
     """What stands for the text where it is folded: in HTML until it is opened, and elsewhere always."""
+    has_verdict: bool = False
+    """Its label says how it was judged, so a search looks at the label too."""
 
 
 def asked(question: str | None, references: Sequence[str], messages: Sequence[Message]) -> list[Quote]:

@@ -5,7 +5,7 @@ const terms = (query) => [...plain(query).matchAll(/"([^"]*)"?|[^ "]+/g)].map(([
 
 for (const section of document.querySelectorAll(".examples")) {
   const articles = [...section.querySelectorAll("article")];
-  const texts = articles.map((article) => [...article.querySelectorAll("h3, dd")].map((part) => plain(part.textContent)).join("\n"));
+  const texts = articles.map((article) => [...article.querySelectorAll("h3, dt.verdict, dd")].map((part) => plain(part.textContent)).join("\n"));
   section.querySelector("input").addEventListener("input", ({ target }) => {
     const wanted = terms(target.value);
     articles.forEach((article, index) => {

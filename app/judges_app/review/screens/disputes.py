@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from adjudication.labels import PREFERENCES, Decision, Dispute, DisputeState, Label, Subject
+from adjudication.labels import PREFERENCES, SCORES, Decision, Dispute, DisputeState, Label, Subject
 from adjudication.queue import Queue, Task
 from judges.files import fold
 from judges.wording import listing, quoted
@@ -28,8 +28,16 @@ class _List(NamedTuple):
 
 _LISTS: dict[DisputeState, _List] = {
     "open": _List("Open", "No dispute is open", "An item comes here when its raters decide it differently."),
-    "flagged": _List("Bad items", "Nothing is marked as bad", "One such mark takes a question out of people's score."),
-    "undecided": _List("Undecided", "Nothing is undecided", "An item comes here when it is unsure or not staged."),
+    "flagged": _List(
+        "Bad items",
+        "Nothing is marked as bad",
+        "A rater marks an item as bad when its question or reference is faulty. People's score then leaves it out.",
+    ),
+    "undecided": _List(
+        "Undecided",
+        "Nothing is undecided",
+        "An item comes here when its raters are unsure, or say that the fact which it tests never came up.",
+    ),
     "outvoted": _List(
         "Outvoted", "Nobody has been outvoted", "An item comes here when its raters differ, but are not tied."
     ),
@@ -149,12 +157,19 @@ def _remarks(dispute: Dispute) -> Iterator[str]:
     elif decision == "bad-item":
         yield "Marked as bad, so people's score leaves the question out in every run. Another label lifts this mark."
     elif dispute.state == "outvoted":
-        yield f"The raters differ, but it counts as {_word(decision, dispute.axis)}. Your label would overrule them."
+        yield f"The raters differ, and {_counted(dispute)}. Your label would overrule them."
     else:
         counts = "people's score leaves it out" if decision == "not-staged" else "it widens the score's interval"
         yield f"Your label settles it. Until then {counts}."
     if others := [f"{one.rater}: {one.decision} for {quoted(_named(one.subject))}" for one in dispute.overridden]:
         yield f"The mark also overrides these labels: {listing(others)}."
+
+
+def _counted(dispute: Dispute) -> str:
+    verdict = dispute.verdict
+    if verdict and verdict.score is not None and verdict.score != SCORES.get(verdict.decision):
+        return f"it scores their mean, which is {verdict.score:.2g} out of 1"
+    return f"it counts as {_word(verdict.decision if verdict else None, dispute.axis)}"
 
 
 def _named(subject: Subject) -> str:

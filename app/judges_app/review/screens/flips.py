@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -28,9 +28,32 @@ _QUOTES = str.maketrans("‘’ʼ“”„", "'''\"\"\"")
 
 
 @dataclass(frozen=True)
+class _ShownAnswer:
+    """One run's side of a card."""
+
+    name: str
+    run: Run
+    item: Item
+    judged: FlippedAnswer | None
+    people: Consensus | None
+
+    @property
+    def judge_said(self) -> str:
+        if self.judged is None:
+            return "no verdict"
+        return "judge: pass" if self.judged.passed else "judge: fail"
+
+    @property
+    def verdicts(self) -> list[str | None]:
+        """As the card words them, for the search."""
+        return [f"{self.name} {self.judge_said}", _said(self.people), self.judged.reason if self.judged else None]
+
+
+@dataclass(frozen=True)
 class _Change:
     pair: Pair
     flip: Flip | None
+    sides: Sequence[_ShownAnswer]
 
     @property
     def kind(self) -> str:
@@ -50,7 +73,8 @@ class _Change:
 
     def holds(self, terms: Sequence[str]) -> bool:
         answers = (item.answer for item in (*self.pair.a, *self.pair.b))
-        texts = (self.pair.id, self.pair.category, self.question, *self.references, *answers)
+        verdicts = (text for side in self.sides for text in side.verdicts)
+        texts = (self.pair.id, self.pair.category, self.question, *self.references, *answers, self.kind, *verdicts)
         text = "\n".join(map(_plain, filter(None, texts))) if terms else ""
         return all(term in text for term in terms)
 
@@ -71,7 +95,8 @@ def draw_flips(state: ServerState, a: Run, b: Run, result: Comparison, labels: L
         if st.session_state.pop(_CLOSED, False):
             st.rerun()  # A label may have been undone in it, and closing it reruns this fragment alone.
         flips = {flip.id: flip for flip in result.flips or ()}
-        every = (_Change(pair, flips.get(pair.id)) for pair in pair_items(a, b).pairs)
+        subjects = {"A": Subjects(a), "B": Subjects(b)}
+        every = (_change(pair, flips.get(pair.id), subjects, labels) for pair in pair_items(a, b).pairs)
         changes = [change for change in every if change.flip or change.differs]
         markup.draw("title", "Answers that flipped" if flips else "Answers that changed")
         if not flips:
@@ -81,9 +106,9 @@ def draw_flips(state: ServerState, a: Run, b: Run, result: Comparison, labels: L
         for change in _one_page(changes, bool(flips)) if changes else ():
             with st.container(border=True):
                 markup.draw("change", change)
-                for column, name, run in zip(st.columns(2), "AB", (a, b), strict=True):
+                for column, side in zip(st.columns(2), change.sides, strict=True):
                     with column:
-                        _side(state, name, run, change, labels)
+                        _draw_side(state, side)
         st.html(
             f'<div><script type="module" src="{static_path()}/marks.js"></script></div>', unsafe_allow_javascript=True
         )
@@ -100,22 +125,41 @@ def _why_no_flips(a: Run, b: Run, result: Comparison, any_changed: bool) -> str:
     return why if any_changed else f"{why} No recorded answer changed."
 
 
-def _side(state: ServerState, side: str, run: Run, change: _Change, labels: Labels) -> None:
-    repeats, others = (change.pair.a, change.pair.b)[:: 1 if side == "A" else -1]
-    answer: FlippedAnswer | None = getattr(change.flip, side.lower(), None)
-    if answer:
-        item = next(item for item in repeats if item.text == (answer.text or ""))
+def _change(pair: Pair, flip: Flip | None, subjects: Mapping[str, Subjects], labels: Labels) -> _Change:
+    if flip is None and pair.identical:
+        return _Change(pair, None, ())
+    first = _shown("A", subjects["A"], pair.a, pair.b, flip.a if flip else None, labels)
+    second = _shown("B", subjects["B"], pair.b, pair.a, flip.b if flip else None, labels)
+    return _Change(pair, flip, (first, second))
+
+
+def _shown(
+    name: str,
+    subjects: Subjects,
+    repeats: Sequence[Item],
+    others: Sequence[Item],
+    judged: FlippedAnswer | None,
+    labels: Labels,
+) -> _ShownAnswer:
+    """Of an item's seeds, the one that flipped, or else one whose answer the other run did not give."""
+    run = subjects.run
+    if judged:
+        item = next(item for item in repeats if item.text == (judged.text or ""))
     else:
         item = max(repeats, key=lambda item: all(item.text != other.text for other in others))
-        answer = None if (score := item.score(run.primary)) is None else FlippedAnswer.of([item], run.primary, score)
-    verdict = labels.consensus(Subjects(run).of(item))
-    start, end = (verdict and verdict.span) or (answer.excerpt if answer else item.match().span) or (0, 0)
+        judged = None if (score := item.score(run.primary)) is None else FlippedAnswer.of([item], run.primary, score)
+    return _ShownAnswer(name, run, item, judged, labels.consensus(subjects.of(item)) if labels else None)
+
+
+def _draw_side(state: ServerState, side: _ShownAnswer) -> None:
+    item, judged, people = side.item, side.judged, side.people
+    start, end = (people and people.span) or (judged.excerpt if judged else item.match().span) or (0, 0)
     pieces = None if item.answer is None else (item.text[:start], item.text[start:end], item.text[end:])
     if item.messages:
         markup.draw("turns", item.messages)
-    markup.draw("side", side, answer and answer.passed, pieces, answer and answer.reason, _said(verdict))
-    if pieces and st.button(f"Label {side}’s answer", key=f"label {side} {item.id!a}"):
-        _label(state, run, item)
+    markup.draw("side", side, pieces, _said(people))
+    if pieces and st.button(f"Label {side.name}’s answer", key=f"label {side.name} {item.id!a}"):
+        _label(state, side.run, item)
 
 
 def _one_page(changes: Sequence[_Change], any_flipped: bool) -> Sequence[_Change]:
