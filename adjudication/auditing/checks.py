@@ -8,6 +8,7 @@ from adjudication.labels.collection import AxisLabels, PlacedLabels
 from judges.advice import Command, Step
 from judges.findings import Finding
 from judges.findings.checks import Level
+from judges.ranking.strengths import reversed_orders
 from judges.runs import Run
 from judges.runs.run import command_for
 from judges.wording import count, listing, percent, points, points_range, quoted, shell_words
@@ -28,7 +29,12 @@ def unfit_judge(audited: AuditedRuns) -> Iterator[Finding]:
 
 
 def people_disagree(audited: AuditedRuns) -> Iterator[Finding]:
-    return (reversal.finding() for reversal in audited.audit.reversals)
+    yield from (reversal.finding() for reversal in audited.audit.reversals)
+    for run in audited.audit.runs:
+        for judge, judged in run.strengths_by_judge.items():
+            if swaps := [f"{above} above {below}" for above, below in reversed_orders(judged, run.strengths)]:
+                message = f"{judge} ranks {listing(swaps)}, while the labels rank them the other way round."
+                yield Finding(code="people-disagree", message=message)
 
 
 def favours_system(audited: AuditedRuns) -> Iterator[Finding]:
@@ -39,7 +45,7 @@ def favours_system(audited: AuditedRuns) -> Iterator[Finding]:
                 yield Finding(
                     code="favours-system",
                     message=f"{name} favours {leaning.system}{own} more than the labels do: it gives it a win rate of "
-                    f"{percent(leaning.judge)} on the labelled pairs, where they give {percent(leaning.people)}.",
+                    f"{percent(leaning.judge)}, where they give {percent(leaning.people)}.",
                 )
     for found in (found for found in audited.audit.favours if found.beyond_noise):
         lines = [
@@ -186,7 +192,7 @@ def unlabelled_axes(audit: Audit, runs: Sequence[Run], labels: PlacedLabels) -> 
         exporting = Command("labels export", ("-o labels.csv", *named))
         importing = Command("labels import", ("labels.csv", *named, axis))
         message += (
-            f" If the labels that say whether {count(decided, 'answer is', 'answers are')} correct were meant for "
+            f" If the labels on {count(decided, 'item')} that name no axis were meant for "
             f"{lacking[0]}, add {axis} where you give their file; or move the stored ones with "
             f"{exporting}, and then: {importing}"
         )

@@ -24,7 +24,7 @@ def next_step(
     runs = [evidence.populations[run].run for run in judge.keys]
     if found.fit == "undecided":
         can_label = all(map(records_answers, runs)) and any(map(evidence.unlabelled, judge.keys))
-        return _labelling_step(runs, audit) if found.needed and can_label else None
+        return _labelling_step(runs, audit, evidence) if found.needed and can_label else None
     if found.fit == "fit":
         return None
     if evidence.axis and (axis := shell_words("--axis", evidence.axis.name)) not in audit.arguments:
@@ -41,10 +41,10 @@ def next_step(
     return Step.run("To read its mistakes", audit.plus("--show", 10))
 
 
-def _labelling_step(runs: Sequence[Run], audit: Command) -> Step:
+def _labelling_step(runs: Sequence[Run], audit: Command, evidence: Evidence) -> Step:
     """The queue goes on from the stored labels, so those of a file must be stored first."""
     files = [option.removeprefix("--labels ") for option in audit.arguments if option.startswith("--labels ")]
-    if len(files) != 1:
+    if len(files) != 1 or not evidence.labelled:  # A file with no label on this axis must not be moved onto it.
         return Step.run("To label them", command_for("review", *runs))
     raters = (option for option in audit.arguments if option.startswith(("--rater ", "--model ")))
     named = (shell_words("--run", run.location) for run in runs)

@@ -126,6 +126,8 @@ class Vocabulary:
 
     headings: tuple[str, ...]
     """What a column of them may be called."""
+    raters: tuple[str, ...]
+    """And the column of who gave them."""
     labels: tuple[str, ...]
     read: Callable[[Any], str | None]
 
@@ -143,5 +145,10 @@ class Vocabulary:
             return False
 
 
-ON_ANSWERS = Vocabulary(LABEL_NAMES["label"], DECISIONS, read_decision)
-ON_PAIRS = Vocabulary((*LABEL_NAMES["label"], *PAIR_NAMES["winner"]), ("a", "b", "tie", "unsure"), read_preference)
+ON_ANSWERS = Vocabulary(LABEL_NAMES["label"], LABEL_NAMES["rater"], DECISIONS, read_decision)
+ON_PAIRS = Vocabulary(
+    (*LABEL_NAMES["label"], *PAIR_NAMES["winner"]),
+    (*LABEL_NAMES["rater"], "judge"),
+    ("a", "b", "tie", "unsure"),
+    read_preference,
+)

@@ -23,7 +23,7 @@ _OUR_OWN |= {"left": LEFT_ANSWER, "right": RIGHT_ANSWER, "instruction": HOW_TO_C
 _HEADINGS = {**LABEL_NAMES, **{field: (heading,) for field, heading in _OUR_OWN.items()}}
 _ABOUT_THE_ITEM = listed(
     """category, group, system, reference, expect, end, index, row, target, question, answer, column 1, conversation,
-    context, requires, evidence, answer recorded, f1"""
+    context, requires, evidence, answer recorded, f1, turn"""
 ) + tuple(name for field, names in PAIR_NAMES.items() if field != "winner" for name in names)
 SHOWN_ON_SHEETS = ("conversation", "context", "reference", "requires")
 OR, AND = "\nor: ", "\nand: "
@@ -75,7 +75,7 @@ def find_layout(
 
     `scores` are the headings that the runs' own scores were read from.
     """
-    field_names = _HEADINGS | {"label": words.headings}
+    field_names = _HEADINGS | {"label": words.headings, "rater": words.raters}
     headings = {fold(heading): heading for heading in reversed(table.columns) if heading not in mapped.values()}
     fields = {name: found[0] for name, names in field_names.items() if (found := _named(headings, names))}
     fields = {name: heading for name, heading in (fields | dict(mapped)).items() if heading}

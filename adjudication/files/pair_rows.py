@@ -12,6 +12,7 @@ from judges.errors import InputError
 from judges.files import Row, fold
 from judges.files.cells import as_name, as_text
 from judges.formats.records.names import PAIR_NAMES
+from judges.formats.records.two_answers import read_two_answers
 from judges.runs.content import even
 from judges.runs.item import Rival
 from judges.text import Span
@@ -22,7 +23,7 @@ def pair_id(row: Row, stated: str, known: Collection[str]) -> str:
     """Where several pairs share a question's id, a run tells them apart by the turn and the systems."""
     turn = as_name(row.cells.get("turn"))
     question = f"{stated}:{turn}" if turn and turn != "1" else stated
-    first, second = _cell(row, "system_a"), _cell(row, "system_b")
+    first, second = (as_name(_cell(row, field)) for field in ("system_a", "system_b"))
     choices = (f"{question}:{first}:{second}", f"{question}:{second}:{first}", question)
     return next((choice for choice in choices if choice in known), question)
 
@@ -30,8 +31,11 @@ def pair_id(row: Row, stated: str, known: Collection[str]) -> str:
 def is_b_left(row: Row, answer: Answer) -> bool:
     """Whether the row's `b` is the answer that raters see on the left. A row that names no sides has the run's."""
     item, rival = answer.item, answer.item.rival or Rival()
-    for field, own, other in (("answer_a", item.answer, rival.answer), ("system_a", item.system, rival.system)):
-        named = _cell(row, field)
+    answers = read_two_answers(_cell(row, "answer_a"), _cell(row, "answer_b"), row.cells.get("turn"))
+    for field, named, own, other in (
+        ("answer_a", answers.first or None, item.answer, rival.answer),
+        ("system_a", as_name(_cell(row, "system_a")), item.system, rival.system),
+    ):
         if named is None or own is None or other is None or even(own) == even(other):
             continue
         if even(named) not in (even(own), even(other)):
@@ -71,5 +75,5 @@ def pair_excerpt(cell: Any, text: str, start: int | None, decision: Decision | N
     return next((span for span in found if text[slice(*span)] == excerpt), found[0])
 
 
-def _cell(row: Row, field: str) -> str | None:
-    return next((as_name(cell) for heading, cell in row.cells.items() if fold(heading) in PAIR_NAMES[field]), None)
+def _cell(row: Row, field: str) -> Any:
+    return next((cell for heading, cell in row.cells.items() if fold(heading) in PAIR_NAMES[field]), None)

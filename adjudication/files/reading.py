@@ -142,7 +142,8 @@ def _score_heading(run: Run) -> str:
 def _marked_if_copied(file: LabelFile, layout: LabelLayout, frame: Frame | None) -> LabelFile:
     """A run's own score column may serve as labels for other judges, but says nothing of the one that wrote it."""
     heading = layout.fields.get("label", "")
-    if "rater" in layout.fields or [column.heading for column in layout.columns] != [heading]:
+    has_raters = fold(layout.fields.get("rater", "judge")) != "judge"
+    if has_raters or [column.heading for column in layout.columns] != [heading]:
         return file
     for run in file.runs:
         if frame:

@@ -17,7 +17,7 @@ from judges.findings import Finding
 from judges.result import Figure, Names, Result
 from judges.runs import Run
 from judges.runs.axes import as_recorded, under_chosen_axis
-from judges.runs.preferences import lacks_score
+from judges.runs.preferences import facing_like, lacks_score
 from judges.stats import Z
 from judges.wording import points, points_range
 
@@ -81,7 +81,7 @@ class Reversal(Result):
 
 def corrected_gap(a: Run, b: Run, labels: Labels, samples: Mapping[str, Sample] | None = None) -> CorrectedGap | None:
     """`None` unless the labels cover the pairs whose answers differ, a sample of them, or a sample of each run."""
-    a, b = under_chosen_axis([a, b])
+    a, b = under_chosen_axis([a, facing_like(b, a)])
     pairs = pairs_of([Population(a), Population(b)]) if labels and not (lacks_score(a) or lacks_score(b)) else None
     gap = gap_of(pairs, labels.on([a, b]), Sampling(samples or {}), DEFAULT_PRECISION) if pairs else None
     return as_recorded(gap, a)

@@ -29,7 +29,7 @@ from judges.runs import ABSTENTION, Run, passes
 from judges.runs.axes import as_recorded, axis_names, on_axis_named, under_chosen_axis
 from judges.runs.models import judge_sameness
 from judges.runs.pairing import Pair, Pairing, pair_items
-from judges.runs.preferences import baseline_of, check_baselines, holds_pairs
+from judges.runs.preferences import baseline_of, check_baselines, facing_like, holds_pairs
 from judges.scoring import Scores, show
 from judges.scoring.checks.minimum import below_minimum
 from judges.scoring.show import WITHOUT_BAD_ITEMS, scores_of
@@ -65,6 +65,7 @@ def compare(
         b.require_headline()
     elif judge and any(run.lacks_headline for run in (a, b)):
         a, b = a.under(judge), b.under(judge)  # There is no recorded gap to split.
+    b = facing_like(b, a)
     check_baselines([a, b])
     by_default = judge is None and not has_axes and all(map(needs_a_judge, (a, b)))
     if by_default:

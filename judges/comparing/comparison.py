@@ -16,6 +16,7 @@ from judges.runs import Axis, Item, Message, Run, passes
 from judges.runs.axis import Better
 from judges.runs.models import Sameness
 from judges.runs.pairing import Pairing
+from judges.runs.preferences import holds_pairs
 from judges.scoring import Scores
 from judges.scoring.scores import AxisScore
 from judges.text import Span

@@ -48,7 +48,8 @@ CHECKS = (
     Check(
         "people-disagree",
         _LABELS,
-        "The judged gap and people's have opposite signs, and one is beyond noise. Raised by `compare` and `audit`.",
+        "The judged gap and people's have opposite signs, and one is beyond noise; or two systems' strengths have "
+        "opposite orders. Raised by `compare` and `audit`.",
         corrected="adjudication.comparing:people_disagree",
         audit="adjudication.auditing.checks:people_disagree",
     ),

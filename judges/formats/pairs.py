@@ -7,14 +7,14 @@ from typing import Any
 
 from judges.errors import InputError
 from judges.files import Row, Table, fold, is_blank
-from judges.files.cells import as_name, as_text, as_turn, structured
+from judges.files.cells import as_name, as_text
 from judges.formats.format import ReadOptions
-from judges.formats.records.chats import cut_at_answer, read_chat
 from judges.formats.records.names import PAIR_NAMES, key_for
 from judges.formats.records.rows import read_records
 from judges.formats.records.tools import as_number, first_of, rows_of
+from judges.formats.records.two_answers import read_two_answers
 from judges.formats.records.verdicts import RECORDED
-from judges.runs import Item, JudgeRecord, Run, Verdict
+from judges.runs import Item, JudgeRecord, Message, Run, Verdict
 from judges.runs.content import even
 from judges.runs.item import Rival, Status
 from judges.runs.preferences import (
@@ -61,6 +61,7 @@ class _Showing:
     b: _Side
     judge: str | None
     verdict: Verdict | None
+    shared: list[Message]
 
     def is_reverse_of(self, other: "_Showing") -> bool:
         return (self.a.content, self.b.content) == (other.b.content, other.a.content)
@@ -117,6 +118,8 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
     run.source.mapping = {name: path for name, path in run.source.mapping.items() if path[:1] != "@"} | headings
     if "winner" not in headings:
         run.source.notes.append("No column is named winner. If another says which answer won, add --map winner=COLUMN.")
+    else:
+        run.source.notes += _on_systems_named_like_sides(showings, headings["winner"], options)
     return [run]
 
 
@@ -134,15 +137,11 @@ def _headings(cells: Mapping[str, Any], mapping: Mapping[str, str]) -> dict[str,
 def _showing(row: Row, headings: Mapping[str, str], options: ReadOptions) -> _Showing:
     cells = {field: row.cells.get(heading) for field, heading in headings.items()}
 
-    def side(name: str) -> _Side:
-        answer = None
-        if headings.get(f"answer_{name}") in row.cells:
-            cell = cells[f"answer_{name}"]
-            chat = read_chat(structured(cell))
-            answer = (cut_at_answer(chat).answer if chat else as_turn(cell, "assistant")) or ""
-        return _Side(answer, as_name(cells.get(f"system_{name}")))
-
-    a, b = side("a"), side("b")
+    shared, *texts = read_two_answers(cells.get("answer_a"), cells.get("answer_b"), row.cells.get("turn"))
+    a, b = (
+        _Side(text if headings.get(f"answer_{name}") in row.cells else None, as_name(cells.get(f"system_{name}")))
+        for name, text in zip("ab", texts, strict=True)
+    )
     verdict = None
     if "winner" in headings:
         share = _share(cells["winner"], a, b, row, options)
@@ -152,7 +151,7 @@ def _showing(row: Row, headings: Mapping[str, str], options: ReadOptions) -> _Sh
         verdict = Verdict(judge=RECORDED, status=status, score=share, order="ab", reason=as_text(cells.get("reason")))
     item_id, turn = as_name(cells.get("id")), as_name(row.cells.get("turn"))
     item_id = f"{item_id}:{turn}" if item_id and turn and turn != "1" else item_id
-    return _Showing(row, item_id, as_name(cells.get("seed")), a, b, as_name(cells.get("judge")), verdict)
+    return _Showing(row, item_id, as_name(cells.get("seed")), a, b, as_name(cells.get("judge")), verdict, shared)
 
 
 def _share(cell: Any, a: _Side, b: _Side, row: Row, options: ReadOptions) -> float | None:
@@ -175,11 +174,43 @@ def _share(cell: Any, a: _Side, b: _Side, row: Row, options: ReadOptions) -> flo
     )
 
 
+def _on_systems_named_like_sides(showings: Sequence[_Showing], heading: str, options: ReadOptions) -> list[str]:
+    """A winner of `a` is the first side, even where the system named A stands second."""
+    crossed = next(
+        (one for one in showings if fold(one.a.system or "") == "b" or fold(one.b.system or "") == "a"), None
+    )
+    if crossed is None or options.verdicts:
+        return []
+    winners = {fold(as_name(one.row.cells.get(heading)) or "") for one in showings}
+    if winners - {"", *_WINNERS, *_NO_VERDICT}:
+        raise InputError(
+            "its winners are systems' names, and a or b could be a side too.",
+            file=options.file,
+            place=crossed.row.place,
+            fix="Give the systems longer names, or write the winning side in every row.",
+        )
+    return ["The winners a and b are read as the first and the second answer, not as the systems of those names."]
+
+
+def _stand_in_ids(showings: Sequence[_Showing]) -> Iterator[str]:
+    """With no id, a row is the other order of an earlier one if it has the same question and the same two answers."""
+    first_rows: dict[object, int] = {}
+    seen = Counter[object]()
+    for number, one in enumerate(showings):
+        if one.id or one.a.answer is None:
+            yield one.id or f"@{number}"
+            continue
+        asked = repr((one.shared, one.row.cells.get(key_for("question", one.row.cells) or ""), one.seed))
+        order = asked, one.judge, one.a.content, one.b.content
+        seen[order] += 1
+        yield f"@{first_rows.setdefault((asked, frozenset((one.a.content, one.b.content)), seen[order]), number)}"
+
+
 def _by_pair(showings: Sequence[_Showing], options: ReadOptions, *, are_voters: bool) -> dict[str, list[_Showing]]:
     """The rows of each pair, under its id. Where one id has several pairs, each gets an id of its own."""
     by_id: dict[tuple[str, str | None], list[list[_Showing]]] = {}
-    for number, showing in enumerate(showings):
-        known = by_id.setdefault((showing.id or f"@{number}", showing.seed), [])
+    for showing, stand_in in zip(showings, _stand_in_ids(showings), strict=True):
+        known = by_id.setdefault((stand_in, showing.seed), [])
         same = next((own for own in known if showing.is_like(own[0]) or showing.is_reverse_of(own[0])), None)
         if same is None and (clash := next((own for own in known if _has_its_systems(showing, own[0])), None)):
             raise _repeated(showing, clash[0], "other answers", options)
@@ -232,7 +263,7 @@ def _items_of(
         cells = {heading: cell for heading, cell in first.row.cells.items() if heading not in headings.values()}
         cells |= {"@row": first.row, "@id": first.id and name.partition("\0")[0], "@seed": first.seed}
         cells["@reference"] = first.row.cells.get(headings.get("reference", ""))
-        cells["@messages"] = _turns_before(first.row.cells.get(headings.get("answer_a", "")))
+        cells["@messages"] = [message.model_dump(exclude_defaults=True) for message in first.shared] or None
         rows.append(Row(first.row.place, cells))
     paths = dict.fromkeys(("system", "judge", "reader", "variant", "reason", "reply", "axes"), "")
     for field in ("id", "seed", "reference", "messages"):
@@ -246,12 +277,6 @@ def _items_of(
         if (stated := ids[id(item.origin.cells["@row"])]) and stated != item.id:
             item.group = item.group or stated
     return run
-
-
-def _turns_before(cell: Any) -> list[dict[str, Any]] | None:
-    """Where an answer is given as its whole conversation."""
-    turns = structured(cell)
-    return turns if read_chat(turns) and len(turns) > 1 else None
 
 
 def _verdicts(showings: Sequence[_Showing], *, by_name: bool) -> Iterator[Verdict]:

@@ -135,6 +135,8 @@ class Ranking(Result):
     has_prior: bool = False
     """Some of them never lost to the rest, so one tie is imagined between each two that met."""
     strengths_by_judge: dict[str, dict[str, float]] = {}
+    strengths_by_category: dict[str, dict[str, float]] = {}
+    """Each from its own pairs. Systems that are not linked to the largest league there are left out."""
     effects: list[Effect] = []
     findings: list[Finding] = []
 

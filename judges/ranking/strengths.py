@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import combinations
 from typing import Literal, NamedTuple
 
@@ -36,6 +36,8 @@ class Strength(Result):
     interval: Interval | None
     rank: int
     rank_range: tuple[int, int]
+    beats: list[str]
+    """The systems that are surely weaker."""
     league: int
     """Systems are ranked only among those that they met through some chain of pairs. The largest league is 1."""
     has_prior: bool = False
@@ -59,6 +61,17 @@ def strengths(meetings: Iterable[Meeting]) -> list[Strength]:
     for number, (league, _) in enumerate(Counter(leagues.values()).most_common(), start=1):
         found += _League([one for one in every if leagues[one.first] == league]).ranked(number)
     return found
+
+
+def reversed_orders(first: Sequence[Strength], second: Sequence[Strength]) -> Iterator[tuple[str, str]]:
+    """The two systems that the rankings order differently, where one ranking is sure, as the first orders them."""
+    others = {one.name: one for one in second}
+    for above, below in combinations([one for one in first if one.name in others], 2):
+        lower, higher = others[above.name], others[below.name]
+        are_linked = above.league == below.league and lower.league == higher.league
+        is_reversed = above.rank < below.rank and higher.rank < lower.rank
+        if are_linked and is_reversed and (below.name in above.beats or lower.name in higher.beats):
+            yield above.name, below.name
 
 
 def _components(
@@ -110,6 +123,7 @@ class _League:
                     interval=interval,
                     rank=1 + int(np.sum(values > value + 1e-6)),
                     rank_range=(1 + int(beats[:, place].sum()), len(values) - int(beats[place].sum())),
+                    beats=[self._names[other] for other in np.flatnonzero(beats[place])],
                     league=league,
                     has_prior=self._has_prior,
                 )

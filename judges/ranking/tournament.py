@@ -13,6 +13,7 @@ from judges.runs.pairing import mean_score
 from judges.runs.preferences import baseline_of, holds_pairs, judging_step, systems_in
 from judges.scoring import JudgeName
 from judges.scoring.show import scores_of
+from judges.scoring.tally import UNCATEGORISED, by_category
 from judges.stats import group_interval, mean, score_interval
 
 
@@ -55,6 +56,7 @@ def tournament(runs: Sequence[Run]) -> Ranking:
         strengths_by_judge={
             name: {one.name: one.strength for one in fit} for name, fit in fits.items() if fits.keys() != {judge}
         },
+        strengths_by_category=_by_category(ranked),
         findings=by_weight(findings),
     )
 
@@ -67,6 +69,15 @@ def add_strengths(standings: Sequence[Standing], runs: Sequence[Run]) -> None:
     for standing in standings:
         if own := found.get(standing.name):
             standing.strength, standing.strength_interval = own.strength, own.interval
+
+
+def _by_category(runs: Sequence[Run]) -> dict[str, dict[str, float]]:
+    parts = by_category((item.category, run) for run in runs for item in run.items)
+    found = {}
+    for name in parts if len(parts) > 1 else ():
+        own = [run.with_items([item for item in run.items if (item.category or UNCATEGORISED) == name]) for run in runs]
+        found[name] = {one.name: one.strength for one in strengths(meetings_in(own)) if one.league == 1}
+    return found
 
 
 def _check(runs: Sequence[Run]) -> None:

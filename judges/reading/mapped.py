@@ -9,6 +9,7 @@ from judges.reading.asking import choice_of, columns_of
 from judges.reading.loading import Loader
 from judges.reading.saved import save_mapping
 from judges.result import Result
+from judges.runs.preferences import lacks_score
 
 
 class MappedFile(Result):
@@ -41,7 +42,7 @@ def mapped_run(file: Path, loader: Loader) -> MappedFile:
         rows=sum(len(run.items) for run in runs),
         mapping=source.mapping,
         columns=columns_of(runs),
-        scores=choice_of(Advice(), runs).scores,
+        scores={} if any(map(lacks_score, runs)) else choice_of(Advice(), runs).scores,
         question=source.ask() if source.ask else None,
         saved=source.saved.name if source.saved else None,
         notes=source.notes,

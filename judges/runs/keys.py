@@ -11,6 +11,7 @@ from typing import Any
 from judges.errors import InputError
 from judges.files import fold, is_blank
 from judges.runs.item import Item
+from judges.runs.preferences import lacks_score, systems_in
 from judges.runs.run import Run
 from judges.wording import listing, quoted
 
@@ -60,6 +61,8 @@ def values_of(run: Run, key: str) -> list[Any]:
         name = next((fold(field) for field, path in run.source.mapping.items() if _folded(path) == name), name)
     if name == "category" and run.source.grouped_by != name:
         return [item.tag(name) for item in run.items]
+    if name == "system" and lacks_score(run):
+        return [list(filter(None, systems_in(item))) for item in run.items]
     if name == "system" and setting is not None:
         return [setting] * len(run.items)
 

@@ -37,6 +37,10 @@ def pair(runs: Sequence[Run]) -> Run:
     paired = Run(name="pairs", items=items)
     paired.source.files = {file: digest for run in runs for file, digest in run.source.files.items()}
     paired.source.notes = [f"Left out {count(times, 'pair')}, as {reason}." for reason, times in (+left_out).items()]
+    if empty := sum(not (item.text and item.rival and item.rival.text) for item in items):
+        paired.source.notes.append(
+            f"{count(empty, 'pair has', 'pairs have')} an empty answer, which will be judged like any other."
+        )
     return paired
 
 

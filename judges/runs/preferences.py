@@ -111,7 +111,7 @@ def systems_in(item: Item) -> tuple[str | None, str | None]:
 
 def has_win_rate(run: Run) -> bool:
     """Whether one system gave every second answer, so that the run's score is that system's win rate."""
-    return holds_pairs(run) and len({item.system for item in run.whole.items}) == 1
+    return holds_pairs(run) and len({item.system for item in run.items}) == 1
 
 
 def lacks_score(run: Run) -> bool:
@@ -136,6 +136,13 @@ def baseline_of(run: Run) -> str | None:
 def judging_step() -> Step:
     command = Command("freeze").plus("better", "--prompt", "pairwise", "--model", "PROVIDER/MODEL")
     return Step.run("To make a judge of pairs", command)
+
+
+def facing_like(run: Run, other: Run) -> Run:
+    """Where two runs set the same two systems against each other, the win rate is made that of the same one."""
+    if not has_win_rate(run) or (contender_of(run), baseline_of(run)) != (baseline_of(other), contender_of(other)):
+        return run
+    return run.with_items(list(map(swapped, run.items)))
 
 
 def check_baselines(runs: Sequence[Run]) -> None:

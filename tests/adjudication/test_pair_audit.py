@@ -143,3 +143,11 @@ def test_llmbar_gives_its_published_figures(cli, data, expected, judge):
     assert (habits["consistent"], habits["first"], found["agreement"]) == pytest.approx(
         (figures["consistent"], figures["first"], figures["agreement"])
     )
+
+
+def test_a_ranking_that_the_labels_reverse_is_a_finding():
+    rows = contest({"x": 0, "y": 1, "z": 2}, 60, 0)
+    agreeing = [row["winner"] for row in rows]
+    opposite = [{"a": "b", "b": "a"}[winner] for winner in agreeing]
+    for truths, is_raised in ((agreeing, False), (opposite, True)):
+        assert any(finding.code == "people-disagree" for finding in audited(rows, truths).findings) == is_raised

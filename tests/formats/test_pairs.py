@@ -69,3 +69,55 @@ def test_pair_sets_each_two_runs_side_by_side_on_the_items_that_both_answered(cl
     assert len(rows) == 3 + 2 + 2 and "Left out 2 pairs" in made.text
     assert all(row[f"answer_{side}"] == f"{row[f'system_{side}']} {row['group']}" for row in rows for side in "ab")
     assert cli("pair", "x.jsonl", "y.jsonl", "-o", "x.jsonl").status == 2
+
+
+def _battle(turn, winner, judge="gpt-4", a="x", b="y"):
+    """A row as MT-Bench has them: the whole conversation, whichever turn was judged."""
+
+    def said(name):
+        texts = "Write a poem.", f"A poem by {name}.", "Shorten it.", f"A line by {name}."
+        return [{"role": role, "content": text} for role, text in zip(("user", "assistant") * 2, texts, strict=True)]
+
+    sides = {"model_a": a, "model_b": b, "conversation_a": said(a), "conversation_b": said(b)}
+    return {"question_id": 81, **sides, "winner": winner, "judge": judge, "turn": turn}
+
+
+def test_each_side_keeps_its_own_history_and_a_turn_ends_where_it_was_judged():
+    first, second = judges.load_run([_battle(1, "model_a"), _battle(2, "model_b")]).items
+    assert (first.question, first.messages, first.rival.answer) == ("Write a poem.", [], "A poem by x.")
+    assert (second.question, second.messages) == ("Write a poem.", [])
+    assert second.answer == "Assistant: A poem by y.\n\nUser: Shorten it.\n\nAssistant: A line by y."
+
+
+def test_votes_in_the_same_shape_are_labels_by_their_judge_column(cli, write):
+    run = write("run.jsonl", [_battle(1, "model_a"), _battle(2, "model_b")])
+    votes = [_battle(1, "model_a", "expert_0"), _battle(2, "model_a", "expert_1", "y", "x")]
+    result = cli("audit", run, "--labels", write("votes.jsonl", votes), "--json").json
+    assert (result["judges"]["gpt-4"]["items"], result["judges"]["gpt-4"]["agreement"]) == (2, 1)
+    assert list(result["raters"]["each"]) == ["expert_0", "expert_1"]
+    assert "same-column" in cli("audit", run, "--labels", run, "--json").codes
+
+
+def test_a_and_b_are_sides_even_where_systems_have_those_names(cli, write):
+    shown = cli("show", write("pairs.jsonl", [pair("1", "B", "B", "A")]))
+    assert "A has a win rate of 100.0%" in shown.text and "not as the systems of those names" in shown.text
+    assert cli("show", write("named.jsonl", [pair("1", "B", "B", "A"), pair("2", "C", "B", "C")])).status == 2
+
+
+def test_two_orders_are_joined_without_ids():
+    rows = [pair("1", "a"), turned(pair("1", "a"), "a"), pair("2", "b"), turned(pair("2", "b"))]
+    scores = judges.show([{name: cell for name, cell in row.items() if name != "id"} for row in rows])
+    assert (scores.items, scores.score, scores.preference.consistent) == (2, 0.75, 0.5)
+
+
+def test_two_files_of_the_same_systems_are_compared_on_the_same_one(cli, write):
+    rows = [pair(str(n), "b" if n else "a") for n in range(4)]
+    result = cli("compare", write("one.jsonl", rows), write("other.jsonl", list(map(turned, rows))), "--json").json
+    assert (result["a"], result["b"]) == (0.75, 0.75)
+
+
+def test_a_slice_by_system_looks_at_both_sides(cli, write):
+    run = write("pairs.jsonl", [pair("1", "b", "x", "y"), pair("2", "b", "y", "z"), pair("3", "a", "x", "z")])
+    assert cli("show", run, "--where", "system=y", "--json").json["items"] == 2
+    assert cli("show", run, "--where", "system!=z", "--json").json["score"] == 1
+    assert "Its score" not in cli("map", run).text

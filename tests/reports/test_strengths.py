@@ -70,3 +70,11 @@ def test_a_win_rate_covers_with_several_pairs_to_a_question(questions):
         low, high = judges.show(rows).quoted_interval
         covered += low <= truth <= high
     assert covered / trials >= 0.93
+
+
+def test_by_gives_strengths_for_each_value(cli, write):
+    rows = [pair(str(n), "ab"[n % 2] if n < 16 else "tie", topic="uv"[n % 2]) for n in range(20)]
+    arguments = "rank", write("pairs.jsonl", rows), "--by", "topic"
+    found = cli(*arguments, "--json").json["strengths_by_category"]
+    assert [found["v"]["new"], found["u"]["old"]] == pytest.approx([math.log(9) / 2] * 2, abs=1e-4)
+    assert "Strengths in each topic" in cli(*arguments).text

@@ -137,7 +137,7 @@ def test_flipped_answers_can_be_searched_and_labelled(serve, visit, write):
     for query, found in (
         ("$1 OR", 2),
         ('"it\'s in"', 1),
-        ("gained", 10),
+        ("gained", 8),
         ('"b judge: fail"', 0),
         ('"a judge: fail" $1', 2),
         ('"$1 OR"', 1),

@@ -38,6 +38,7 @@ def caption(result: Result, page: Page) -> str:
         case Audit():
             size = _sizes(run.items for run in result.runs) + " each" * (len(result.runs) > 1)
             judges = [score.signature for run in result.runs for score in run.scores.values()]
+            judges += [result.judges[name].signature for run in result.runs for name in run.strengths_by_judge]
             bases = list(dict.fromkeys(_BASES[run.basis] for run in result.runs if run.basis in _BASES))
             labels += f"; {bases[0]}" if len({run.basis for run in result.runs}) == 1 and bases else ""
         case _:

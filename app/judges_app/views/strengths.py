@@ -1,6 +1,6 @@
 """The page of `judges rank` for systems that met in pairs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from judges.ranking import Ranking, Standing
@@ -20,14 +20,19 @@ def strengths_page(result: Ranking, runs: Sequence[Run]) -> Page:
     if len(leagues) > 1:
         details.insert(0, headline)
         headline = f"The systems form {len(leagues)} sets that never met each other, so each set is ranked by itself."
+    by = runs[0].source.grouped_by
+    parts = _side_by_side(f"Strengths in each {by}", result.strengths_by_category)
     blocks: list[Block] = [
         Conclusion(headline, details),
         *(_table(league) for league in leagues),
         Notes(list(_notes(result))),
-        _by_judge(result),
+        _side_by_side("Strengths under each judge", result.strengths_by_judge),
+        *([] if by == "category" else [parts]),
         Findings(result.findings),
     ]
-    return Page(f"Ranking of {count(len(result.systems), 'system')}", blocks, runs=runs)
+    folded = [parts] if by == "category" and parts.rows else []
+    title = f"Ranking of {count(len(result.systems), 'system')}"
+    return Page(title, blocks, runs=runs, details=folded, about_details="each category")
 
 
 def strength_cell(strength: float | None, interval: Interval | None = None) -> str:
@@ -68,8 +73,7 @@ def _notes(result: Ranking) -> Iterator[str]:
         )
 
 
-def _by_judge(result: Ranking) -> Grid:
-    fits = result.strengths_by_judge
+def _side_by_side(title: str, fits: Mapping[str, Mapping[str, float]]) -> Grid:
     names = dict.fromkeys(name for fit in fits.values() for name in fit)
     rows = [[name, *(strength_cell(fit.get(name)) for fit in fits.values())] for name in names]
-    return Grid(["system", *fits], rows, "Strengths under each judge")
+    return Grid(["system", *fits], rows, title)

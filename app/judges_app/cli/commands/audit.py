@@ -125,7 +125,8 @@ def _unchecked(result: Audit) -> dict[Code, str | None]:
         lacks["unfit-judge"] = f"no sample of labels tests {listing(list(dict.fromkeys(untested)))}"
     if not result.favours and not any(one.system for judge in result.judges.values() for one in judge.leanings):
         lacks["favours-system"] = "no judge has labels on the same questions in two runs"
-    if len(result.runs) < 2 or (len(result.runs) == 2 and result.gap is None):
+    has_gap = len(result.runs) > 2 or result.gap or any(run.strengths for run in result.runs)
+    if not has_gap:
         lacks["people-disagree"] = "the labels give no gap between two runs"
     return lacks
 

@@ -1,0 +1,40 @@
+"""The two answers in a row of pairs, each of which may be given as its whole conversation."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import Any, NamedTuple
+
+from judges.files.cells import as_count, as_turn, structured
+from judges.formats.records.chats import cut_at_answer, read_chat
+from judges.runs import Message
+from judges.runs.conversation import transcript
+
+
+class TwoAnswers(NamedTuple):
+    shared: list[Message]
+    """The turns that both sides had before them."""
+    first: str
+    second: str
+
+
+def read_two_answers(first: Any, second: Any, turn: Any) -> TwoAnswers:
+    """Where the conversations part ways before their last turn, each answer is all that follows on its side."""
+    chats = [_up_to(read_chat(structured(cell)), as_count(turn)) for cell in (first, second)]
+    if not all(chats):
+        return TwoAnswers([], *(as_turn(cell, "assistant") or "" for cell in (first, second)))
+    exchanges = list(map(cut_at_answer, chats))
+    turns = zip(*(exchange.messages for exchange in exchanges), strict=False)
+    shared = [
+        one for one, _ in takewhile(lambda both: len({message.model_dump_json() for message in both}) == 1, turns)
+    ]
+    answers = []
+    for exchange in exchanges:
+        own, answer = exchange.messages[len(shared) :], exchange.answer or ""
+        answers.append(transcript([*own, Message(role="assistant", content=answer)]) if own else answer)
+    return TwoAnswers(shared, *answers)
+
+
+def _up_to(messages: Sequence[Message], turn: int | None) -> Sequence[Message]:
+    """MT-Bench gives the whole conversation in the row of each of its turns."""
+    asked = [place for place, message in enumerate(messages) if message.role == "user"]
+    return messages[: asked[turn]] if turn and 0 < turn < len(asked) else messages
