@@ -1,6 +1,5 @@
 """Several raters, their disputes, and the pages that sum their labels up."""
 
-import shlex
 from collections import Counter
 
 from playwright.sync_api import expect
@@ -227,7 +226,7 @@ def test_disputes_say_what_partial_against_wrong_scores(serve, visit, write):
     expect(tab.card).to_contain_text("it scores their mean, which is 0.25 out of 1")
 
 
-def test_without_questions_the_pages_say_what_is_missing_and_their_commands_work(serve, visit, write, cli):
+def test_without_questions_the_pages_say_what_is_missing_and_advise_nothing_that_would_fail(serve, visit, write, cli):
     a, b = (
         [{"id": n, "answer": f"{name} {n}", "score": n % step and 1} for n in range(12)]
         for name, step in (("a", 2), ("b", 5))
@@ -235,5 +234,5 @@ def test_without_questions_the_pages_say_what_is_missing_and_their_commands_work
     tab = visit(serve(write("a.jsonl", a), write("b.jsonl", b)).url + "/?rater=Ann")
     tab.open("Compare")
     expect(tab.page.locator(".j-flip").first).to_contain_text("The question and the reference are not recorded")
-    commands = tab.page.locator("code.j-command").all_inner_texts()
-    assert commands and [cli(*shlex.split(command)[1:]).status for command in commands] == [0] * len(commands), commands
+    expect(tab.page.locator("code", has_text="--judge")).to_have_count(0)
+    assert "give it with --reference" in cli("compare", "a.jsonl", "b.jsonl", "--details").text
