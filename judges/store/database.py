@@ -1,7 +1,6 @@
 """An open store, its transactions, and its schema's history: numbered Alembic migrations."""
 
 import threading
-import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -9,12 +8,12 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import Connection, func, inspect, select
+from sqlalchemy import Connection, inspect
 from sqlalchemy.exc import DBAPIError, IntegrityError
 from sqlmodel import Session, SQLModel
 
 from judges.errors import StoreError, UnconfirmedError
-from judges.store import engines
+from judges.store import engines, postgresql
 from judges.store.failures import explain
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
@@ -52,12 +51,11 @@ class Store:
 
         Blocks that name the same lock run one at a time across all processes, so they may read and then write.
         """
-        with self._connected() as connection:
-            self._begin(connection, lock)
-            with Session(connection, expire_on_commit=False) as session:
+        with self._connected() as connection, Session(connection, expire_on_commit=False) as session:
+            with self._transaction(connection, lock):
                 yield session
                 session.flush()
-                self._commit(connection)
+            self._commit(connection)
 
     def check_writable(self) -> None:
         """Fails now, if the store is read-only or locked, rather than after work that it cannot keep."""
@@ -85,7 +83,7 @@ class Store:
                 copy = engines.copy_in_memory(connection)
             self.close()
             self.engine = copy
-        with self.writing(lock="migrations") as session:
+        with self.writing(lock="migrations") as session, postgresql.slow_statements(session.connection()):
             upgrade(session.connection())
         if copied:
             with self._connected() as connection:
@@ -102,14 +100,15 @@ class Store:
             )
         return revision
 
-    def _begin(self, connection: Connection, lock: str | None) -> None:
+    @contextmanager
+    def _transaction(self, connection: Connection, lock: str | None) -> Iterator[None]:
         if self._file:
             # A deferred transaction that reads first would fail at its first write, without waiting.
             connection.exec_driver_sql("BEGIN IMMEDIATE")
-            return
-        connection.exec_driver_sql(f"SET LOCAL lock_timeout = {round(engines.PATIENCE * 1000)}")
-        if lock:
-            connection.execute(select(func.pg_advisory_xact_lock(zlib.crc32(f"judges {lock}".encode()))))
+            yield
+        else:
+            with postgresql.transaction(connection, lock, engines.PATIENCE):
+                yield
 
     def _commit(self, connection: Connection) -> None:
         try:

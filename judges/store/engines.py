@@ -10,6 +10,7 @@ from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine, event
 from sqlalchemy.exc import ArgumentError
 
 from judges.errors import StoreError
+from judges.store.postgresql import postgresql_engine
 
 PATIENCE = 20.0
 """How many seconds to wait for another process's write."""
@@ -41,7 +42,7 @@ def sqlite_file(url: URL) -> Path | None:
 def make_engine(url: URL) -> Engine:
     file = sqlite_file(url)
     try:
-        return _sqlite(url, file) if file else _postgresql(url)
+        return _sqlite(url, file) if file else postgresql_engine(url, PATIENCE)
     except (ImportError, ArgumentError) as error:
         raise StoreError(
             f"the driver for {url.drivername} is not installed.",
@@ -58,11 +59,6 @@ def copy_in_memory(connection: Connection) -> Engine:
     source: Any = connection.connection.driver_connection
     source.backup(copy)
     return create_engine("sqlite://", creator=lambda: copy, poolclass=StaticPool, hide_parameters=True)
-
-
-def _postgresql(url: URL) -> Engine:
-    waiting = {} if "connect_timeout" in url.query else {"connect_timeout": 10}
-    return create_engine(url, pool_pre_ping=True, hide_parameters=True, connect_args=waiting)
 
 
 def _sqlite(url: URL, file: Path) -> Engine:

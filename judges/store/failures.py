@@ -20,6 +20,7 @@ _BY_CODE = {
     "SQLITE_CORRUPT": _DAMAGED,
     "53100": ("cannot grow: the server's disk is full", _SPACE),
     "55P03": _LOCKED,
+    "25P03": ("dropped a change, because this program fell silent while making it", "Run the command again."),
     "25006": ("is read-only", "Point JUDGES_DB at a server that takes writes."),
     "42501": ("denies this user access", "Grant the user rights to create and write tables there."),
 }

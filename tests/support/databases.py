@@ -71,6 +71,9 @@ class Wire(socketserver.ThreadingTCPServer):
         self.url = url.replace(f":{self.port}/", f":{self.server_address[1]}/")
         self.cut = None
         """`before` or `after` the server has the COMMIT."""
+        self.left_open = ()
+        """The sides that hear nothing of the cut: `app`, `database`, or both."""
+        self._kept = []
         self.down = self.stays_down = False
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -87,9 +90,22 @@ class Wire(socketserver.ThreadingTCPServer):
                     if self.cut == "after":
                         server.sendall(data)
                         server.recv(1 << 16)
+                    sides = {"app": client, "database": server}
+                    self._kept += [sides[side].dup() for side in self.left_open]
                     self.cut, self.down = None, self.stays_down
                     return
                 (server if source is client else client).sendall(data)
+
+    def shutdown_request(self, request):
+        if "app" in self.left_open:
+            request.close()
+        else:
+            super().shutdown_request(request)
+
+    def server_close(self):
+        super().server_close()
+        for side in self._kept:
+            side.close()
 
 
 @pytest.fixture
