@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 from datetime import UTC, datetime
+from typing import Literal
 
 from pydantic import Field
 from sqlmodel import Session, col, select
@@ -13,6 +14,8 @@ from judges.result import Result
 from judges.store.database import Store, insert_new
 from judges.store.tables.review import StoredInvite
 from judges.wording import listing, quoted
+
+Refusal = Literal["revoked", "replaced", "unknown"]
 
 _STANDING = select(StoredInvite).where(col(StoredInvite.revoked_at).is_(None))
 
@@ -58,6 +61,23 @@ def invites(store: Store) -> list[Invite]:
     """Those that stand, oldest first."""
     with store.reading() as session:
         return list(map(_invite, session.exec(_STANDING.order_by(col(StoredInvite.invited_at)))))
+
+
+def has_invited(store: Store) -> bool:
+    """Whether anyone was ever given a link. A revoked one counts, as its holder is to be kept out."""
+    with store.reading() as session:
+        return session.exec(select(StoredInvite.token_hash).limit(1)).first() is not None
+
+
+def refusal(store: Store, token: str) -> Refusal | None:
+    """Why this token lets nobody in, or `None` if it works."""
+    with store.reading() as session:
+        row = session.get(StoredInvite, _hashed(token))
+        if row is None:
+            return "unknown"
+        if row.revoked_at is None:
+            return None
+        return "replaced" if session.exec(_STANDING.where(StoredInvite.rater == row.rater)).first() else "revoked"
 
 
 def admit(store: Store, token: str, sign_in: str | None = None) -> Invite | None:

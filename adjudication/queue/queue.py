@@ -112,6 +112,12 @@ class Queue:
             additions.turns += [Turn(key, rater, "sheet", now, now + hold) for key in keys]
         return list(map(self.task, keys))
 
+    def clear_screen(self, rater: str) -> None:
+        """Gives the item on the rater's screen back to the queue."""
+        turns = (turn for turn in self._ledger.held() if (turn.rater, turn.kind) == (rater, "screen"))
+        if keys := [turn.key for turn in turns]:
+            self.release(keys, rater)
+
     def on_sheets(self, rater: str) -> list[str]:
         """The keys of the items that the rater's sheets hold, in the queue's order."""
         places = self._order.places

@@ -19,8 +19,6 @@ def test_the_team_goes_on_within_half_a_minute_of_a_lost_commit(wire, serve, vis
     expect(ann.message).to_contain_text("Unconfirmed")
     saved = bo.label("3")
     expect(ann.message).to_contain_text("Not saved")
-    waited = time.monotonic() - start
-    print(f"The team waited {waited:.1f} s.")
-    assert waited < 30
+    assert time.monotonic() - start < 30
     assert ann.label("1") == lost
     assert [(one.rater, one.subject.key) for one in stored()] == [("Bo", saved), ("Ann", lost)]

@@ -38,6 +38,18 @@ def test_a_crash_loses_nothing_and_review_alone_carries_on(serve, visit, write):
     assert again.interrupt() == 0
 
 
+def test_a_restart_that_names_the_runs_keeps_their_overlap_unless_it_is_given(serve, visit, write):
+    run, other = write("run.jsonl", chests(5)), write("other.jsonl", chests(2))
+    serve(run, "--overlap", 1).kill()
+    serve(other, "--overlap", 0).kill()
+    server = serve("run.jsonl")
+    ann, bo = visit(f"{server.url}/?rater=Ann"), visit(f"{server.url}/?rater=Bo")
+    for _ in range(5):
+        assert ann.label("1") == bo.label("1")
+    assert "Two raters see 100% of the items" in server.said
+    assert "Two raters see 50% of the items" in serve(run, "--overlap", 0.5).said
+
+
 def test_a_label_that_the_store_refuses_stays_on_the_screen(serve, visit, write):
     tab = visit(serve(write("run.jsonl", chests(3))).url + "/?rater=Ann")
     shown = tab.ready()

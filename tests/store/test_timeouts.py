@@ -3,6 +3,7 @@
 import time
 from urllib.parse import quote
 
+import psycopg
 import pytest
 
 from judges.store import StoreError, database, open_store
@@ -32,6 +33,13 @@ def test_a_transaction_may_think_and_write_for_longer_than_any_timeout(postgres,
             run(session, "INSERT INTO imported SELECT %s FROM pg_sleep(0.001)", [(n,) for n in range(2500)])
         with store.reading() as session:
             assert run(session, "SELECT count(*) FROM imported").scalar() == 2500
+
+
+def test_a_transaction_that_fails_while_it_thinks_does_not_pass_for_committed(postgres, short_timeouts):
+    with open_store() as store, pytest.raises(StoreError, match="aborted"), store.writing() as session:
+        with pytest.raises(psycopg.errors.DivisionByZero):
+            session.connection().connection.driver_connection.execute("SELECT 1 / 0")
+        time.sleep(1)
 
 
 def test_a_silent_statement_is_given_up_except_in_a_migration(postgres, short_timeouts, monkeypatch):

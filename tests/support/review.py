@@ -93,6 +93,11 @@ class Server:
                 raise RuntimeError(f"judges review did not start:\n{self.log.read_text()}")
             self.said = " ".join([*self.said.split(), *line.split()])
 
+    @property
+    def own_link(self):
+        """The link that it printed for whoever started it."""
+        return re.search(r"\S+\?invite=\S+", self.said)[0]
+
     def __enter__(self):
         return self
 

@@ -16,8 +16,9 @@ from adjudication.queue.saves import Grade
 from judges.errors import JudgesError, UnconfirmedError
 from judges.text import Span
 from judges.wording import quoted
+from judges_app.review.access import Visitor
 from judges_app.review.markup import static_path
-from judges_app.review.state import ServerState, Visitor
+from judges_app.review.state import ServerState
 
 Move = Literal["skip", "undo"]
 

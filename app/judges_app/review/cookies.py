@@ -1,7 +1,5 @@
 """Stands before Streamlit: turns a personal link or a name into a cookie, and keeps other sites out."""
 
-import secrets
-from contextlib import suppress
 from urllib.parse import quote, urlencode, urlsplit
 
 from starlette.concurrency import run_in_threadpool
@@ -10,11 +8,11 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from adjudication.invites import admit, sign_out
 from adjudication.storage import known_name
 from judges.errors import InputError, StoreError
+from judges_app.review.access import Access, LinkFault
 from judges_app.review.site import Site
-from judges_app.review.state import INVITE_COOKIE, RATER_COOKIE, SIGN_IN_COOKIE, ServerState
+from judges_app.review.state import ServerState
 
 BAD_LINK = "bad_link"
 
@@ -47,44 +45,39 @@ class CookieMiddleware:
     def _welcome(self, state: ServerState, request: HTTPConnection) -> Response:
         """The redirect takes the token out of the address bar, and so out of screenshots and bookmarks."""
         try:
-            cookies = _signing(state, request) if self._site.needs_sign_in else _naming(state, request)
+            fault = _link_fault(state.access, request)
+            cookies = _signing(state.access, request)
+            cookies |= _naming(state, request, request.cookies | cookies)
         except StoreError as error:
             return PlainTextResponse(" ".join(state.explain(error)), 503, _UNCACHED)
         rest = [pair for pair in request.query_params.multi_items() if pair[0] not in (*_ASKED, BAD_LINK)]
-        query = urlencode([*rest, (BAD_LINK, "1")] if cookies is None else rest)
+        query = urlencode([*rest, (BAD_LINK, fault)] if fault else rest)
         page = request.url.path.strip("/")
         response = RedirectResponse(f"/{page if page.isalpha() else ''}{query and '?'}{query}", 303, _UNCACHED)
-        for cookie, value in (cookies or {}).items():
+        for cookie, value in cookies.items():
             seconds = _COOKIE_SECONDS if value else 0
             response.set_cookie(cookie, quote(value), seconds, httponly=True, secure=self._site.url.startswith("https"))
         return response
 
 
-def _naming(state: ServerState, request: HTTPConnection) -> dict[str, str]:
-    if "rater" not in request.query_params:
+def _link_fault(access: Access, request: HTTPConnection) -> LinkFault | None:
+    """Without sign-in, any link leads to the pages."""
+    token = request.query_params.get("invite")
+    return access.link_fault(token) if token is not None and access.requires_sign_in() else None
+
+
+def _signing(access: Access, request: HTTPConnection) -> dict[str, str]:
+    """The cookies to set. A link that does not work leaves the browser signed in as it was."""
+    if "sign_out" in request.query_params:
+        return access.sign_out(request.cookies)
+    token = request.query_params.get("invite")
+    return access.open_link(token, request.cookies) if token else {}
+
+
+def _naming(state: ServerState, request: HTTPConnection, cookies: dict[str, str]) -> dict[str, str]:
+    if "rater" not in request.query_params or not state.access.may_choose_name(cookies):
         return {}
     try:
-        return {RATER_COOKIE: known_name(state.store, request.query_params["rater"])}
+        return {state.access.rater_cookie: known_name(state.store, request.query_params["rater"])}
     except InputError:
-        return {RATER_COOKIE: ""}
-
-
-def _signing(state: ServerState, request: HTTPConnection) -> dict[str, str] | None:
-    """The cookies to set; `None` for a link that does not work, which leaves the browser signed in as it was."""
-    token, sign_in = request.cookies.get(INVITE_COOKIE, ""), request.cookies.get(SIGN_IN_COOKIE, "")
-    if "sign_out" in request.query_params:
-        cookies = {INVITE_COOKIE: "", SIGN_IN_COOKIE: ""}
-    elif (given := request.query_params.get("invite")) is None:
-        return {}
-    elif not admit(state.store, given):
-        return None
-    elif given == token and admit(state.store, token, sign_in):
-        cookies = {INVITE_COOKIE: token, SIGN_IN_COOKIE: sign_in}
-    else:
-        cookies = {INVITE_COOKIE: given, SIGN_IN_COOKIE: secrets.token_hex(16)}
-    if token and cookies != {INVITE_COOKIE: token, SIGN_IN_COOKIE: sign_in}:
-        state.signed_out.add((token, sign_in))
-        # Whoever leaves a shared computer must be able to sign out during an outage too.
-        with suppress(StoreError):
-            sign_out(state.store, token, sign_in)
-    return cookies
+        return {state.access.rater_cookie: ""}

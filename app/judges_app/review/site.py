@@ -24,11 +24,18 @@ class Site:
     """Where raters reach it, if not at its own address: a proxy's URL, as a rule."""
     sign_in: bool = False
     """It was on when the pages were last served, and nobody has turned it off."""
+    no_sign_in: bool = False
+    """It was turned off for this start, so an invitation does not turn it on."""
 
     @property
     def needs_sign_in(self) -> bool:
+        """From the start. A first invitation may turn it on later."""
+        return self.sign_in or not self.is_local
+
+    @property
+    def is_local(self) -> bool:
         """A proxy brings strangers to a loopback address too."""
-        return self.sign_in or self.public_url is not None or not self._is_loopback
+        return self.public_url is None and self._is_loopback
 
     @property
     def url(self) -> str:

@@ -4,47 +4,31 @@ import logging
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
-from urllib.parse import unquote
 
 import streamlit as st
 
-from adjudication.invites import admit
-from adjudication.labels import rater_name
 from adjudication.queue import Queue
 from adjudication.sampling import populations
-from judges.errors import InputError, JudgesError, StoreError
+from judges.errors import JudgesError, StoreError
 from judges.runs import Run
 from judges.runs.preferences import holds_pairs
 from judges.store.database import Store
 from judges_app.review import markup
-from judges_app.review.site import Site
-
-INVITE_COOKIE = "judges_invite"
-SIGN_IN_COOKIE = "judges_sign_in"
-RATER_COOKIE = "judges_rater"
+from judges_app.review.access import Access, Visitor
 
 _STORE_FAILED = ["The store cannot be used just now.", "Try again in a moment, or tell whoever runs this review."]
 
 
-@dataclass(frozen=True)
-class Visitor:
-    name: str
-    lead: bool
-    """Whether they may see the unblinded pages."""
-
-
 @dataclass(frozen=True, eq=False)
 class ServerState:
-    site: Site
     store: Store
     queue: Queue
     runs: list[Run]
     """As they were given. The queue merges those that have the same answers."""
-    signed_out: set[tuple[str, str]] = field(default_factory=set)
-    """The sign-ins that ended here. The store knows them too, unless it was down."""
+    access: Access
 
     @cached_property
     def has_rungs(self) -> bool:
@@ -62,15 +46,7 @@ class ServerState:
 
     def visitor(self) -> Visitor | None:
         """An open tab keeps the cookies that it connected with, so whether they are still good is asked each time."""
-        cookies = st.context.cookies
-        if self.site.needs_sign_in:
-            token, sign_in = cookies.get(INVITE_COOKIE), cookies.get(SIGN_IN_COOKIE, "")
-            invite = admit(self.store, token, sign_in) if token and (token, sign_in) not in self.signed_out else None
-            return Visitor(invite.rater, invite.lead) if invite else None
-        try:
-            return Visitor(rater_name(unquote(cookies.get(RATER_COOKIE, ""))), lead=True)
-        except InputError:
-            return None
+        return self.access.visitor(st.context.cookies)
 
     def admitted(self, *, lead: bool = False) -> Visitor:
         """For a fragment, which reruns without the rest of the app: the visitor's link may have been revoked since."""
@@ -81,7 +57,7 @@ class ServerState:
 
     def explain(self, error: JudgesError) -> list[str]:
         """Where anyone may be looking, what the database said goes to the terminal alone: it names its host."""
-        if isinstance(error, StoreError) and self.site.needs_sign_in:
+        if isinstance(error, StoreError) and self.access.was_required:
             _log_once(str(error), minute=time.monotonic() // 60)
             return _STORE_FAILED
         return [error.cause[:1].upper() + error.cause[1:], error.fix]

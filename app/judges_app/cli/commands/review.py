@@ -41,7 +41,7 @@ class Serving:
         str | None, _serving("--url", "Where raters reach it through a proxy. They sign in.", metavar="URL")
     ] = None
     no_sign_in: Annotated[
-        bool, _serving("--no-sign-in", "Turn sign-in off. Until then it stays on, at the same address.")
+        bool, _serving("--no-sign-in", "Open the pages to whoever reaches this port, even if raters were invited.")
     ] = False
     no_browser: Annotated[bool, _serving("--no-browser", "Do not open a browser.")] = False
 
@@ -51,7 +51,7 @@ class Serving:
         url = last.public_url if self.url is None else public_url(self.url)
         address = (self.address or "").strip() or last.address
         port = free_port(address, last.port or None if self.port is None else self.port)
-        site = Site(address, port, url, last.needs_sign_in)
+        site = Site(address, port, url, sign_in=last.needs_sign_in, no_sign_in=self.no_sign_in)
         if self.no_sign_in and site.needs_sign_in:
             raise InputError(
                 "pages that others can reach need sign-in.", fix="Leave out --no-sign-in, or --url and --address."
@@ -63,7 +63,9 @@ class Serving:
 class Queueing:
     overlap: Annotated[
         float | None,
-        _queue("--overlap", "The share of items that two raters see; by default 0.2.", metavar="SHARE"),
+        _queue(
+            "--overlap", "The share of items that two raters see; by default as last time, or 0.2.", metavar="SHARE"
+        ),
     ] = None
     gap_first: Annotated[bool, _queue("--gap-first", "With two runs, serve the pairs that decide their gap first.")] = (
         False
@@ -93,14 +95,14 @@ def command(
     opening = _opening(paths or [], reading, queueing)
     with step("Reading the runs and ordering their items"):
         state = _state(site, opening, queueing) if opening else None
-    page = review_page(site, state, reopened=not paths)
+    page = review_page(site, state, reopened=not paths, overlap=opening.overlap if opening else None)
 
     def announce() -> None:
         terminal.draw(page)
         sys.stdout.flush()
-        if state and sys.stdout.isatty() and not (serving.no_browser or site.needs_sign_in):
+        if state and sys.stdout.isatty() and site.is_local and not serving.no_browser:
             # Some browsers keep their caller waiting until they close.
-            threading.Thread(target=webbrowser.open, args=[site.url], daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=[state.access.starter_link], daemon=True).start()
 
     with suppress(KeyboardInterrupt):
         serve(site, state, announce)
@@ -109,10 +111,9 @@ def command(
 
 def _opening(paths: list[Path], reading: Reading, queueing: Queueing) -> "Opening | None":
     """What is given now outranks what is remembered."""
-    from adjudication.queue import DEFAULT_OVERLAP
     from judges_app.cli.opening import Opening
 
-    opening = Opening(paths=paths, reading=reading, overlap=DEFAULT_OVERLAP) if paths else _remembered()
+    opening = Opening(paths=paths, reading=reading, overlap=_last_overlap(paths)) if paths else _remembered()
     if opening is None:
         return None
     return Opening(
@@ -128,6 +129,17 @@ def _reading(remembered: Reading, given: Reading) -> Reading:
     if replace(given, axis=None) != Reading():
         return given
     return replace(remembered, axis=given.axis or remembered.axis)
+
+
+def _last_overlap(paths: list[Path]) -> float:
+    from adjudication.queue import DEFAULT_OVERLAP
+    from judges_app.cli.opening import last_overlap
+
+    overlap = None
+    if store := find_store():
+        with store:
+            overlap = last_overlap(store, paths)
+    return DEFAULT_OVERLAP if overlap is None else overlap
 
 
 def _signed_in_site() -> Site | None:
@@ -160,7 +172,8 @@ def _remembered() -> "Opening | None":
 
 def _state(site: Site, opening: "Opening", queueing: Queueing) -> "ServerState":
     from adjudication.queue import Queue
-    from judges_app.cli.opening import remember
+    from judges_app.cli.opening import remember, review_id
+    from judges_app.review.access import Access
     from judges_app.review.state import ServerState
 
     runs = opening.reading.load_each(opening.paths)
@@ -168,4 +181,4 @@ def _state(site: Site, opening: "Opening", queueing: Queueing) -> "ServerState":
     hold = timedelta(minutes=queueing.hold)
     queue = Queue(store, runs, overlap=opening.overlap, seed=queueing.seed, gap_first=opening.gap_first, hold=hold)
     remember(store, opening, site)
-    return ServerState(site, store, queue, runs)
+    return ServerState(store, queue, runs, Access(site, store, review_id(store)))

@@ -12,8 +12,9 @@ from adjudication.queue import Queue, Task
 from judges.files import fold
 from judges.wording import listing, quoted
 from judges_app.review import markup
+from judges_app.review.access import Visitor
 from judges_app.review.card import Action, Card, Opinion, Receipt, Status, draw_card, save, spoken
-from judges_app.review.state import ServerState, Visitor
+from judges_app.review.state import ServerState
 from judges_app.views.page import Grid
 
 _CARD = "dispute_card"

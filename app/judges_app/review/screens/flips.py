@@ -18,6 +18,7 @@ from judges.runs import Item, Run, passes
 from judges.runs.pairing import Pair, pair_items
 from judges.wording import count
 from judges_app.review import markup
+from judges_app.review.access import Visitor
 from judges_app.review.card import Action, Card, Receipt, Status, draw_card, save, spoken, undo
 from judges_app.review.markup import static_path
 from judges_app.review.state import ServerState, Visitor

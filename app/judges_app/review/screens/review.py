@@ -9,8 +9,9 @@ from adjudication.queue import Filters, Progress, Queue
 from adjudication.queue.sheet import answer_mapping
 from adjudication.queue.task import has_answers_to_show
 from judges.wording import count
+from judges_app.review.access import Visitor
 from judges_app.review.card import Action, Card, Receipt, Status, draw_card, save, undo
-from judges_app.review.state import ServerState, Visitor, choose, switch
+from judges_app.review.state import ServerState, choose, switch
 
 _CARD = "review_card"
 _SECOND_JUDGE = "For judges to disagree, a run must hold the verdicts of two: judges rescore adds one."

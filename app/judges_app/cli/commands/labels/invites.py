@@ -21,6 +21,11 @@ if TYPE_CHECKING:
 
 Name = Annotated[str, Argument(metavar="NAME", help="The name that the rater's labels carry.", show_default=False)]
 
+_SIGN_IN_IS_OFF = (
+    "! The review was last started with --no-sign-in, so whoever reaches it sees every page, and can label under any "
+    "name. To end that, start it again without the flag."
+)
+
 
 class Link(Result):
     rater: str
@@ -44,7 +49,7 @@ def invite(
         str | None, Option("--url", metavar="URL", help="Where the pages are; by default where they last were.")
     ] = None,
 ) -> None:
-    """Make a rater's personal link to the review pages. An earlier link of theirs stops working."""
+    """Make a rater's personal link to the review pages, and turn sign-in on. Their earlier link stops working."""
     from adjudication import invites
     from adjudication.storage import known_name
 
@@ -53,8 +58,10 @@ def invite(
         rater = known_name(store, name)
         earlier = next((one for one in invites.invites(store) if one.rater == rater), None)
         lead = bool(earlier and earlier.lead) if lead is None else lead
+        is_first, is_open = not invites.has_invited(store), _sign_in_is_off(store)
         link = f"{given or _last_url(store)}/?invite={invites.invite(store, rater, lead=lead)}"
-    output.emit(Link(rater=rater, lead=lead, link=link), invited_page(rater, lead, link, earlier))
+    made = Link(rater=rater, lead=lead, link=link)
+    output.emit(made, invited_page(made, earlier, is_first=is_first, is_open=is_open))
 
 
 @with_groups
@@ -68,8 +75,8 @@ def revoke(name: Name, output: Output) -> None:
             "there is no store here, so nobody has a link.", fix="Go to the review's folder, or set JUDGES_DB."
         )
     with store:
-        revoked = invites.revoke(store, name)
-    output.emit(revoked, revoked_page(revoked))
+        revoked, is_open = invites.revoke(store, name), _sign_in_is_off(store)
+    output.emit(revoked, revoked_page(revoked, is_open=is_open))
 
 
 @with_groups
@@ -91,7 +98,15 @@ def _last_url(store: "Store") -> str:
     return opening.url if opening else Site().url
 
 
-def invited_page(rater: str, lead: bool, link: str, earlier: "Invite | None") -> Page:
+def _sign_in_is_off(store: "Store") -> bool:
+    from judges_app.cli.opening import last_opening
+
+    opening = last_opening(store)
+    return bool(opening and opening.site and opening.site.no_sign_in)
+
+
+def invited_page(made: Link, earlier: "Invite | None", *, is_first: bool, is_open: bool) -> Page:
+    rater, lead, link = made.rater, made.lead, made.link
     access = "every page, the unblinded ones too" if lead else "the blind queue"
     notes = [
         "Send it to them alone. It is stored hashed, so it cannot be shown again.",
@@ -100,14 +115,25 @@ def invited_page(rater: str, lead: bool, link: str, earlier: "Invite | None") ->
     if earlier:
         roles = {(True, True): "still", (True, False): "no longer", (False, True): "now"}
         role = f", and they are {roles[earlier.lead, lead]} a lead" if earlier.lead or lead else ""
-        notes.insert(0, f"Their earlier link no longer works{role}.")
+        notes.insert(0, f"It replaces their earlier link{role}.")
     if link.startswith(f"http://{LOOPBACK}:"):
         notes.append(f"From another machine, {LOOPBACK} must be this one's name: give it with --url.")
-    return Page("Invite", [Conclusion(f"This link lets {rater} into {access}:"), Listing(link), Notes(notes)])
+    if is_open:
+        conclusion = Conclusion(
+            f"This link is for {rater}, but it has no effect while sign-in is off.", [_SIGN_IN_IS_OFF]
+        )
+    else:
+        conclusion = Conclusion(f"This link lets {rater} into {access}:")
+        if is_first:
+            notes.append("The pages now open only through a link. Your own is the one that judges review prints.")
+    return Page("Invite", [conclusion, Listing(link), Notes(notes)])
 
 
-def revoked_page(revoked: "Revoked") -> Page:
+def revoked_page(revoked: "Revoked", *, is_open: bool) -> Page:
     details = [f"Back in the queue: {count(revoked.released, 'item')} that they held."] if revoked.released else []
+    if is_open:
+        headline = f"The link of {revoked.rater} is revoked, but that does not keep them out while sign-in is off."
+        return Page("Revoke", [Conclusion(headline, [*details, _SIGN_IN_IS_OFF])])
     return Page("Revoke", [Conclusion(f"The link of {revoked.rater} no longer works. Their labels stay.", details)])
 
 
