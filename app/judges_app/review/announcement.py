@@ -51,9 +51,9 @@ def _starter_link(site: Site, state: ServerState) -> list[Listing]:
     if site.no_sign_in:
         return []
     if site.needs_sign_in:
-        title = "Your own link opens every page until this server stops. Keep it to yourself"
+        title = "Your own link opens every page until this server stops. Keep it to yourself:"
     else:
-        title = "Inviting a rater turns sign-in on. This link of your own then keeps you in"
+        title = "Inviting a rater turns sign-in on. This link of your own then keeps you in:"
     return [Listing(state.access.starter_link, title)]
 
 

@@ -21,7 +21,7 @@ from judges_app.review import markup
 from judges_app.review.access import Visitor
 from judges_app.review.card import Action, Card, Receipt, Status, draw_card, save, spoken, undo
 from judges_app.review.markup import static_path
-from judges_app.review.state import ServerState, Visitor
+from judges_app.review.state import ServerState
 
 _PER_PAGE = 8
 _CLOSED = "dialog_closed"
