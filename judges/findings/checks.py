@@ -69,7 +69,7 @@ CHECKS = (
     Check(
         "regression",
         _RUNS,
-        "B is worse than A, or lacks its verdicts: see [the gate](teams-and-ci.md#the-gate).",
+        "B is worse than A, or lacks its verdicts: see [the gate](gates.md#the-gate).",
         comparison="judges.comparing.regression:regression",
     ),
     Check(
