@@ -13,6 +13,7 @@ from judges.formats.records.verdicts import RECORDED
 from judges.frozen.longmemeval import official_rows
 from judges.probes import NO_DECISIONS, Decisions, climb
 from judges.runs.axes import axis_names, recorded_grades, under_chosen_axis
+from judges.runs.conversation import as_dicts
 from judges.runs.item import Item
 from judges.runs.preferences import holds_pairs
 from judges.runs.run import Run
@@ -31,9 +32,9 @@ def export(run: Run, path: str | Path, decisions: Decisions = NO_DECISIONS) -> i
         filled = [name for name in pairs.COLUMNS if any(row[name] is not None for row in written)]
         write_table(path, filled, ({name: row[name] for name in filled} for row in written), inputs=run.source.files)
         return len(written)
-    write_table(
-        path, COLUMNS, map(as_cells, rows) if path.suffix.lower() != ".jsonl" else rows, inputs=run.source.files
-    )
+    if path.suffix.lower() != ".jsonl":
+        rows = map(as_cells, rows)
+    write_table(path, COLUMNS, rows, inputs=run.source.files)
     return len(run.items)
 
 
@@ -69,13 +70,15 @@ def _row(item: Item, run: Run) -> dict[str, Any]:
     found = item.match() if item.answer is not None and (item.references or item.requires) else None
     score = verdict.score if verdict and verdict.status == "ok" else None
     span = (verdict and verdict.excerpt) if run.axis else item.excerpt(run.primary)
-    judge = run.judge and (run.judge.name if run.judge.hash else (verdict and verdict.model) or run.judge.name)
+    judge = run.judge.name if run.judge else None
+    if run.judge and not run.judge.hash and verdict and verdict.model:
+        judge = verdict.model  # One file may record the verdicts of several models.
     return item.model_dump(exclude={"verdicts", "columns", "rival"}) | {
-        "messages": [message.model_dump(exclude_defaults=True) for message in item.messages] or None,
+        "messages": as_dicts(item.messages),
         "answer_recorded": item.answer is not None,
         "run": run.whole.name,
         "score_axis": run.axis and run.axis.name,
-        "tags": item.columns | item.tags,
+        "tags": item.all_tags,
         "reference": item.references[0] if len(item.references) == 1 else item.references or None,
         "system": item.system or run.config.get("system"),
         "score": score if score is None or run.axis is None else run.axis.turned(score),

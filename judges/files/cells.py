@@ -29,10 +29,11 @@ _VERDICT_WORDS = (
     | _each("error, judge error, parse error, api error, invalid, unparsed, timeout, undecided, not judged", None)
 )
 _LONGEST_WORD = 200
-"""With any marks around it."""
+"""A longer text is not looked up as a verdict word. The limit leaves room for marks around the word."""
 NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?"
-_FIGURE = re.compile(rf"({NUMBER})\s*(?:(%)|(?:/|out of)\s*({NUMBER}))?", re.IGNORECASE)
+_FIGURE = re.compile(rf"(?P<part>{NUMBER})\s*(?:(?P<percent>%)|(?:/|out of)\s*(?P<whole>{NUMBER}))?", re.IGNORECASE)
 _OPENING_WORD = re.compile(r"\W*(?:(?:verdict|grade|label)\W+)?(\w{2,})\**\s*(?:[.,:;!\n]|\s[-–—(]|$)", re.IGNORECASE)
+"""The verdict that a longer reply opens with, as in `Correct. The answer…` or `Verdict: wrong`."""
 VERDICT_KEYS = (
     *("score", "verdict", "label", "correct", "is correct", "grade", "judgment", "value", "result", "vote"),
     *("passed", "pass", "judgement", "decision", "rating"),
@@ -64,11 +65,15 @@ def _capped(score: float) -> float:
 @lru_cache(maxsize=1 << 12)
 def _score_of_text(text: str) -> float | None:
     if figure := _FIGURE.fullmatch(unicodedata.normalize("NFKC", text).replace("−", "-")):
-        whole = 100.0 if figure[2] else float((figure[3] or "1").replace(",", "."))
-        if whole and math.isfinite(score := float(figure[1].replace(",", ".")) / whole):
-            return _capped(score)
-    if len(text) <= _LONGEST_WORD and (word := fold(text) or text.rstrip("\ufe0f")) in _VERDICT_WORDS:
-        return _VERDICT_WORDS[word]
+        part = float(figure["part"].replace(",", "."))
+        whole = 100.0 if figure["percent"] else float((figure["whole"] or "1").replace(",", "."))
+        if whole and math.isfinite(part / whole):
+            return _capped(part / whole)
+    if len(text) <= _LONGEST_WORD:
+        # Folding leaves nothing of a symbol such as ✔, which may end in the mark that makes it an emoji.
+        word = fold(text) or text.rstrip("\ufe0f")
+        if word in _VERDICT_WORDS:
+            return _VERDICT_WORDS[word]
     if isinstance(nested := structured(text), dict):
         return read_score(nested)
     if (opening := _OPENING_WORD.match(text)) and opening[1].casefold() in _VERDICT_WORDS:
@@ -143,7 +148,8 @@ def as_turn(cell: Any, role: str) -> str | None:
 
 def as_name(cell: Any) -> str | None:
     """An id or a category: without outer white space, and `None` when empty."""
-    return None if cell is None else (cell if type(cell) is str else as_text(cell) or "").strip() or None
+    text = cell if type(cell) is str else as_text(cell) or ""
+    return text.strip() or None
 
 
 def as_texts(cell: Any) -> list[str]:
@@ -172,4 +178,5 @@ def as_count(cell: Any) -> int | None:
 def decimals_of(cell: Any) -> int:
     """How many decimals a figure was written with; a percent sign adds two."""
     fraction = re.search(r"[.,](\d+)", str(cell))
-    return (len(fraction[1]) if fraction else 0) + 2 * ("%" in str(cell))
+    decimals = len(fraction[1]) if fraction else 0
+    return decimals + 2 if "%" in str(cell) else decimals

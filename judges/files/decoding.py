@@ -27,7 +27,7 @@ def decode(content: bytes, path: Path, legacy: str | None = None) -> tuple[str, 
     if found.upper().startswith(("UTF-16", "UTF-32")):
         return _read_as(found.upper(), content, path, "Save it again as UTF-8."), []
     if legacy:
-        return _read_as(legacy, content, path, "Give --encoding the one that it was saved in, or leave that out."), []
+        return _read_as(legacy, content, path, "Check the name given to --encoding, or leave that option out."), []
     fix = "Save it again as UTF-8. If it is in another encoding, add --encoding NAME."
     if _is_mostly_utf8(content):
         return _read_as("UTF-8", content, path, fix), []
@@ -42,7 +42,7 @@ def check_encoding(name: str) -> None:
         b"a".decode(name, errors="replace")
     except (LookupError, ValueError):
         fix = "Write it as in: --encoding windows-1251, gbk, shift-jis or mac-roman"
-        raise InputError(f"--encoding {quoted(name)} is no encoding of text.", fix=fix) from None
+        raise InputError(f"--encoding {quoted(name)} is not the name of a text encoding.", fix=fix) from None
 
 
 def _read_as(encoding: str, content: bytes, path: Path, fix: str) -> str:

@@ -15,9 +15,9 @@ _SAMPLE_CHARACTERS = 100_000
 _SAMPLE_ROWS = 100
 _QUOTED_CELL = re.compile(r'(?<![^,\t;|\r\n ])"[^"]*(?:""[^"]*)*"?')
 _DECLARED = re.compile(r'"?sep=(.)"?[^\w\r\n]*(?=[\r\n])', re.IGNORECASE)
-# A spreadsheet runs a cell that opens so as a formula; a leading apostrophe makes it text.
+# A spreadsheet runs a cell that starts with one of these as a formula. A leading apostrophe makes it text.
 _FORMULA = re.compile(r"'*(?![-+]\d+(?:\.\d+)?\Z)(?:\s*[=+\-@]|[\t\r])")
-# One that splits at another separator than ours ignores our quotes, so for it a cell can begin inside one of ours.
+# A spreadsheet that splits at another separator ignores our quotes, so one of its cells can begin inside one of ours.
 _INNER_FORMULA = r"""(?<=;)(?='*[ "]*[=+\-@])|(?<=[,\t\r\n])(?='*[ "]*=)"""
 _ESCAPED = re.compile(f"(?:{_INNER_FORMULA})'")
 
@@ -56,7 +56,7 @@ def _grid(text: str, separator: str, path: Path, quoting: Literal[0, 3]) -> Iter
     number = 0
     try:
         for number, row in enumerate(rows, start=1):
-            yield number, [_unescaped(cell) if "'" in cell else cell for cell in row]
+            yield NumberedCells(number, [_unescaped(cell) if "'" in cell else cell for cell in row])
     except csv.Error as error:
         cut = "end of data" in str(error)
         raise InputError(

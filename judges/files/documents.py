@@ -43,8 +43,8 @@ def _from_text(text: str, path: Path, ragged: bool) -> Document:
     if suffixes & {".csv", ".tsv"} or not (looks_like_json(text) or suffixes & {".json", ".jsonl"}):
         return parse_delimited(text, path, ragged=ragged)
     values = list(parse_json(text, path))
-    if len(values) == 1 and isinstance(values[0][1], dict | list):
-        return values[0][1]
+    if len(values) == 1 and isinstance(values[0].value, dict | list):
+        return values[0].value
     return table_of([(f"line {line}", value) for line, value in values], path)
 
 
@@ -93,7 +93,9 @@ def _from_archive(content: bytes, path: Path, sheet: str | None) -> Document:
                 members = [name for name in archive.namelist() if name.startswith("samples/") and name[-1] != "/"]
                 samples = [_member(archive, name, path) for name in dict.fromkeys(members)]
                 return {**_member(archive, header, path), "samples": samples}
-    raise InputError("is an archive, but no workbook or Inspect log.", file=path, fix="Unpack it, and give the folder.")
+    raise InputError(
+        "is an archive, but not an Excel workbook or an Inspect log.", file=path, fix="Unpack it, and give the folder."
+    )
 
 
 def _from_parquet(content: bytes, path: Path) -> Table:
@@ -114,4 +116,4 @@ def _from_parquet(content: bytes, path: Path) -> Table:
 
 
 def _member(archive: zipfile.ZipFile, name: str, path: Path) -> Any:
-    return next(parse_json(archive.read(name).decode(), path / name))[1]
+    return next(parse_json(archive.read(name).decode(), path / name)).value

@@ -24,7 +24,7 @@ class Frame:
 
     @property
     def name(self) -> str:
-        """Labels know an item without texts by its run's name, so only frames with the same rows may share one."""
+        """Its run's name. Labels find an item that has no texts by that name, so the default depends on the rows."""
         return self.given_name or f"frame-{self.digest[:8]}"
 
     @property

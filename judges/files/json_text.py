@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from sys import intern
-from typing import Any
+from typing import Any, NamedTuple
 
 from judges.errors import InputError
 from judges.files.opening import MAX_DEPTH, too_deep
@@ -19,12 +19,17 @@ class _RepeatedKey(Exception):
     pass
 
 
+class JsonValue(NamedTuple):
+    line: int
+    value: Any
+
+
 def looks_like_json(text: str) -> bool:
     start = _skip(text, 0)
     return text[start : start + 1] in ("{", "[")
 
 
-def parse_json(text: str, path: Path) -> Iterator[tuple[int, Any]]:
+def parse_json(text: str, path: Path) -> Iterator[JsonValue]:
     """Each top-level value with the line that it starts on: one for JSON, many for JSON Lines."""
     if "\\ud" in text or "\\uD" in text:
         # An answer cut in the middle of an emoji leaves half a character, which cannot be stored or printed.
@@ -44,7 +49,7 @@ def parse_json(text: str, path: Path) -> Iterator[tuple[int, Any]]:
         except RecursionError:
             raise too_deep(path) from None
         except _RepeatedKey as key:
-            cause = f"the key {quoted(key)} stands twice in one object, with different values."
+            cause = f"the key {quoted(key)} appears twice in one object, with different values."
             raise InputError(cause, file=path, place=f"from line {line}", fix="Delete or rename one.") from None
         except ValueError:
             raise InputError(
@@ -52,7 +57,7 @@ def parse_json(text: str, path: Path) -> Iterator[tuple[int, Any]]:
             ) from None
         if text.count("[", start, end) + text.count("{", start, end) > MAX_DEPTH:
             _check_depth(value, path)
-        yield line, value
+        yield JsonValue(line, value)
         counted, start = start or 1, _skip(text, end)
 
 
@@ -87,7 +92,7 @@ def _check_depth(value: Any, path: Path) -> None:
 
 
 def _broken(error: json.JSONDecodeError, path: Path, record_line: int | None) -> InputError:
-    """In JSON Lines the fault shows only on the next line, so the place is where the record began."""
+    """The error for invalid JSON. In JSON Lines a fault shows only on the next line, so it names the record's first."""
     place = f"line {error.lineno}, column {error.colno}"
     if record_line is not None and record_line != error.lineno:
         place = f"line {record_line}"
@@ -95,5 +100,5 @@ def _broken(error: json.JSONDecodeError, path: Path, record_line: int | None) ->
         fix = "Copy or write the file again, or delete the unfinished item."
         return InputError("the JSON ends in the middle: the file seems cut short.", file=path, place=place, fix=fix)
     near = quoted(error.doc[max(0, error.pos - 20) : error.pos + 20])
-    fix = "Mend it there: look for a stray comma, a missing bracket or single quotes."
+    fix = "Correct it there: look for a stray comma, a missing bracket or single quotes."
     return InputError(f"is not valid JSON ({error.msg.lower()}, near {near}).", file=path, place=place, fix=fix)

@@ -77,7 +77,8 @@ def read_bytes(path: Path) -> bytes:
 
 def read_text(path: Path) -> str:
     """The file's text, with its line endings as they are."""
-    return decode(read_bytes(path), path)[0]
+    text, _ = decode(read_bytes(path), path)
+    return text
 
 
 @contextmanager
@@ -99,5 +100,8 @@ def open_archive(content: bytes, path: Path) -> Iterator[zipfile.ZipFile]:
 
 
 def file_hash(path: Path) -> str:
+    """The file's SHA-256. A pipe cannot be read twice, so it has none."""
+    if not path.is_file():
+        return ""
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()

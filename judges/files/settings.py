@@ -18,7 +18,7 @@ def read_settings(table: str) -> dict[str, Any]:
     try:
         found = tomllib.loads(read_text(SETTINGS)).get(table, {})
     except (ValueError, RecursionError) as error:
-        raise InputError(f"is not valid TOML: {error}.", file=SETTINGS, fix="Mend that line.") from None
+        raise InputError(f"is not valid TOML: {error}.", file=SETTINGS, fix="Correct that line.") from None
     if not isinstance(found, dict):
         raise InputError(f"{table} must be a table.", file=SETTINGS, fix=f"Write [{table}.NAME] above each entry.")
     return found
@@ -37,7 +37,9 @@ def _set(table: Any, key: str, value: Any) -> None:
     """Changes only what differs. Comments at the end of a table are about the next one, so they stay at the end."""
     end = _last_lines(table)
     closing: list[Any] = []
-    while end and end[-1][0] is None:
+    for line_key, _ in reversed(end.copy()):
+        if line_key is not None:
+            break
         closing.insert(0, end.pop())
     old = table.get(key)
     if isinstance(old, dict) and isinstance(value, dict):

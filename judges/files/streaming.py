@@ -46,7 +46,10 @@ def _without(events: Events, unwanted: str) -> Events:
             continue
         depth = 0
         for inner, _ in events:
-            depth += inner.startswith("start_") - inner.startswith("end_")
+            if inner.startswith("start_"):
+                depth += 1
+            elif inner.startswith("end_"):
+                depth -= 1
             if not depth:
                 break
 

@@ -7,14 +7,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from judges.errors import InputError
 from judges.wording import count, quoted
 
-NumberedCells = tuple[int, Sequence[Any]]
-
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z]{2})(?=[A-Z])")
+
+
+class NumberedCells(NamedTuple):
+    """One row of a spreadsheet, before the headings are known."""
+
+    number: int
+    cells: Sequence[Any]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,14 +36,17 @@ class Table:
     typed: bool = False
     """Whether cells keep their types, as in JSON. Otherwise a list or an object in a cell is still text."""
     repeated: dict[str, str] = field(default_factory=dict)
-    """The place of each heading that stands over different columns, the later of which are `heading (2)` and on."""
+    """The place of each heading that two different columns share.
+
+    The later columns are named `heading (2)` and so on.
+    """
     order: list[str] = field(default_factory=list)
-    """A spreadsheet's column at each position, so with the copies that `columns` lists once."""
+    """The name of the column at each position of a spreadsheet. Unlike `columns`, it repeats exact copies."""
     sheets: "dict[str, Table]" = field(default_factory=dict)
-    """Where it is one of a workbook's several sheets of one kind, or was asked for by name: each of them."""
+    """A workbook's sheets by name, if several have these columns or one was asked for by name."""
 
     def check_single(self, needed: Iterable[str], path: Path) -> None:
-        """A repeated heading does no harm unless it is needed."""
+        """Refuses the table if two different columns share one of the needed headings."""
         if twice := [name for name in needed if name in self.repeated]:
             cause = f"two columns are headed {quoted(twice[0])}."
             raise InputError(cause, file=path, place=self.repeated[twice[0]], fix="Rename one.")
@@ -60,16 +68,16 @@ def filled(cells: Sequence[Any]) -> int:
 
 def from_grid(grid: Sequence[NumberedCells], path: Path, *, ragged: bool) -> Table:
     """Finds the headings below any title rows. Unless `ragged`, a row with too few cells is an error."""
-    lines = [(number, cells) for number, cells in grid if not _is_rule(cells)]
+    lines = [line for line in grid if not _is_rule(line.cells)]
     if not lines:
         raise InputError("is empty.", file=path, fix="Check that it was written to the end.")
     start = _heading_index(lines)
-    headings = ["" if cell is None else str(cell).strip() for cell in lines[start][1]]
+    headings = ["" if cell is None else str(cell).strip() for cell in lines[start].cells]
     while not headings[-1]:
         headings.pop()
     columns = [heading or f"column {number}" for number, heading in enumerate(headings, start=1)]
-    body = [(number, cells) for number, cells in lines[start + 1 :] if list(cells) != list(lines[start][1])]
-    while body and len(columns) > 2 and filled(body[-1][1]) == 1 and len(body[-1][1]) == 1 and _is_remark(body[-1][1]):
+    body = [line for line in lines[start + 1 :] if list(line.cells) != list(lines[start].cells)]
+    while body and len(columns) > 2 and len(body[-1].cells) == 1 and _is_remark(body[-1].cells):
         body.pop()
     for number, cells in body:
         if filled(cells[len(columns) :]) or (len(cells) < len(columns) and not ragged):
@@ -78,7 +86,7 @@ def from_grid(grid: Sequence[NumberedCells], path: Path, *, ragged: bool) -> Tab
     rows = [
         Row(f"row {number}", dict.fromkeys(names) | dict(zip(names, cells, strict=False))) for number, cells in body
     ]
-    place = f"row {lines[start][0]}"
+    place = f"row {lines[start].number}"
     notes = [f"The headings are in {place}."] if start else []
     return Table(list(dict.fromkeys(names)), rows, notes, repeated=dict.fromkeys(repeated, place), order=names)
 
@@ -107,11 +115,13 @@ def _is_remark(cells: Sequence[Any]) -> bool:
 
 
 def _heading_index(lines: Sequence[NumberedCells]) -> int:
+    """The first row that is about as full as the usual row. Any rows above it are titles."""
     sizes = Counter(filled(cells) for _, cells in lines[:200])
     usual = max(sizes, key=lambda size: (size > 1, sizes[size] * size, size))
     for index, (_, cells) in enumerate(lines[:30]):
         # pandas leaves its index unnamed. A title in the second cell is longer than a heading.
-        size = filled(cells) + (is_blank(cells[0]) and (filled(cells) > 1 or not _is_remark(cells[1:])))
+        has_index = is_blank(cells[0]) and (filled(cells) > 1 or not _is_remark(cells[1:]))
+        size = filled(cells) + 1 if has_index else filled(cells)
         is_comment = str(cells[0]).startswith("# ")
         if not is_comment and (size >= usual or (size > 2 and filled(cells) == len(cells))):
             return index
@@ -124,7 +134,7 @@ def _shifted(path: Path, number: int, cells: int, columns: int, body: Sequence[N
     cause += f", like {count(alike, 'other row')}" if alike else ""
     if cells > columns:
         cause, fix = f"{cause}, so its columns are shifted.", "Put quotes around text that holds the separator."
-    elif number == body[-1][0] and not alike:
+    elif number == body[-1].number and not alike:
         cause, fix = f"{cause}: the file seems cut short.", "Complete or delete that row."
     else:
         cause, fix = f"{cause}: a separator is missing, so the columns are shifted.", "Put the separator back."

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from openpyxl import Workbook, load_workbook
 from openpyxl.cell import Cell, WriteOnlyCell
@@ -25,6 +25,11 @@ _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_
 _ESCAPED = re.compile(r"_x(00[0-9A-Fa-f]{2}|FFF[EF])_")
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]{1,3})(\d+):[A-Z]+(\d+)"')
 _CONTINUED = re.compile(r"(.+) \(continued \d+\)")
+
+
+class _MergedCell(NamedTuple):
+    last_row: int
+    value: Any
 
 
 def text_cell(sheet: Any, text: str) -> Cell:
@@ -74,15 +79,22 @@ def read_sheets(content: bytes) -> dict[str, list[NumberedCells]]:
 
 
 def _grid(sheet: Any) -> Iterable[NumberedCells]:
+    """The rows that are not empty. A cell that is merged over several rows gives its value to each of them."""
     sheet.reset_dimensions()
     merged = _merged_down(sheet)
-    above: dict[int, tuple[int, Any]] = {}
+    carried: dict[int, _MergedCell] = {}
     for number, row in enumerate(sheet.iter_rows(), start=1):
-        if filled(values := list(map(_value, row))):
-            above = {column: (last, value) for column, (last, value) in above.items() if last >= number}
-            above |= {column: (last, values[column]) for column, last in merged[number] if column < len(values)}
-            values += [None] * (max(above, default=0) + 1 - len(values))
-            yield number, [above[column][1] if column in above else value for column, value in enumerate(values)]
+        values = list(map(_value, row))
+        if not filled(values):
+            continue
+        carried = {column: cell for column, cell in carried.items() if cell.last_row >= number}
+        for column, last_row in merged[number]:
+            if column < len(values):
+                carried[column] = _MergedCell(last_row, values[column])
+        values += [None] * (max(carried, default=0) + 1 - len(values))
+        for column, cell in carried.items():
+            values[column] = cell.value
+        yield NumberedCells(number, values)
 
 
 def _merged_down(sheet: Any) -> defaultdict[int, list[tuple[int, int]]]:
@@ -111,7 +123,7 @@ def _value(cell: Any) -> Any:
 
 @lru_cache
 def _codes(number_format: str | None) -> str:
-    """Without what it merely prints, and without colours and locales."""
+    """A number format's codes, without its literal text, colours and locales."""
     return re.sub(r'"[^"]*"|[\\_*].|\[[^]]*]', "", number_format or "").lower()
 
 
@@ -120,9 +132,7 @@ def parse_workbook(sheets: dict[str, list[NumberedCells]], path: Path, wanted: s
     if wanted in sheets:
         table = _table(sheets[wanted], path)
         return replace(table, sheets={wanted: table})
-    fullest = max(
-        sheets, key=lambda name: sum(size for _, row in sheets[name] if (size := filled(row)) > 1), default=""
-    )
+    fullest = max(sheets, key=lambda name: _size(sheets[name]), default="")
     table = _table(sheets.get(fullest, []), path)
     headings = set(map(fold, table.columns))
     alike = {
@@ -134,6 +144,12 @@ def parse_workbook(sheets: dict[str, list[NumberedCells]], path: Path, wanted: s
     if others := [quoted(name) for name in sheets if name not in alike]:
         table.notes.insert(0, f"Read {listing([*map(quoted, alike)])}, and not the other sheets: {listing(others)}.")
     return replace(table, sheets=alike) if len(alike) > 1 else table
+
+
+def _size(grid: list[NumberedCells]) -> int:
+    """How many cells are filled, without titles and remarks, which stand alone in their rows."""
+    sizes = (filled(row.cells) for row in grid)
+    return sum(size for size in sizes if size > 1)
 
 
 def _table(grid: list[NumberedCells], path: Path) -> Table:

@@ -28,7 +28,9 @@ def check_writable(path: Path, inputs: Inputs = ()) -> None:
         raise InputError("is a folder.", file=path, fix="Give the name of a file to write.")
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     if not (folder.is_dir() and os.access(folder, os.W_OK)) and not _is_stream(path):
-        raise InputError("cannot be written: its folder is read-only, or no folder.", file=path, fix="Choose another.")
+        raise InputError(
+            "cannot be written: its folder is read-only, or is not a folder.", file=path, fix="Choose another path."
+        )
 
 
 def write_bytes(path: Path, content: bytes, *, inputs: Inputs = ()) -> None:

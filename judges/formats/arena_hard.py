@@ -1,7 +1,7 @@
 """Arena-Hard's judgments. Each item is judged twice: with the baseline's answer as A, and then as B."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from judges.files import Row
 from judges.files.cells import as_name, as_turn
@@ -12,13 +12,19 @@ from judges.runs import Run
 from judges.runs.item import Rival
 from judges.wording import percent
 
-_VERDICT = re.compile(r"(?:A(>>?|=|<<?)B|B(>>?|=|<<?)A)")
+_VERDICT = re.compile(r"(?P<left>[AB])(?P<sign>>>?|=|<<?)(?!(?P=left))[AB]")
 _QUESTION = re.compile(r"<\|User Prompt\|>\n(.*?)\n\n<\|The Start of ", re.DOTALL)
 _ANSWER = re.compile(r"<\|The Start of Assistant B's Answer\|>\n(.*)\n<\|The End of Assistant B's Answer", re.DOTALL)
-_BASELINES = re.compile(
+_BASELINE_ANSWER = re.compile(
     r"<\|The Start of Assistant A's Answer\|>\n(.*?)\n<\|The End of Assistant A's Answer", re.DOTALL
 )
 _STRONG = 3
+
+
+class _Game(NamedTuple):
+    share: float
+    """1 if the system won, 0.5 for a tie, and 0 if the baseline won."""
+    weight: int
 
 
 def recognises(document: object) -> bool:
@@ -44,25 +50,28 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
     return runs
 
 
-def _games(row: Row) -> list[tuple[float, int] | None]:
-    """The system's share of each game, with the weight that Arena-Hard gives it."""
-    games: list[tuple[float, int] | None] = []
-    for order, game in enumerate(as_list(row.cells.get("games"))):
-        if found := _VERDICT.fullmatch(str(get(game, "score"))):
-            sign = found[1] or found[2]
-            system_leads = found[0][0] == ("A" if order % 2 else "B")
-            games.append((0.5 if sign == "=" else float(system_leads == (sign[0] == ">")), _STRONG if sign[1:] else 1))
-        else:
-            games.append(None)
-    return games
+def _games(row: Row) -> list[_Game | None]:
+    games = as_list(row.cells.get("games"))
+    return [_game(str(get(game, "score")), "A" if number % 2 else "B") for number, game in enumerate(games)]
+
+
+def _game(verdict: str, side_of_system: str) -> _Game | None:
+    """Reads a verdict such as `A>B`, `A=B` or `B>>A`."""
+    found = _VERDICT.fullmatch(verdict)
+    if not found:
+        return None
+    if found["sign"] == "=":
+        return _Game(0.5, 1)
+    has_won = (found["left"] == side_of_system) == found["sign"].startswith(">")
+    return _Game(float(has_won), _STRONG if found["sign"] in (">>", "<<") else 1)
 
 
 def _record(row: Row) -> Record:
     cells, games = row.cells, _games(row)
     prompt = as_turn(get(cells, "games", 0, "user_prompt") or get(cells, "games", 0, "prompt"), "user") or ""
-    question, answer, theirs = _QUESTION.search(prompt), _ANSWER.search(prompt), _BASELINES.search(prompt)
+    question, answer, theirs = _QUESTION.search(prompt), _ANSWER.search(prompt), _BASELINE_ANSWER.search(prompt)
     # One order alone would carry the judge's bias for a position.
-    votes = [game[0] for game in games if game] if all(games) else []
+    votes = [game.share for game in games if game] if all(games) else []
     replies = [get(game, "judgment", "answer") or get(game, "judgment") for game in as_list(cells.get("games"))]
     fields = {
         "id": cells.get("uid", cells.get("question_id")),

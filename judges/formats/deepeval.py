@@ -4,8 +4,9 @@ from typing import Any
 
 from judges.files import Row, fold
 from judges.formats.format import ReadOptions
-from judges.formats.records.tools import Record, as_list, as_number, as_object, get, read_tool, rows_of, said
+from judges.formats.records.tools import Record, as_list, as_object, get, read_tool, rows_of, said, with_folded_keys
 from judges.runs import Run
+from judges.runs.keys import as_number
 from judges.stats import mean
 from judges.wording import decimal, listing
 
@@ -14,14 +15,16 @@ _FIELDS = {"question": "input", "answer": "actual output", "reference": "expecte
 
 
 def recognises(document: object) -> bool:
-    return any("success" in (case := _folded(row.cells)) and _metrics(case) for row in _cases(document, 20)[0])
+    rows, _ = _cases(document, 20)
+    cases = (with_folded_keys(row.cells) for row in rows)
+    return any("success" in case and _metrics(case) for case in cases)
 
 
 def read(document: Any, options: ReadOptions) -> list[Run]:
     rows, items = _cases(document)
     records = list(map(_record, rows))
     scores: dict[str, list[float]] = {}
-    for metric in (metric for row in rows for metric in _metrics(_folded(row.cells))):
+    for metric in (metric for row in rows for metric in _metrics(with_folded_keys(row.cells))):
         if (score := as_number(metric.get("score"))) is not None and not metric.get("error"):
             scores.setdefault(_name(metric), []).append(score)
     means = listing([f"{name} {decimal(mean(own))}" for name, own in scores.items()], 12)
@@ -37,7 +40,10 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
 
 
 def _cases(document: Any, most: int | None = None) -> tuple[list[Row], str]:
-    """A saved test run is in camel case, and the result that `evaluate` returns in snake case."""
+    """The test cases and their path.
+
+    A saved test run is in camel case, and what `evaluate` returns is in snake case.
+    """
     above = "testRunData." if get(document, "testRunData") else ""
     run = as_object(get(document, "testRunData") or document)
     lists = [key for key in run if fold(key) in _LISTS and run[key]]
@@ -46,7 +52,7 @@ def _cases(document: Any, most: int | None = None) -> tuple[list[Row], str]:
 
 
 def _record(row: Row) -> Record:
-    case = _folded(row.cells)
+    case = with_folded_keys(row.cells)
     metrics = _metrics(case)
     measured = [metric for metric in metrics if not metric.get("error")]
     failed = [metric for metric in measured if metric.get("success") is False and not metric.get("flaky")]
@@ -63,7 +69,7 @@ def _record(row: Row) -> Record:
         "status": "error" if is_error else None,
         "reason": errors if is_error else [metric.get("reason") for metric in failed or measured],
         "judge": ", ".join(sorted(models)) or None,
-        "context": (_folded(turns[-1]) if turns else case).get("retrieval context"),
+        "context": (with_folded_keys(turns[-1]) if turns else case).get("retrieval context"),
         "tags": case.get("tags"),
     }
     several = metrics if len(metrics) > 1 else []
@@ -80,12 +86,8 @@ def _with_tools(case: dict[str, Any]) -> list[dict[str, Any]] | None:
 
 def _metrics(case: dict[str, Any]) -> list[dict[str, Any]]:
     metrics = as_list(case.get("metrics data") or case.get("metrics metadata"))
-    return [_folded(metric) for metric in metrics if isinstance(metric, dict)]
+    return [with_folded_keys(metric) for metric in metrics if isinstance(metric, dict)]
 
 
 def _name(metric: dict[str, Any]) -> str:
     return str(metric.get("name") or metric.get("metric"))
-
-
-def _folded(record: dict[str, Any]) -> dict[str, Any]:
-    return {fold(key): value for key, value in record.items()}

@@ -1,4 +1,4 @@
-"""The flat files that `judges export` writes, with what keeps apart the values that a cell would confuse."""
+"""The flat files that `judges export` writes, and that read back as the same run."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -44,14 +44,12 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
         if any(item.messages for item in run.items):
             run.source.mapping["messages"] = "messages"
         known = _known_axes(cells[0].get("axis_scales"), options) if cells else {}
-        if run.judge:
+        axis = next(filter(None, (as_name(own.get("score_axis")) for own in cells)), None)
+        if run.judge and axis:
+            run.judge.axis = Axis(name=axis, better=known[axis].better if axis in known else None)
+            run.judge.main = False
+        elif run.judge:
             run.judge.graded = known
-        if run.judge and (axis := next(filter(None, (as_name(own.get("score_axis")) for own in cells)), None)):
-            run.judge.axis, run.judge.main = (
-                Axis(name=axis, better=known[axis].better if axis in known else None),
-                False,
-            )
-            run.judge.graded = {}
         run.source.other_names = sorted({name for own in cells if (name := as_name(own.get("run")))})
     return runs
 
@@ -60,12 +58,15 @@ def _known_axes(cell: Any, options: ReadOptions) -> dict[str, Axis]:
     try:
         return {name: Axis(name=name, **as_object(own)) for name, own in as_object(structured(cell)).items()}
     except (ValidationError, TypeError):
-        cause = "the cell under axis_scales is not as it was exported."
+        cause = "the cell under axis_scales has been changed since the export, and cannot be read."
         raise InputError(cause, file=options.file, fix="Put it back, or delete the column.") from None
 
 
 def as_cells(row: Mapping[str, Any]) -> dict[str, Any]:
-    """In a spreadsheet a list is a cell of JSON. A text that could be taken for one, or for none, is put in one."""
+    """A row for a spreadsheet, where a list is a cell of JSON.
+
+    A text that is blank or looks like a list is wrapped in a list, so that it reads back unchanged.
+    """
     cells = dict(row)
     for name in _MAY_BE_LISTS:
         if isinstance(text := row[name], str) and (is_blank(text) or text.lstrip().startswith("[")):
@@ -75,9 +76,10 @@ def as_cells(row: Mapping[str, Any]) -> dict[str, Any]:
 
 def _values(cells: Mapping[str, Any], typed: bool, has_answers: bool) -> dict[str, Any]:
     values = {name: None if is_blank(cell) else cell for name, cell in cells.items()} if not typed else dict(cells)
-    for name in () if typed else _MAY_BE_LISTS:
-        if isinstance(listed := structured(values.get(name)), list):
-            values[name] = listed
+    if not typed:
+        for name in _MAY_BE_LISTS:
+            if isinstance(listed := structured(values.get(name)), list):
+                values[name] = listed
     answer = as_text(cells.get("answer"))
     if is_blank(answer) and not typed:
         # Without the column that says so, a run whose answers are all blank is one that recorded none.

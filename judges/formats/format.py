@@ -31,11 +31,11 @@ class ReadOptions:
     verdicts: Mapping[str, float | None] = field(default_factory=dict)
     """The score that each of the file's own words stands for; `None` for no verdict."""
     encoding: str | None = None
-    """That of a file which is not Unicode."""
+    """The encoding to use if the file is not Unicode."""
     axes: Sequence[str] = ()
     """The declared axes. A column of such a name holds grades on it, and is not offered as the score."""
     sheet: str | None = None
-    """The one to read, if the file is a workbook that has it."""
+    """The sheet to read, if the file is a workbook."""
     is_scale_saved: bool = False
     """Whether the scale is remembered from another file of this shape, which may have had another judge."""
     reference: str | None = None
@@ -45,10 +45,13 @@ class ReadOptions:
 
 
 class Format(Protocol):
-    """A module will do. A document is a `Table` for flat files and JSON Lines, and the value itself for JSON."""
+    """Reads one tool's files. A module with these two functions will do.
+
+    A document is a `Table` for flat files and JSON Lines, and the value itself for JSON.
+    """
 
     def recognises(self, document: Any) -> bool:
-        """Only by signs that no other tool's files have."""
+        """Whether the file is this tool's. Go only by what no other tool's files have."""
 
     def read(self, document: Any, options: ReadOptions) -> list[Run]:
         """A run for each system or judge. One that is given no name is called after its file."""
@@ -78,5 +81,6 @@ FORMATS: Registry[Format] = Registry(
 )
 
 
-def name_of(path: Path) -> str:
+def run_name_for(path: Path) -> str:
+    """The file's name without its extensions."""
     return _EXTENSIONS.sub("", path.name or path.resolve().name) or path.name

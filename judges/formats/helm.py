@@ -5,7 +5,7 @@ from typing import Any
 
 from judges.files import Row
 from judges.formats.format import ReadOptions
-from judges.formats.records.tools import Record, as_list, as_object, first_of, get, read_tool, rows_of
+from judges.formats.records.tools import Record, as_list, as_object, first_of, get, metric_names, read_tool, rows_of
 from judges.runs import Run
 from judges.wording import count, listing
 
@@ -49,11 +49,11 @@ def _read_statistics(rows: list[Row], options: ReadOptions) -> list[Run]:
     samples = _with_seeds(list(records.values()))
     notes = [f"Left out {count(len(rows) - len(plain), 'perturbed record')}."] if len(plain) < len(rows) else []
     if len({record.fields["category"] for record in samples}) > 1:
-        notes.append("HELM reports each split by itself: see the categories.")
+        notes.append("HELM reports each split separately. Here the splits are the categories.")
     # Which statistic leads is in HELM's schema, not in its results. Where they all agree, it does not matter.
-    first, *others = list({name: None for record in samples for name in record.metrics}) or [""]
+    first, *others = metric_names(samples) or [""]
     if others and all(record.metrics.get(n) == record.metrics.get(first) for record in samples for n in others):
-        notes.append(f"The same on every item as {first}: {listing(others)}.")
+        notes.append(f"Left out, as they equal {first} on every item: {listing(others)}.")
         for record in samples:
             record.metrics = {first: record.metrics.get(first)}
     return read_tool(samples, options, _ORIGINS | {"answer": "predicted_text"}, notes)

@@ -8,8 +8,9 @@ from judges.files.cells import as_text
 from judges.formats.format import ReadOptions
 from judges.formats.records.rows import read_records
 from judges.formats.records.stated import apply_settings, summarise
-from judges.formats.records.tools import as_list, as_number, as_object, get
+from judges.formats.records.tools import as_list, as_object, get
 from judges.runs import Run
+from judges.runs.keys import as_number
 from judges.wording import count, listing, percent
 
 _PATHS = {"id": "id", "question": "input", "reference": "target", "answer": "output.completion", "tags": "metadata"}
@@ -21,7 +22,7 @@ def recognises(document: object) -> bool:
 
 
 def read(log: dict[str, Any], options: ReadOptions) -> list[Run]:
-    """The headline's scorer comes first."""
+    """A run for each scorer, with that of the log's headline score first."""
     samples = [sample for sample in as_list(log.get("samples")) if isinstance(sample, dict)]
     results, headline = as_list(get(log, "results", "scores")), get(log, "results", "headline")
     leading = get(headline, "scorer") or get(results, 0, "scorer")
@@ -33,8 +34,10 @@ def read(log: dict[str, Any], options: ReadOptions) -> list[Run]:
         key = (get(headline, "score") if scorer == leading else None) or get(own, 0, "name")
         figures = {get(entry, "reducer") or "mean": _figure(entry) for entry in own if get(entry, "name") == key}
         revised = (sample for sample in samples if get(sample, "scores", scorer, "history"))
-        edited = sum(_first(one, scorer).get("value") != get(one, "scores", scorer, "value") for one in revised)
-        notes = [f"An Inspect log{'' if log.get('status') == 'success' else ' of an unfinished evaluation'}."]
+        edited = sum(
+            _unedited_score(one, scorer).get("value") != get(one, "scores", scorer, "value") for one in revised
+        )
+        notes = ["An Inspect log." if log.get("status") == "success" else "An Inspect log of an unfinished evaluation."]
         if edited:
             notes.append(f"A person changed {count(edited, 'score')}; the judge's own verdicts are reported.")
         if others := [f"{name} ({percent(figure)})" for name, figure in figures.items() if name != "mean"]:
@@ -61,12 +64,17 @@ def _figure(result: Any) -> float | None:
 def _items(
     samples: list[Any], scorer: str, results: list[Any], key: str | None, notes: list[str], options: ReadOptions
 ) -> list[Run]:
-    """Of a value with several keys, those that have results are axes, and `key` is the score if it is a share."""
+    """The run of one scorer.
+
+    If its values are objects, the keys that the log has results for are axes, and `key` is the score if it lies within
+    0 to 1.
+    """
     repeated = len({str(sample.get("epoch")) for sample in samples}) > 1
     paths = _PATHS | {"seed": "epoch" if repeated else "", "reader": "", "reason": f"scores.{scorer}.explanation"}
     paths["score"] = f"scores.{scorer}.value"
     rows = [_row(sample, scorer) for sample in samples]
-    scores = [score for row in rows if isinstance((score := row.cells["scores"][scorer])["value"], dict)]
+    scores = [row.cells["scores"][scorer] for row in rows]
+    scores = [score for score in scores if isinstance(score["value"], dict)]
     if keys := list(dict.fromkeys(name for score in scores for name in score["value"])):
         reported = [name for name in keys if any(get(result, "name") == name for result in results)] or keys
         is_share = key in keys and all(0 <= (as_number(score["value"].get(key)) or 0) <= 1 for score in scores)
@@ -91,7 +99,7 @@ def _row(sample: dict[str, Any], scorer: str) -> Row:
     question = sample.get("input")
     if isinstance(question, list):
         question = [{"role": get(turn, "role"), "content": text(get(turn, "content"))} for turn in question]
-    score = _first(sample, scorer)
+    score = _unedited_score(sample, scorer)
     metadata = {
         key: value for key, value in as_object(sample.get("metadata")).items() if not isinstance(value, dict | list)
     }
@@ -114,7 +122,7 @@ def _attached(value: Any, text: Callable[[Any], Any]) -> Any:
     return [_attached(inner, text) for inner in value] if isinstance(value, list) else text(value)
 
 
-def _first(sample: dict[str, Any], scorer: str) -> dict[str, Any]:
+def _unedited_score(sample: dict[str, Any], scorer: str) -> dict[str, Any]:
     """The judge's own score, which a person's edit moves into the history."""
     score = as_object(get(sample, "scores", scorer))
     history = as_list(score.get("history"))

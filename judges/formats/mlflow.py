@@ -13,6 +13,7 @@ from judges.formats.records.tools import (
     chat_in,
     first_of,
     get,
+    headings_of,
     read_tool,
     rows_of,
     said,
@@ -22,7 +23,7 @@ from judges.runs import Run
 from judges.runs.axis import Better
 from judges.wording import listing
 
-_COLUMN = re.compile(r"(.+?)(/v\d+)?/(score|value)")
+_COLUMN = re.compile(r"(?P<metric>.+?)(?P<version>/v\d+)?/(?P<kind>score|value)")
 _ONE_TO_FIVE = ("answer_correctness", "answer_similarity", "answer_relevance", "faithfulness", "relevance")
 _YES_IS_GOOD = (
     *("correctness", "safety", "relevance_to_query", "guidelines", "expectations_guidelines", "exact_match"),
@@ -37,17 +38,17 @@ _EXPECTED = ("expected_response", "expected_facts", "expected_retrieved_context"
 def recognises(document: object) -> bool:
     names = first_of(document)
     return any(
-        found[2]
-        or f"{found[1]}/justification" in names
-        or (found[3] == "value" and names.keys() & {"trace_id", "request_id"})
+        found["version"]
+        or f"{found['metric']}/justification" in names
+        or (found["kind"] == "value" and names.keys() & {"trace_id", "request_id"})
         for found in filter(None, map(_COLUMN.fullmatch, names))
     )
 
 
 def read(document: Any, options: ReadOptions) -> list[Run]:
     rows = rows_of(document)
-    names = list({name: None for row in rows for name in row.cells})
-    columns = {found[1]: found[0] for found in filter(None, map(_COLUMN.fullmatch, names))}
+    names = headings_of(rows)
+    columns = {found["metric"]: found.group() for found in filter(None, map(_COLUMN.fullmatch, names))}
     judging = {name: column for name, column in columns.items() if not _NO_VERDICT.fullmatch(name)}
     verdicts = [_verdicts(row.cells, judging) for row in rows]
     metrics = {name: column for name, column in columns.items() if any(name in own for own in verdicts)}
@@ -73,7 +74,7 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
         records.append(Record(row, fields, {name: own.get(name) for name in metrics}, reasons))
     scales = {name: (1.0, 5.0) for name in _ONE_TO_FIVE if metrics.get(name, "").endswith("/v1/score")}
     unread = [name for name, column in columns.items() if name not in metrics and column not in origins.values()]
-    notes = [f"Not read, being no judge's verdicts: {listing(unread, len(unread))}."] if unread else []
+    notes = [f"Not read, as they are not a judge's verdicts: {listing(unread, len(unread))}."] if unread else []
     if len(metrics) == 1:
         [origins["score"]] = metrics.values()
     return read_tool(records, options, origins, notes, scales=scales, by_name=True, better=_better)

@@ -6,8 +6,9 @@ from typing import Any
 from judges.files import Row
 from judges.files.cells import as_name, structured
 from judges.formats.format import ReadOptions
-from judges.formats.records.tools import Record, as_number, first_of, get, number_repeats, read_tool, rows_of
+from judges.formats.records.tools import Record, first_of, get, number_repeats, read_tool, rows_of
 from judges.runs import Run
+from judges.runs.keys import as_number
 from judges.wording import count
 
 _SCALE = 1.0, 10.0
@@ -40,13 +41,14 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
     # Judges do rate 0, and MT-Bench's mean counts it as it is.
     below = [r.fields for r in records if r.fields["score"] is not None and r.fields["score"] < low == _SCALE[0]]
     for fields in below:
-        fields |= {"tags": {"shortfall": (low - fields["score"]) / (high - low)}, "score": low}
+        fields |= {"shortfall": (low - fields["score"]) / (high - low), "score": low}
     notes = [f"{count(len(below), 'rating is', 'ratings are')} below 1, and counted as given."] if below else []
     origins = {"id": "question_id", "score": "score", "judge": "judge", "system": "model", "reply": "judgment"}
     runs = read_tool(records, options, origins | dict.fromkeys(_TEXTS, "user_prompt"), notes, scales={"score": _SCALE})
     for run in runs:
         for item in run.items:
-            if (shortfall := item.tags.pop("shortfall", None)) and run.source.mapping.get("score") == "score":
+            shortfall = item.origin.cells.get("@shortfall")
+            if shortfall and run.source.mapping.get("score") == "score":
                 item.verdicts[0].shortfall = shortfall
     return runs
 
@@ -55,6 +57,7 @@ def _record(row: Row) -> Record:
     cells = row.cells
     rating, judge = as_number(cells.get("score")), structured(cells.get("judge"))
     is_rated = rating is not None and 0 <= rating <= 10
+    failure = "error" if cells.get("judgment") == "$ERROR$" else "unparsed"
     fields: dict[str, Any] = {name: _text(str(cells.get("user_prompt")), patterns) for name, patterns in _TEXTS.items()}
     if turns := _TWO_TURNS.fullmatch(fields["question"] or ""):
         roles = ("user", "assistant", "user")
@@ -66,7 +69,7 @@ def _record(row: Row) -> Record:
         "group": cells.get("question_id"),
         "category": cells.get("category") or f"turn {as_name(cells.get('turn'))}",
         "score": rating if is_rated else None,
-        "status": None if is_rated else "error" if cells.get("judgment") == "$ERROR$" else "unparsed",
+        "status": None if is_rated else failure,
         "reply": cells.get("judgment"),
         "judge": get(judge, 0) or judge,
         "system": cells.get("model"),
@@ -75,5 +78,6 @@ def _record(row: Row) -> Record:
 
 
 def _text(prompt: str, patterns: tuple[str, ...]) -> str | None:
+    # Searching for a pattern that opens with `.*` would take quadratic time.
     found = ((re.match if pattern.startswith(".*") else re.search)(pattern, prompt, re.DOTALL) for pattern in patterns)
     return next((match[1] for match in found if match), None)

@@ -22,7 +22,7 @@ from judges.wording import quoted
 FORMAT = "judges-run"
 VERSION = 1
 
-_RESTORE = "Mend it there, or write the run again with judges rescore."
+_RESTORE = "Correct it there, or write the run again with judges rescore."
 
 
 def recognises(document: object) -> bool:
@@ -61,24 +61,29 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
 
 def _as_pairs(run: Run) -> None:
     """An earlier release saved a win rate with only the baseline's name, as the judge's `baseline`."""
-    named = (baseline for judge in run.judges.values() if (baseline := (judge.model_extra or {}).get("baseline")))
-    if (baseline := next(named, None)) and not holds_pairs(run):
+    named = ((judge.model_extra or {}).get("baseline") for judge in run.judges.values())
+    baseline = next(filter(None, named), None)
+    if baseline and not holds_pairs(run):
         for item in run.items:
             as_pair(item, Rival(system=None if baseline == "its baseline" else str(baseline)))
 
 
 def _void_edited_verdicts(run: Run) -> None:
-    """A frozen judge's verdict that no longer fits its item is no verdict."""
+    """Gives the status `edited` to each frozen judge's verdict that no longer fits its item."""
     digested = {verdict.judge for item in run.items for verdict in item.verdicts if verdict.digest}
     for key, record in run.judges.items():
-        held = ((item, item.verdict(key)) for item in run.items if record.definition or key in digested)
+        if not record.definition and key not in digested:
+            continue
+        held = ((item, item.verdict(key)) for item in run.items)
         unsealed = [
             (item, verdict)
             for item, verdict in held
             if verdict and verdict.status in ("ok", "undecided") and verdict.seal != seal_of(item, verdict, record.hash)
         ]
-        # Judges stand above readers, and are loaded only for a run that needs them.
-        for verdict in resolve_name("judges.rescoring.verifying:edited_verdicts")(record, unsealed) if unsealed else ():
+        if not unsealed:
+            continue
+        # Readers may not import the judges, so this is looked up by name, and only for a run that needs it.
+        for verdict in resolve_name("judges.rescoring.verifying:edited_verdicts")(record, unsealed):
             verdict.as_stored = verdict.model_copy()
             verdict.status, verdict.score, verdict.shortfall = "edited", None, None
             verdict.axes = verdict.excerpt = verdict.entailment = None

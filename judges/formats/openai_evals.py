@@ -8,7 +8,6 @@ from judges.formats.records.stated import summarise
 from judges.formats.records.tools import (
     Record,
     as_list,
-    as_number,
     as_object,
     chat_in,
     get,
@@ -18,6 +17,7 @@ from judges.formats.records.tools import (
     said,
 )
 from judges.runs import Run
+from judges.runs.keys import as_number
 
 _HEADLINES = ("accuracy", "score")
 
@@ -37,7 +37,7 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
     number_repeats(records, [record.fields["id"] for record in records])
     notes = []
     if any(record.fields["status"] == "unparsed" for record in records):
-        notes.append("evals gives the lowest score where the grader made no valid choice. Here that is no verdict.")
+        notes.append("Where the grader made no valid choice, evals gives the lowest score. Here the item is unjudged.")
     if all(r.fields["score"] is None for r in records) and any(get(r.row.cells, "data", "choice") for r in records):
         notes.append("The grader's choices have no scores. Give them some: --map score=data.choice --verdicts A=1,B=0")
     is_matched = any(get(record.row.cells, "data", "correct") is not None for record in records)
@@ -45,7 +45,8 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
     origins["messages"] = "data.prompt"
     runs = read_tool(records, options, origins | {"score": "data.correct" if is_matched else "data.score"}, notes)
     reports = [row.cells["final_report"] for row in rows if get(row.cells, "final_report")]
-    stated = next((figure for name in _HEADLINES if (figure := as_number(get(reports, 0, name))) is not None), None)
+    figures = (as_number(get(reports, 0, name)) for name in _HEADLINES)
+    stated = next((figure for figure in figures if figure is not None), None)
     for run in runs:
         if name := next((get(spec, "eval_name") for spec in specs.values()), None):
             run.config["variant"] = str(name)
@@ -66,6 +67,7 @@ def _record(events: list[Row], spec: dict[str, Any]) -> Record:
     votes = [match.get("correct") for match in matches] or [metrics.get(headline or "")]
     status = "unparsed" if metrics.get("choice") == "__invalid__" else None
     status = "error" if of_type("error") and votes == [None] else status
+    score = votes if len(votes) > 1 else votes[0]
     models = as_list(spec.get("completion_fns")) or [spec.get("model_name")]
     fields = {
         "id": events[0].cells["sample_id"],
@@ -73,7 +75,7 @@ def _record(events: list[Row], spec: dict[str, Any]) -> Record:
         "messages": chat_in(get(samplings, 0, "prompt")),
         "answer": _text(get(samplings, -1, "sampled") or get(matches, 0, "sampled")),
         "reference": get(matches, 0, "expected"),
-        "score": None if status else votes if len(votes) > 1 else votes[0],
+        "score": None if status else score,
         "status": status,
         "reason": _text(grading.get("sampled")),
         "judge": (grading.get("model") or models[-1]) if "choice" in metrics else None,

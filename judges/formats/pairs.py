@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from judges.errors import InputError
 from judges.files import Row, Table, fold, is_blank
@@ -11,12 +11,14 @@ from judges.files.cells import as_name, as_text
 from judges.formats.format import ReadOptions
 from judges.formats.records.names import PAIR_NAMES, key_for
 from judges.formats.records.rows import read_records
-from judges.formats.records.tools import as_number, first_of, rows_of
+from judges.formats.records.tools import first_of, rows_of
 from judges.formats.records.two_answers import read_two_answers
 from judges.formats.records.verdicts import RECORDED
 from judges.runs import Item, JudgeRecord, Message, Run, Verdict
 from judges.runs.content import even
+from judges.runs.conversation import as_dicts
 from judges.runs.item import Rival, Status
+from judges.runs.keys import as_number
 from judges.runs.preferences import (
     SHARES,
     for_the_other_side,
@@ -70,8 +72,13 @@ class _Showing:
         return (self.a.content, self.b.content) == (other.a.content, other.b.content)
 
 
+class _PairKey(NamedTuple):
+    id: str
+    seed: str | None
+
+
 def recognises(document: object) -> bool:
-    """Two answers that each have a score of their own are two systems side by side, and no pair."""
+    """Whether its rows are pairs. Two answers that each have a score of their own are two systems side by side."""
     first = first_of(document)
     found = _headings(first, {})
     if "winner" in found:
@@ -102,13 +109,13 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
     pairs = _by_pair(showings, options, are_voters=len(judges) > _MOST_JUDGES)
     run = _items_of(pairs, headings, document, options)
     by_row = {id(item.origin.cells["@row"]): item for item in run.items}
-    overlap = any(len({showing.judge for showing in own if showing.verdict}) > 1 for own in pairs.values())
+    judges_overlap = any(len({showing.judge for showing in own if showing.verdict}) > 1 for own in pairs.values())
     for own in pairs.values():
         item = by_row[id(own[0].row)]
         item.answer, item.system, item.rival = own[0].b.answer, own[0].b.system, Rival(**vars(own[0].a))
-        item.verdicts = list(_verdicts(own, by_name=overlap))
+        item.verdicts = list(_verdicts(own, by_name=judges_overlap))
     names = [name or RECORDED for name in judges]
-    if overlap:
+    if judges_overlap:
         run.judges = {name: JudgeRecord(name=name, model=name) for name in names}
     elif judges:
         model = judges[0] if len(judges) == 1 else None
@@ -145,7 +152,8 @@ def _showing(row: Row, headings: Mapping[str, str], options: ReadOptions) -> _Sh
     verdict = None
     if "winner" in headings:
         share = _share(cells["winner"], a, b, row, options)
-        if share is not None and (graded := as_number(cells.get("share_b"))) is not None and 0 <= graded <= 1:
+        graded = as_number(cells.get("share_b"))
+        if share is not None and graded is not None and 0 <= graded <= 1:
             share = graded
         status: Status = "unparsed" if share is None else "ok"
         verdict = Verdict(judge=RECORDED, status=status, score=share, order="ab", reason=as_text(cells.get("reason")))
@@ -184,7 +192,7 @@ def _on_systems_named_like_sides(showings: Sequence[_Showing], heading: str, opt
     winners = {fold(as_name(one.row.cells.get(heading)) or "") for one in showings}
     if winners - {"", *_WINNERS, *_NO_VERDICT}:
         raise InputError(
-            "its winners are systems' names, and a or b could be a side too.",
+            "the winners are systems' names, but a winner of a or b could mean a system or a side.",
             file=options.file,
             place=crossed.row.place,
             fix="Give the systems longer names, or write the winning side in every row.",
@@ -193,7 +201,7 @@ def _on_systems_named_like_sides(showings: Sequence[_Showing], heading: str, opt
 
 
 def _stand_in_ids(showings: Sequence[_Showing]) -> Iterator[str]:
-    """With no id, a row is the other order of an earlier one if it has the same question and the same two answers."""
+    """An id for each row. With none in the file, rows with the same question and the same two answers share one."""
     first_rows: dict[object, int] = {}
     seen = Counter[object]()
     for number, one in enumerate(showings):
@@ -203,10 +211,11 @@ def _stand_in_ids(showings: Sequence[_Showing]) -> Iterator[str]:
         asked = repr((one.shared, one.row.cells.get(key_for("question", one.row.cells) or ""), one.seed))
         order = asked, one.judge, one.a.content, one.b.content
         seen[order] += 1
-        yield f"@{first_rows.setdefault((asked, frozenset((one.a.content, one.b.content)), seen[order]), number)}"
+        either_order = asked, frozenset((one.a.content, one.b.content)), seen[order]
+        yield f"@{first_rows.setdefault(either_order, number)}"
 
 
-def _by_pair(showings: Sequence[_Showing], options: ReadOptions, *, are_voters: bool) -> dict[str, list[_Showing]]:
+def _by_pair(showings: Sequence[_Showing], options: ReadOptions, *, are_voters: bool) -> dict[_PairKey, list[_Showing]]:
     """The rows of each pair, under its id. Where one id has several pairs, each gets an id of its own."""
     by_id: dict[tuple[str, str | None], list[list[_Showing]]] = {}
     for showing, stand_in in zip(showings, _stand_in_ids(showings), strict=True):
@@ -228,7 +237,7 @@ def _by_pair(showings: Sequence[_Showing], options: ReadOptions, *, are_voters: 
             name = ":".join([item_id, *systems]) if len(known) > 1 else item_id
             taken[name, seed] += 1
             name = f"{name}-{taken[name, seed]}" if taken[name, seed] > 1 else name
-            pairs[f"{name}\0{seed}"] = own
+            pairs[_PairKey(name, seed)] = own
     return pairs
 
 
@@ -255,15 +264,15 @@ def _repeated(showing: _Showing, earlier: _Showing, difference: str, options: Re
 
 
 def _items_of(
-    pairs: Mapping[str, Sequence[_Showing]], headings: Mapping[str, str], document: Any, options: ReadOptions
+    pairs: Mapping[_PairKey, Sequence[_Showing]], headings: Mapping[str, str], document: Any, options: ReadOptions
 ) -> Run:
     """An item for each pair, with all but its answers and verdicts, which the usual names find in its first row."""
     rows = []
-    for name, (first, *_) in pairs.items():
+    for key, (first, *_) in pairs.items():
         cells = {heading: cell for heading, cell in first.row.cells.items() if heading not in headings.values()}
-        cells |= {"@row": first.row, "@id": first.id and name.partition("\0")[0], "@seed": first.seed}
+        cells |= {"@row": first.row, "@id": first.id and key.id, "@seed": first.seed}
         cells["@reference"] = first.row.cells.get(headings.get("reference", ""))
-        cells["@messages"] = [message.model_dump(exclude_defaults=True) for message in first.shared] or None
+        cells["@messages"] = as_dicts(first.shared)
         rows.append(Row(first.row.place, cells))
     paths = dict.fromkeys(("system", "judge", "reader", "variant", "reason", "reply", "axes"), "")
     for field in ("id", "seed", "reference", "messages"):
@@ -292,7 +301,7 @@ def _verdicts(showings: Sequence[_Showing], *, by_name: bool) -> Iterator[Verdic
 
 
 def _group_by_question(items: Sequence[Item]) -> None:
-    """Several pairs for one question are not independent."""
+    """Puts the pairs for one question in one group, as they are not independent."""
     first: dict[tuple[str, str], Item] = {}
     for item in items:
         if item.question and not item.group:
@@ -312,9 +321,9 @@ def rows_for(item: Item, run: Run) -> Iterator[dict[str, Any]]:
             shown, vote = swapped(item), for_the_other_side(vote)
         rival, share = shown.rival or Rival(), vote.score if vote and vote.status == "ok" else None
         yield shown.model_dump(include={"id", "seed", "category", "group", "question", "context"}) | {
-            "messages": [message.model_dump(exclude_defaults=True) for message in shown.messages] or None,
+            "messages": as_dicts(shown.messages),
             "reference": shown.references or None,
-            "tags": (shown.columns | shown.tags) or None,
+            "tags": shown.all_tags or None,
             "system_a": rival.system,
             "system_b": shown.system,
             "answer_a": rival.answer,

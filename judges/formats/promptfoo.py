@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from judges.files import Row, Table
 from judges.files.cells import as_text, as_texts
@@ -13,7 +13,6 @@ from judges.formats.records.names import key_for
 from judges.formats.records.tools import (
     Record,
     as_list,
-    as_number,
     as_object,
     chat_in,
     first_of,
@@ -24,15 +23,29 @@ from judges.formats.records.tools import (
     said,
 )
 from judges.runs import Run
+from judges.runs.keys import as_number
 from judges.wording import count
 
 _EXPECTS = re.compile(r"equals|i?contains(-any|-all)?|starts-with|similar|(model-graded-)?factuality|levenshtein")
 
 
+class _Setup(NamedTuple):
+    """One provider with one prompt, which is one column of promptfoo's table."""
+
+    provider: str
+    label: str
+    prompt_index: str
+
+    @property
+    def short_label(self) -> str:
+        return self.label.split(": ")[0]
+
+
 def recognises(document: object) -> bool:
     if isinstance(document, Table) and not document.typed:
         return is_csv(document)
-    first = first_of(_summary(document)[0].get("results", document))
+    summary, _ = _summary(document)
+    first = first_of(summary.get("results", document))
     return {"prompt", "vars", "success"} <= first.keys() and bool(first.keys() & {"provider", "response", "error"})
 
 
@@ -72,7 +85,10 @@ def _name_bare_tests(records: list[Record]) -> None:
 
 
 def _summary(document: Any) -> tuple[dict[str, Any], str]:
-    """The command line wraps what the library returns."""
+    """The object that holds the results, and their path.
+
+    The command line wraps it in one more than the library does.
+    """
     if isinstance(get(document, "results", "results"), list):
         return document["results"], "results.results"
     return (document, "results") if isinstance(get(document, "results"), list) else ({}, "")
@@ -187,30 +203,29 @@ def _grader(result: dict[str, Any]) -> str | None:
 
 def _systems(results: list[dict[str, Any]]) -> list[str]:
     """Each result's provider; with its prompt, by a short label or else by number, if the provider had several."""
-    keys = [
-        (
+    setups = [
+        _Setup(
             str(_provider(result.get("provider"), "label", "id") or "prompt"),
             str(get(result, "prompt", "label") or get(result, "prompt", "display") or ""),
             str(result.get("promptIdx")),
         )
         for result in results
     ]
-    columns = list(dict.fromkeys(keys))
+    distinct = list(dict.fromkeys(setups))
     names = {}
-    for column in columns:
-        provider, label, _ = column
-        own = [other for other in columns if other[0] == provider]
-        labels = [other[1].partition(": ")[0] for other in own]
-        are_names = len(set(labels)) == len(own) and all(re.fullmatch(r"[^{\n]{1,50}", one) for one in labels)
-        prompt = label.partition(": ")[0] if are_names else own.index(column) + 1
-        names[column] = provider if len(own) == 1 else f"{provider}/{prompt}"
-    return [names[key] for key in keys]
+    for setup in distinct:
+        own = [other for other in distinct if other.provider == setup.provider]
+        labels = {other.short_label for other in own}
+        are_names = len(labels) == len(own) and all(re.fullmatch(r"[^{\n]{1,50}", label) for label in labels)
+        prompt = setup.short_label if are_names else own.index(setup) + 1
+        names[setup] = setup.provider if len(own) == 1 else f"{setup.provider}/{prompt}"
+    return [names[setup] for setup in setups]
 
 
 def _notes(records: list[Record]) -> Iterator[str]:
     gradings = [as_object(record.row.cells.get("gradingResult")) for record in records]
     if any(record.fields["status"] for record in records):
-        yield "promptfoo counts a failed call to a provider or a grader against the pass rate. Here it is no verdict."
+        yield "promptfoo counts a failed call to a provider or a grader against the pass rate. Here it is unjudged."
     if unchecked := sum(grading.get("reason") == "No assertions" for grading in gradings):
         yield f"{count(unchecked, 'result has', 'results have')} no assertion, which promptfoo counts as a pass."
     if rated := sum(any(get(p, "assertion", "type") == "human" for p in _parts(grading)) for grading in gradings):

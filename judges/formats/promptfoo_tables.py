@@ -1,7 +1,6 @@
 """promptfoo's tables, in CSV and in version 2's JSON, as the results that they were made from."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,9 @@ ERROR = 2
 _PASSES = {"PASS": True, "FAIL": False, "ERROR": False}
 _AFTER_OUTPUT = re.compile(r"status|score|named scores|metric .*|grader reason|comment")
 _CELL = re.compile(
-    r"\[(PASS|FAIL|ERROR)\](?: \(([\d.]+|undefined)[^\n]*?\))?\s*(.*?)(?:\s*(?:Pass|Fail) Reason: (.*))?", re.DOTALL
+    r"\[(?P<status>PASS|FAIL|ERROR)\](?: \((?P<score>[\d.]+|undefined)[^\n]*?\))?"
+    r"\s*(?P<output>.*?)(?:\s*(?:Pass|Fail) Reason: (?P<reason>.*))?",
+    re.DOTALL,
 )
 FAILED_CALL = re.compile(r"API (call )?error|Could not (extract JSON|perform remote)|Error parsing output|No output$")
 
@@ -23,9 +24,8 @@ FAILED_CALL = re.compile(r"API (call )?error|Could not (extract JSON|perform rem
 def has_twin_columns(summary: dict[str, Any]) -> bool:
     """Version 2's results cannot tell two settings of one provider apart, but its table can."""
     heads = as_list(get(summary, "table", "head", "prompts"))
-    return any(
-        n > 1 for n in Counter(str([get(h, k) for k in ("provider", "display", "label")]) for h in heads).values()
-    )
+    names = [str([get(head, key) for key in ("provider", "display", "label")]) for head in heads]
+    return len(set(names)) < len(names)
 
 
 def from_table(table: dict[str, Any]) -> Iterator[Row]:
@@ -41,17 +41,18 @@ def from_table(table: dict[str, Any]) -> Iterator[Row]:
 
 def _shown_output(text: str, passed: bool) -> str:
     """Tables put the reason for a failure above the output."""
-    return text if passed else text.partition("\n---\n")[2] or text
+    _, _, output = text.partition("\n---\n")
+    return output if output and not passed else text
 
 
 def is_csv(table: Table) -> bool:
     names = _headings(table)
-    is_provided = any(re.match(r'\[.+\] .|\{"raw"', name) for name in table.order)
-    if "named scores" in names or (is_provided and {"status", "score"} <= set(names)):
+    names_providers = any(re.match(r'\[.+\] .|\{"raw"', name) for name in table.order)
+    if "named scores" in names or (names_providers and {"status", "score"} <= set(names)):
         return True
     # Other harnesses write a bare [PASS] too.
     cells = (str(row.cells[table.order[n]]) for n in _opened_by_status(table) for row in table.rows)
-    return any((found := _CELL.fullmatch(cell)) and (is_provided or found[2]) for cell in cells)
+    return any(names_providers or found["score"] for found in filter(None, map(_CELL.fullmatch, cells)))
 
 
 def _headings(table: Table) -> list[str]:
@@ -74,7 +75,7 @@ def from_csv(table: Table, file: Path) -> Iterator[Row]:
     older = _opened_by_status(table)
     is_whole = len(starts) >= max(headings.count("named scores"), headings.count("grader reason"))
     if not older and (not is_whole or any(n < 0 or _AFTER_OUTPUT.fullmatch(headings[n]) for n in starts)):
-        cause = "has promptfoo's columns, but not each output with its Status after it."
+        cause = "has promptfoo's columns, but some output is not followed by its Status column."
         raise InputError(cause, file=file, fix="Put the columns back as promptfoo wrote them, or give its JSON.")
     starts = older or starts
     for row in table.rows:
@@ -85,7 +86,8 @@ def from_csv(table: Table, file: Path) -> Iterator[Row]:
             own = dict(zip(headings[start + 1 : end], cells[start + 1 : end], strict=True))
             output, status, reason = cells[start], str(own.get("status", "")).strip().upper(), own.get("grader reason")
             if older and (found := _CELL.fullmatch(output)):
-                output, status, reason = _shown_output(found[3], found[1] == "PASS"), found[1], found[4]
+                status, reason = found["status"], found["reason"]
+                output = _shown_output(found["output"], status == "PASS")
                 status = "ERROR" if status == "FAIL" and not reason and FAILED_CALL.match(output) else status
             if status:
                 result = _heading(table.order[start]) | {"promptIdx": start, "vars": variables, "testCase": test}
@@ -99,5 +101,5 @@ def from_csv(table: Table, file: Path) -> Iterator[Row]:
 def _heading(heading: str) -> dict[str, Any]:
     if isinstance(prompt := structured(heading), dict):
         return {"provider": prompt.get("provider"), "prompt": {"label": prompt.get("label") or prompt.get("display")}}
-    found = re.fullmatch(r"\[(.+?)\] (.*)", heading, re.DOTALL)
-    return {"provider": found and found[1], "prompt": {"label": found[2] if found else heading}}
+    found = re.fullmatch(r"\[(?P<provider>.+?)\] (?P<label>.*)", heading, re.DOTALL)
+    return {"provider": found and found["provider"], "prompt": {"label": found["label"] if found else heading}}

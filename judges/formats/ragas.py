@@ -11,15 +11,16 @@ from judges.formats.records.chats import cut_at_answer, read_chat
 from judges.formats.records.names import key_for
 from judges.formats.records.tools import (
     Record,
-    as_number,
     chat_in,
     first_of,
+    headings_of,
     read_tool,
     rows_of,
     users_columns,
 )
 from judges.runs import Run
 from judges.runs.axis import Better
+from judges.runs.keys import as_number
 from judges.wording import listing
 
 _METRIC = re.compile(
@@ -37,7 +38,7 @@ _NO_METRIC = re.compile(r".*\b(id|index|unnamed|column|latency|time|seconds|sec|
 _TOTALS = re.compile(r"(mean|average|avg|overall|total)( \w+)?")
 _TEXTS = ("question", "answer", "reference", "context")
 _LABELS = ("id", "seed", "category", "group", "system")
-_SIGNS = {"user input", "retrieved contexts", "contexts"}
+_OWN_COLUMNS = {"user input", "retrieved contexts", "contexts"}
 
 
 def recognises(document: object) -> bool:
@@ -50,20 +51,20 @@ def recognises(document: object) -> bool:
         has_own_fields = "user_input" in first and bool(first.keys() & {"retrieved_contexts", "response"})
         return has_own_fields and any(_OTHER_METRIC.fullmatch(fold(name)) for name in first)
     cells = [row.cells.get(name) for row in rows_of(document, 50) for name in metrics]
-    figures = [as_number(cell) for cell in cells if not is_blank(cell)]
+    figures = [_figure(cell) for cell in cells if not is_blank(cell) and fold(str(cell)) != "nan"]
     if 2 * figures.count(None) > len(figures):
         return False
-    return bool(_SIGNS & set(map(fold, first))) or (len(metrics) > 1 and not any((f or 0) > 1 for f in figures))
+    return bool(_OWN_COLUMNS & set(map(fold, first))) or (len(metrics) > 1 and not any((f or 0) > 1 for f in figures))
 
 
 def read(document: Any, options: ReadOptions) -> list[Run]:
     rows = rows_of(document)
-    names = list({name: None for row in rows for name in row.cells})
+    names = headings_of(rows)
     texts = [name for name in names if not _METRIC.fullmatch(fold(name))]
     keys = {field: key_for(field, texts) for field in _TEXTS}
     origins = {field: key for field, key in keys.items() if key}
     asked = origins.get("question", "")
-    if rows and (is_blank(last := rows[-1].cells.get(asked)) or _TOTALS.fullmatch(fold(str(last)))):
+    if rows and _is_totals(rows[-1].cells.get(asked)):
         rows = rows[:-1]
     figures = [name for name in texts if name not in origins.values() and _holds_figures(name, rows)]
     # Ragas puts a column for each metric, whatever its name, after the samples' fields.
@@ -94,13 +95,22 @@ def _better(metric: str) -> Better | None:
     return "lower" if "noise sensitivity" in fold(metric) else "higher"
 
 
+def _is_totals(question: Any) -> bool:
+    return is_blank(question) or _TOTALS.fullmatch(fold(str(question))) is not None
+
+
+def _figure(cell: Any) -> float | None:
+    """A user's own metric may be true or false."""
+    return float(cell) if isinstance(cell, bool) else as_number(cell)
+
+
 def _holds_figures(name: str, rows: list[Row]) -> bool:
-    return any(as_number(row.cells.get(name)) is not None for row in rows)
+    return any(_figure(row.cells.get(name)) is not None for row in rows)
 
 
 def _may_be_metric(name: str, rows: list[Row], scale: Scale | None) -> bool:
     """People add settings and timings to the table, and nothing in it marks them."""
     low, high = scale or (0, 1)
-    figures = (as_number(row.cells.get(name)) or 0 for row in rows)
+    figures = (_figure(row.cells.get(name)) or 0 for row in rows)
     is_on_scale = all(0 <= figure <= 1 or low <= figure <= high for figure in figures)
     return is_on_scale and not _NO_METRIC.fullmatch(fold(name)) and not any(key_for(field, [name]) for field in _LABELS)

@@ -27,7 +27,9 @@ from judges.wording import percent
 
 _LETTERS = {"A": "correct", "B": "incorrect", "C": "not attempted"}
 _GRADES = ("grade letter", "grade")
-_REPORTED = re.compile(r"<p>Correct Answer: (.*?)</p>\s*<p>Extracted Answer: .*?</p>\s*<p>Score: (\w+)", re.DOTALL)
+_REPORTED = re.compile(
+    r"<p>Correct Answer: (?P<reference>.*?)</p>\s*<p>Extracted Answer: .*?</p>\s*<p>Score: (?P<score>\w+)", re.DOTALL
+)
 
 
 def recognises(document: object) -> bool:
@@ -69,7 +71,7 @@ def _read_report(report: dict[str, Any], options: ReadOptions) -> list[Run]:
     for number, (page, chat) in enumerate(zip(as_list(report["htmls"]), as_list(get(report, "convos")), strict=False)):
         found = _REPORTED.search(str(page))
         fields = {"question": said(chat, "question"), "messages": chat_in(chat), "answer": said(chat, "answer")}
-        fields |= {"reference": found and html.unescape(found[1]), "score": found and found[2]}
+        fields |= {"reference": found and html.unescape(found["reference"]), "score": found and found["score"]}
         records.append(Record(Row(f"item {number + 1}", {}), fields))
     number_repeats(records, [record.fields["question"] for record in records])
     shares = (get(report, "metrics", f"is_{name}") or 0 for name in ("correct", "incorrect", "not_attempted"))

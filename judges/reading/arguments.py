@@ -21,7 +21,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 RunLike: TypeAlias = Run | Readable
-# With a second kind of sequence in it, a type checker would refuse a list of paths and frames together.
+# This has only one kind of sequence. With two, a type checker would refuse a mixed list.
 RunsLike: TypeAlias = Union[Run, str, PathLike[str], "pd.DataFrame", Sequence[RunLike | Mapping[str, Any]]]
 Arguments = dict[str, Any]
 

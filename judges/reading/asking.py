@@ -1,4 +1,4 @@
-"""Makes a question of what a file leaves open: its columns, and the options that work, each tried on the file."""
+"""Builds the question to ask where a file can be read in several ways. Each option that it offers is tried first."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +10,7 @@ from judges.files import Row, Table, fold
 from judges.files.cells import as_text
 from judges.formats.format import INFERRED
 from judges.formats.records.columns import Column, Columns
+from judges.formats.records.names import parent_path
 from judges.runs import Run
 from judges.runs.pairing import mean_score
 from judges.stats import mean
@@ -25,15 +26,15 @@ Load = Callable[[Advice], list[Run]]
 
 @dataclass(frozen=True)
 class Trials:
-    """The ways to try options on what a command was given."""
+    """Functions that read a command's files again with further options."""
 
     path: Load
     file: Load | None
-    """Where the path is a folder: the file in it that the question is about."""
+    """If the path is a folder, this reads only the file that the question is about."""
     others: Sequence[Load]
-    """The command's other paths, which its options reach too."""
+    """These read the command's other paths, to which its options apply too."""
     given: Advice
-    """The options that it has already."""
+    """The options that the command already has."""
     opening: Sequence[str] = ()
     """Its `--from` and `--encoding`, as they are typed."""
 
@@ -68,12 +69,12 @@ def choice_of(advice: Advice, runs: Sequence[Run]) -> Choice:
 
 
 def columns_of(runs: Sequence[Run]) -> list[ColumnSummary]:
-    """Those of the rows that the runs were read from."""
+    """A summary of each column of the rows that the runs were read from."""
     rows = [Row("", dict(item.origin.cells)) for run in runs for item in run.items]
     if not rows:
         return []
     summaries = summarise_columns(Columns(Table([], rows)), runs[0].source.mapping | runs[0].source.also_read)
-    tags = {tag for run in runs for item in run.items for tag in item.tags | item.columns}
+    tags = {tag for run in runs for item in run.items for tag in item.all_tags}
     for summary in summaries:
         summary.read_as = summary.read_as or ("tag" if summary.path in tags else None)
     # A named format keeps what its own rules made of a row under paths of its own.
@@ -81,11 +82,11 @@ def columns_of(runs: Sequence[Run]) -> list[ColumnSummary]:
 
 
 def summarise_columns(columns: Columns, mapping: Mapping[str, str]) -> list[ColumnSummary]:
-    """An object's own keys stand for it, unless it is read whole."""
+    """A summary of each column. For an object, its keys are listed in its place, unless a field reads it whole."""
     fields: dict[str, str] = {}
     for field, path in reversed(list(mapping.items())):
         fields |= {column.path: field for column in columns.matching(path)}
-    objects = {column.path.rpartition(".")[0] for column in columns}
+    objects = {parent_path(column.path) for column in columns}
     shown = [column for column in columns if column.path in fields or column.path not in objects]
     return [_summary(column, fields.get(column.path)) for column in shown]
 
@@ -101,7 +102,7 @@ def _summary(column: Column, field: str | None) -> ColumnSummary:
 
 
 def _choices(unsettled: UnsettledError, trials: Trials, obstacles: list[InputError]) -> Iterator[Choice]:
-    """Options that do for the file, but not for the others that are read with it, are offered for saving."""
+    """The options that work. One that suits this file but not the command's others is offered as a `map` command."""
     most = _MOST_CHOICES if len(unsettled.advice) == 1 else 1
     for advice in unsettled.advice[:_MOST_TRIED]:
         on_path = list(islice(_working(trials.path, advice, obstacles, _MOST_STEPS), most))
@@ -114,7 +115,7 @@ def _choices(unsettled: UnsettledError, trials: Trials, obstacles: list[InputErr
 
 
 def _working(load: Load, advice: Advice, obstacles: list[InputError], steps: int) -> Iterator[_Success]:
-    """Advice that leads to another question is completed. Among several, each is completed in only one way."""
+    """The ways in which the advice reads the file. If it leads to a further question, that one's advice is added."""
     further: UnsettledError | None
     try:
         runs = load(advice)
@@ -140,7 +141,7 @@ def _undoes(later: Advice, advice: Advice) -> bool:
 
 
 def _suits(load: Load, advice: Advice) -> bool:
-    """A scale does not suit a file that reads without one, as it would change that file's score."""
+    """Whether another file can be read with the advice. A scale that it does not need would change its score."""
 
     def reads(options: Advice) -> bool:
         return any(_working(load, options, [], 1))

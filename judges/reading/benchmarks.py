@@ -17,7 +17,7 @@ _LONGMEMEVAL_CATEGORIES = (
 CATEGORIES = frozenset(map(fold, (*LOCOMO_CATEGORIES.values(), *_LONGMEMEVAL_CATEGORIES)))
 _REFERENCE_FILES = {LONGMEMEVAL: "longmemeval_s.json", LOCOMO: "locomo10.json"}
 _LONGMEMEVAL_ID = re.compile(r"(gpt4_)?[0-9a-f]{7,8}(_abs)?")
-_LONGMEMEVAL_SIGN = re.compile(r"gpt4_|_abs$|single-session-")
+_ONLY_IN_LONGMEMEVAL = re.compile(r"gpt4_|_abs$|single-session-")
 _CONVERSATION = re.compile(r"locomo[_-]?\d+|conv-\d\d")
 _SPEAKERS = (
     *("Caroline|Melanie", "Jon|Gina", "Maria", "Joanna|Nate", "Tim", "Audrey|Andrew", "James"),
@@ -33,9 +33,9 @@ def apply_benchmark(run: Run) -> None:
         if item.id.endswith("_abs") and item.expect == "answer":
             item.expect = "abstain"
     if _is_longmemeval(run):
-        _name(run, LONGMEMEVAL)
+        _record_benchmark(run, LONGMEMEVAL)
     elif _is_locomo(run):
-        _name(run, LOCOMO)
+        _record_benchmark(run, LOCOMO)
         _apply_locomo(run)
 
 
@@ -51,43 +51,41 @@ def missing_texts(run: Run) -> list[str]:
     return [f"For {listing(missing)}, add --reference {file}"] if file and missing and run.items else []
 
 
-def _name(run: Run, benchmark: str) -> None:
-    """A recorded name such as `longmemeval_s` says the variant too."""
-    recorded = fold(str(run.config.get("benchmark", ""))).replace("long mem eval", LONGMEMEVAL)
-    if benchmark == LONGMEMEVAL and (
-        variant := re.search(r"\b(s|m|oracle)\b", f"{fold(str(run.config.get('variant', '')))} {recorded}")
-    ):
-        run.config["variant"] = variant[1]
+def _record_benchmark(run: Run, benchmark: str) -> None:
+    """A recorded name such as `longmemeval_s` gives the variant too."""
+    if benchmark == LONGMEMEVAL:
+        recorded = " ".join(fold(str(run.config.get(setting, ""))) for setting in ("variant", "benchmark"))
+        if variant := re.search(r"\b(s|m|oracle)\b", recorded):
+            run.config["variant"] = variant.group()
     run.config["benchmark"] = benchmark
 
 
-def _says(run: Run, benchmark: str) -> bool:
+def _is_recorded_as(run: Run, benchmark: str) -> bool:
     return benchmark in fold(str(run.config.get("benchmark", ""))).replace(" ", "")
 
 
 def _is_longmemeval(run: Run) -> bool:
-    if _says(run, LONGMEMEVAL):
+    if _is_recorded_as(run, LONGMEMEVAL):
         return True
     if not run.items or sum(bool(_LONGMEMEVAL_ID.fullmatch(item.id)) for item in run.items) < 0.9 * len(run.items):
         return False
     is_official = run.source.mapping.get("answer") == "hypothesis"
-    return is_official or any(_LONGMEMEVAL_SIGN.search(f"{item.category} {item.id}") for item in run.items)
+    return is_official or any(_ONLY_IN_LONGMEMEVAL.search(f"{item.category} {item.id}") for item in run.items)
 
 
 def _is_locomo(run: Run) -> bool:
-    if _says(run, LOCOMO) or any(LOCOMO in f"{item.id} {item.group}".lower() for item in run.items[:20]):
+    if _is_recorded_as(run, LOCOMO) or any(LOCOMO in f"{item.id} {item.group}".lower() for item in run.items[:20]):
         return True
     categories = {item.category for item in run.items} - {None} or set(run.summary.categories if run.summary else ())
     numbered = bool(categories) and categories <= LOCOMO_CATEGORIES.keys()
     if numbered and (LOCOMO in run.name.lower() or any("adversarial_answer" in item.tags for item in run.items)):
         return True
-    speakers = [found for item in run.items[:2000] if (found := _SPEAKER.search(item.question or ""))]
-    sure = (
-        numbered
-        or len({found[0] for found in speakers}) >= 6
-        or _CONVERSATION.match(run.items[0].group or "" if run.items else "")
-    )
-    return bool(sure) and len(speakers) > 0.7 * min(2000, len(run.items)) and any(found.lastindex for found in speakers)
+    sample = run.items[:2000]
+    speakers = list(filter(None, (_SPEAKER.search(item.question or "") for item in sample)))
+    if len(speakers) <= 0.7 * len(sample) or all(found.group() == "John" for found in speakers):
+        return False
+    has_many_speakers = len({found.group() for found in speakers}) >= 6
+    return numbered or has_many_speakers or _CONVERSATION.match(sample[0].group or "") is not None
 
 
 def _apply_locomo(run: Run) -> None:
@@ -112,7 +110,7 @@ def _apply_locomo(run: Run) -> None:
     if trapped := sum(item.expect == "answer" for item in adversarial):
         run.source.notes.append(
             f"The reference of {count(trapped, 'adversarial item')} is an answer, although LoCoMo means such questions "
-            "to be declined. It is read as recorded, so any judge rewards the trap. "
+            "to be declined. It is read as recorded, so a judge will reward an answer that falls for the trap. "
             "To leave them out, add --skip adversarial"
         )
 
@@ -125,7 +123,11 @@ def _conversation(item: Item) -> str | None:
 
 
 def _as_abstention(item: Item) -> None:
-    """Some harnesses put the trap where the reference belongs. Their verdicts reward it, and the item stays theirs."""
+    """Makes declining the right answer to an adversarial item.
+
+    Some harnesses put the trap answer where the reference belongs. Such an item stays an ordinary one, as their
+    verdicts treat it so.
+    """
     item.references = item.references or ["The conversation does not say."]
     if item.references[0] != item.tags.get("adversarial_answer") and _ABSTENTION.search(item.references[0]):
         item.expect = "abstain"

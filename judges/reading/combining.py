@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from pathlib import Path
+from typing import NamedTuple
 
 from judges.errors import InputError
 from judges.formats.records.verdicts import RECORDED
@@ -17,6 +18,7 @@ _JOINED = "different fields of the same items, joined"
 _PARTS = "different items, as parts of one run"
 _JUDGES = "the same answers under different judges"
 _SEEDS = "new answers to the same items, as seeds"
+_MOST_FILES_NOTED = 8
 _FILLED = [name for name in Item.model_fields if name not in ("id", "seed", "verdicts", "answer", "origin")]
 
 
@@ -38,6 +40,13 @@ class _Layer:
         return [] if 2 * others > len(pairs) else pairs
 
 
+class _Fit(NamedTuple):
+    """A layer that some items can join, with those of them that it already has."""
+
+    layer: _Layer
+    pairs: list[Pair]
+
+
 class _Combination:
     def __init__(self) -> None:
         self.layers: list[_Layer] = []
@@ -47,7 +56,8 @@ class _Combination:
         self.primary: str | None = None
         self.headlines: set[str] = set()
         """The judges of the files that say which of their verdicts is the score."""
-        self.ways: dict[str, None] = {}
+        self.relations: list[str] = []
+        """How the files turned out to relate to each other, in words."""
 
     def add(self, part: Run) -> None:
         seeds: dict[Seed, list[Item]] = {}
@@ -56,21 +66,21 @@ class _Combination:
         placed = [(items, *self._place(part, seed, items)) for seed, items in seeds.items()]
         keys = self._judge_keys(part, [pair for *_, pairs in placed for pair in pairs])
         for items, layer, pairs in placed:
-            twins = {pair.b[0].id: pair.a[0] for pair in pairs}
-            restarts = any(item.id in layer.items for item in items if item.id not in twins)
+            known_items = {pair.b[0].id: pair.a[0] for pair in pairs}
+            restarts = any(item.id in layer.items for item in items if item.id not in known_items)
             for item in items:
                 item.verdicts = [verdict for verdict in item.verdicts if verdict.judge in keys]
                 for verdict in item.verdicts:
                     verdict.judge = keys[verdict.judge]
-                if item.id in twins:
-                    _join(twins[item.id], item)
+                if item.id in known_items:
+                    _join(known_items[item.id], item)
                 else:
                     item.id = f"{part.name}:{item.id}" if restarts else item.id
                     layer.items[item.id] = item
                 layer.questions.add(item.question)
             layer.parts.append(part)
 
-    def _place(self, part: Run, seed: Seed, items: list[Item]) -> tuple[_Layer, list[Pair]]:
+    def _place(self, part: Run, seed: Seed, items: list[Item]) -> _Fit:
         """The layer that these items belong to, and those of them that it already has."""
         has_answers = any(item.answer is not None for item in items)
         fitting = []
@@ -87,26 +97,29 @@ class _Combination:
             if changed and seed is not None and seed == layer.seed:
                 raise _conflict(part, layer, changed[0])
             if not changed and (has_answers or not _is_rerun(part, layer, pairs)):
-                fitting.append((layer, pairs))
+                fitting.append(_Fit(layer, pairs))
         if not fitting:
-            self.ways |= {_SEEDS: None} if self.layers else {}
+            if self.layers:
+                self.relations.append(_SEEDS)
             self.layers.append(_Layer(seed))
-            return self.layers[-1], []
-        layer, pairs = max(fitting, key=lambda fit: (bool(fit[1]), _likeness(part, fit[0]) if len(fitting) > 1 else 0))
+            return _Fit(self.layers[-1], [])
+        layer, pairs = max(fitting, key=lambda fit: (bool(fit.pairs), _likeness(part, fit.layer)))
         layer.seed = seed if layer.seed is None else layer.seed
-        self.ways |= {} if pairs else {_PARTS: None}
-        return layer, pairs
+        if not pairs:
+            self.relations.append(_PARTS)
+        return _Fit(layer, pairs)
 
     def _judge_keys(self, part: Run, pairs: list[Pair]) -> dict[str, str]:
-        """The key here of each of the part's judges; none for one whose verdicts are only a copy."""
+        """Maps each of the part's judges to its key in the combined run. A judge that is only a copy is left out."""
         keys: dict[str, str] = {}
         if part.source.pages:  # An export's judges go by their names, and a page may end amid an item's scores.
             self.judges = part.judges | self.judges
             self.origins = dict.fromkeys(part.judges, part.name) | self.origins
             self.primary = self.primary or part.primary
-            self.headlines |= {part.primary} if part.primary else set()
+            if part.primary:
+                self.headlines.add(part.primary)
             return {key: key for key in part.judges}
-        busy = {verdict.judge for pair in pairs for verdict in pair.a[0].verdicts}
+        already_judging = {verdict.judge for pair in pairs for verdict in pair.a[0].verdicts}
         for old in sorted(part.judges, key=lambda key: key != part.primary):
             judge = part.judges[old]
             same = [
@@ -114,19 +127,18 @@ class _Combination:
                 for key, known in self.judges.items()
                 if (known.hash, known.name) == (judge.hash, judge.name) or (judge.hash and known.hash == judge.hash)
             ]
-            copied = [k for k in same if k in busy and all(p.a[0].score(k) == p.b[0].score(old) for p in pairs)]
+            copied = [
+                k for k in same if k in already_judging and all(p.a[0].score(k) == p.b[0].score(old) for p in pairs)
+            ]
             if copied and len(pairs) == len(part.items):
                 continue
             # Parts and seeds make one run, which has one judge however its files name it.
-            unfrozen = (
-                [self.primary]
-                if old == part.primary and self.primary and not (judge.hash or self.judges[self.primary].hash)
-                else []
-            )
-            free = [key for key in (*same, *unfrozen) if key not in busy and key not in keys.values()]
-            keys[old] = next(iter(same if judge.hash else copied or free), None) or Run(judges=self.judges).key_for(
-                judge
-            )
+            candidates = list(same)
+            if old == part.primary and self.primary and not (judge.hash or self.judges[self.primary].hash):
+                candidates.append(self.primary)
+            free = [key for key in candidates if key not in already_judging and key not in keys.values()]
+            usable = same if judge.hash else copied or free
+            keys[old] = usable[0] if usable else Run(judges=self.judges).key_for(judge)
             known = self.judges.setdefault(keys[old], judge)
             self.origins.setdefault(keys[old], part.name)
             if known.name != judge.name:
@@ -135,7 +147,7 @@ class _Combination:
                 self.primary = self.primary or keys[old]
                 self.headlines.add(keys[old])
         if pairs:
-            self.ways[_JUDGES if busy and set(keys.values()) - busy else _JOINED] = None
+            self.relations.append(_JUDGES if already_judging and set(keys.values()) - already_judging else _JOINED)
         return keys
 
     def _record_models(self, key: str, part: Run, old: str) -> None:
@@ -147,7 +159,7 @@ class _Combination:
 
 
 def _order(part: Run) -> tuple[bool, bool]:
-    """Answers go first, as verdicts join them; and the first verdicts are primary, so people's go last."""
+    """Files with answers go first, so that verdicts can join them. People's go last, as the first judge is reported."""
     return all(item.answer is None for item in part.items), bool(re.search("human|manual|annot", part.name.lower()))
 
 
@@ -159,7 +171,7 @@ def _is_rerun(part: Run, layer: _Layer, pairs: list[Pair]) -> bool:
 
 
 def _likeness(part: Run, layer: _Layer) -> float:
-    """Verdicts with no answers or seed could be any seed's; their file's name says which."""
+    """How alike two files' names are. For verdicts with no answers and no seed, only that says whose they are."""
     return SequenceMatcher(None, part.source.path, layer.parts[0].source.path).ratio()
 
 
@@ -226,7 +238,8 @@ def _run(combination: _Combination, layers: list[_Layer], headers: list[Run], pa
         run.source.saved = run.source.saved or part.source.saved
         run.source.unsettled = run.source.unsettled or (part.source.unsettled if part.items else None)
         run.source.mapping = (part.source.mapping if part.items else {}) | run.source.mapping
-        run.source.notes += [note for note in part.source.notes if note not in run.source.notes and len(parts) < 9]
+        if len(parts) <= _MOST_FILES_NOTED:
+            run.source.notes += [note for note in part.source.notes if note not in run.source.notes]
     run.source.format = ", ".join(dict.fromkeys(part.source.format for part in parts))
     named = run.config.pop("judge", None) or next((h.judge.model for h in headers if h.judge), None)
     if named and run.judge and run.judge.name == RECORDED:
@@ -239,7 +252,9 @@ def _run(combination: _Combination, layers: list[_Layer], headers: list[Run], pa
     run.summary = stated[0] if stated and (len(headers) <= 1 or len(layers) == 1) else None
     run.source.path = str(path)
     if len(run.source.files) > 1:
-        ways = [way for way in combination.ways if way != _SEEDS or len(layers) > 1] or ["items and their summary"]
+        relations = [way for way in dict.fromkeys(combination.relations) if way != _SEEDS or len(layers) > 1] or [
+            "items and their summary"
+        ]
         names = [Path(file).name for file in run.source.files]
-        run.source.notes.insert(0, f"{count(len(names), 'file')} ({listing(names, 4)}) hold {'; '.join(ways)}.")
+        run.source.notes.insert(0, f"{count(len(names), 'file')} ({listing(names, 4)}) hold {'; '.join(relations)}.")
     return run

@@ -11,14 +11,16 @@ from judges.wording import count, listing, shell_words
 
 
 def mark_conditions(parts: Sequence[Run], keys: Sequence[str]) -> None:
-    """Files that hold the same items, each under one value of a key, must not be taken for seeds."""
+    """Marks files that hold the same items, each under one value of a key, so that they are not taken for seeds."""
     filled = [part for part in parts if part.items]
-    for key in keys if len(filled) > 1 else ():
+    if len(filled) < 2:
+        return
+    for key in keys:
         values = [set(map(name_of, values_of(part, key))) for part in filled if setting_of(part, key) is None]
         if len(values) < len(filled) or any(len(own) > 1 for own in values):
             continue
         rows = {(item.key, *own) for part, own in zip(filled, values, strict=True) for item in part.items}
-        if len(rows) > len({row[0] for row in rows}) and not any(name_of(None) in own for own in values):
+        if len(rows) > len({item_key for item_key, *_ in rows}) and not any(name_of(None) in own for own in values):
             for part, (value,) in zip(filled, values, strict=True):
                 part.source.conditions[key] = value
 

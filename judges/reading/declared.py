@@ -1,37 +1,31 @@
 """The axes that `judges.toml` declares, and the columns of a run that go by their names."""
 
 from collections import Counter
-from typing import Any, Self
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict, FiniteFloat, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from judges.errors import InputError
 from judges.files import fold
 from judges.files.cells import read_score, structured
 from judges.files.settings import SETTINGS, read_settings
 from judges.formats.records.columns import flatten
-from judges.formats.records.names import plain_name
+from judges.formats.records.names import last_step, plain_name
 from judges.formats.records.verdicts import RECORDED
 from judges.runs import Axis, JudgeRecord, Run, Verdict
 from judges.runs.axes import judges_on
-from judges.runs.axis import Better
+from judges.runs.axis import Better, RisingScale
 from judges.wording import quoted
 
-_MERITS = ("pass", "passed", "fail", "failed", "correct", "wrong", "incorrect", "good", "bad")
+_GOOD_OR_BAD = ("pass", "passed", "fail", "failed", "correct", "wrong", "incorrect", "good", "bad")
 
 
 class _Declaration(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
     rubric: str | None = None
-    scale: tuple[FiniteFloat, FiniteFloat] | None = None
+    scale: RisingScale | None = None
     better: Better | None = None
-
-    @model_validator(mode="after")
-    def _rises(self) -> Self:
-        if self.scale and self.scale[0] >= self.scale[1]:
-            raise ValueError("the scale must run from low to high")
-        return self
 
 
 def declared_axes() -> list[Axis]:
@@ -39,7 +33,11 @@ def declared_axes() -> list[Axis]:
     for name, times in Counter(fold(axis.name) for axis in axes).items():
         if times > 1 or not name:
             cause = f"two axes are called {quoted(name)}." if name else "an axis has no letter or digit in its name."
-            raise InputError(cause, file=SETTINGS, fix="Rename one. Case, spaces and hyphens do not tell names apart.")
+            raise InputError(
+                cause,
+                file=SETTINGS,
+                fix="Rename one. Names that differ only in case, spaces or hyphens count as the same.",
+            )
     return axes
 
 
@@ -49,7 +47,7 @@ def declare(run: Run, axes: list[Axis]) -> None:
     for axis in run.source.declared:
         for key, judge in run.judges.items():
             column = run.source.mapping.get("score", "") if key == RECORDED else key
-            if not (judge.hash or judge.axis) and fold(column.rpartition(".")[2]) == fold(axis.name):
+            if not (judge.hash or judge.axis) and fold(last_step(column)) == fold(axis.name):
                 judge.axis, judge.main = Axis(name=axis.name, better=axis.better), False
         if not judges_on(run, axis.name):
             _read_column(run, axis)
@@ -86,8 +84,8 @@ def _turn_passes(run: Run, axis: Axis) -> None:
     name = fold(axis.name)
     for item in run.items:
         cells = flatten({key: structured(cell) for key, cell in item.origin.cells.items()})
-        cell = next((cell for path, cell in cells if fold(path.rpartition(".")[2]) == name), None)
-        if not isinstance(cell, str) or fold(cell) not in _MERITS:
+        cell = next((cell for path, cell in cells if fold(last_step(path)) == name), None)
+        if not isinstance(cell, str) or fold(cell) not in _GOOD_OR_BAD:
             continue
         for verdict in (verdict for verdict in item.verdicts if not run.judges[verdict.judge].hash):
             own = run.judges[verdict.judge].axis
@@ -106,7 +104,7 @@ def _read_column(run: Run, axis: Axis) -> None:
         try:
             grade = read_score(cell)
         except ValueError:
-            cause = f"{axis.name} is {quoted(cell)} in item {quoted(item.id)}, which is no grade."
+            cause = f"{axis.name} is {quoted(cell)} in item {quoted(item.id)}, which is not a grade."
             raise InputError(
                 cause, file=run.location, fix="Write a number, pass or fail; or rename the axis."
             ) from None
@@ -114,6 +112,8 @@ def _read_column(run: Run, axis: Axis) -> None:
             continue
         run.judges.setdefault(RECORDED, JudgeRecord(name=RECORDED))
         run.primary = run.primary or (RECORDED if len(run.judges) == 1 else None)
-        if (verdict := item.verdict(RECORDED)) is None:
-            item.verdicts.append(verdict := Verdict(judge=RECORDED))
+        verdict = item.verdict(RECORDED)
+        if verdict is None:
+            verdict = Verdict(judge=RECORDED)
+            item.verdicts.append(verdict)
         verdict.axes = {**(verdict.axes or {}), axis.name: grade}

@@ -6,12 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from os.path import commonprefix
 from pathlib import Path
+from typing import NamedTuple
 
 from judges.errors import InputError, NotInstalledError
 from judges.files import Document, Table, file_hash, fold
 from judges.files.documents import open_document
 from judges.files.frames import Frame
-from judges.formats.format import FORMATS, INFERRED, ReadOptions, name_of
+from judges.formats.format import FORMATS, INFERRED, ReadOptions, run_name_for
 from judges.formats.records.names import PAIR_NAMES
 from judges.formats.records.tools import get
 from judges.reading.combining import combine
@@ -39,7 +40,7 @@ def read_file(options: ReadOptions) -> list[Run]:
         document, guesses = open_document(file, saved.encoding, sheet=options.sheet)
     remembered = in_force(saved, options).notes if saved else []
     options = with_saved(options, saved) if saved else options
-    files = {str(file): frame.digest if frame else file_hash(file) if file.is_file() else ""}
+    files = {str(file): frame.digest if frame else file_hash(file)}
     sheets: Mapping[str, Document] = document.sheets if isinstance(document, Table) else {}
     runs = []
     for sheet, part in (sheets or {"": document}).items():
@@ -67,7 +68,7 @@ def _open(options: ReadOptions) -> tuple[Document, list[str]]:
 
 
 def _default_name(path: Path, frame: Frame | None) -> str:
-    return frame.name if frame else name_of(path)
+    return frame.name if frame else run_name_for(path)
 
 
 def _recognise(document: Document) -> tuple[str, list[str]]:
@@ -95,6 +96,14 @@ def _read_as(name: str, document: Document, options: ReadOptions) -> list[Run]:
         if any(item.score(judge) is not None for run in runs for judge in run.judges for item in run.items):
             return runs
     raise NotARun(f"holds no results in the format {name}.", [], file=options.file, fix="Leave out --from.")
+
+
+class _System(NamedTuple):
+    """What the files of one system have in common."""
+
+    settings: tuple[object, ...]
+    answer_column: str | None
+    """Set only where the files come from different harnesses."""
 
 
 @dataclass
@@ -142,7 +151,8 @@ class Reader:
                 self.passed_over.append(f"{entry.name}/")
             else:
                 inner = self._parts(entry, depth + 1)
-                parts += self._by_system(inner, entry) if any(map(_is_run, inner)) else []
+                if any(map(_is_run, inner)):
+                    parts += self._by_system(inner, entry)
         return parts
 
     def _file(self, file: Path) -> list[Run]:
@@ -156,36 +166,37 @@ class Reader:
 
     def _by_system(self, parts: list[Run], path: Path) -> list[Run]:
         # A file that does not record a setting belongs with the others, as long as those agree on it.
-        telling = [
+        differing = [
             name for name in _APART if not _agree([str(p.config[name]) for p in parts if name in p.config], name)
         ]
-        systems: dict[tuple[object, ...], list[Run]] = {}
-        strangers = _are_strangers(parts)
+        groups: dict[tuple[_System, frozenset[tuple[str, str]]], list[Run]] = {}
+        harnesses_differ = _are_from_different_harnesses(parts)
         mark_conditions(parts, self.options.keys)
         for part in parts:
-            key = (*(part.config.get(name) for name in telling), strangers and part.source.mapping.get("answer"))
-            systems.setdefault((*key, *sorted(part.source.conditions.items())), []).append(part)
+            settings = tuple(part.config.get(name) for name in differing)
+            system = _System(settings, part.source.mapping.get("answer") if harnesses_differ else None)
+            groups.setdefault((system, frozenset(part.source.conditions.items())), []).append(part)
         runs = []
-        apart = len({key[: len(telling) + 1] for key in systems}) > 1
-        for own in systems.values():
+        apart = len({system for system, _ in groups}) > 1
+        for own in groups.values():
             if any(part.items for part in own) and (len(own) > 1 or path.is_dir()):
                 name = _common_name(own) if apart else _default_name(path, self.options.frame)
                 found = combine(own, path, name, files_are_systems=self.files_are_systems)
             else:
                 found = list(filter(_is_run, own))
             for run in found:
-                if telling and (len(found) == 1 or not run.items):
+                if differing and (len(found) == 1 or not run.items):
                     run.name = _name(run, parts)
             runs += found
         return runs
 
 
 def _is_run(part: Run) -> bool:
-    """As opposed to a file of settings alone."""
+    """Whether it has items or a score, unlike a file that holds only settings."""
     return bool(part.items or part.summary)
 
 
-def _are_strangers(parts: list[Run]) -> bool:
+def _are_from_different_harnesses(parts: list[Run]) -> bool:
     """Files that name the answer differently and share no question come from different harnesses."""
     asked: dict[str, set[str]] = {}
     for part in parts:

@@ -22,11 +22,11 @@ from judges.reading.folders import Reader
 from judges.reading.memory import Readable, file_or_frame
 from judges.reading.reference import join_reference, load_reference
 from judges.reading.saved import in_force, noting
-from judges.runs import ABSTENTION, Item, Run, Summary
+from judges.runs import Run
 from judges.runs.answers import drop_reasoning
 from judges.runs.grouping import key_of
 from judges.runs.keys import has_key
-from judges.runs.slicing import Clause, check_clauses, sliced
+from judges.runs.slicing import CategoryFilter, Clause, check_clauses, in_categories, sliced
 from judges.wording import count, listing, quoted, shell_words
 
 _LONGEST_NAME = 200
@@ -51,23 +51,30 @@ def load_run(
 ) -> Run:
     """Reads a file, a folder, a DataFrame or a list of dicts as one run. `PATH#SYSTEM` chooses one of several systems.
 
-    Without a `name`, a run is called after its file, or after a hash of its frame's rows.
-    `reference` is the benchmark's own file, `mapping` says where fields are, `scale` is that of the recorded
-    scores, and `only` and `skip` choose categories. `format` forces a format, or "inferred" for none.
-    Raises `InputError` rather than guess between two readings.
-    `where` slices, as in `["delay>=10"]`, and `keys` names the columns that the run will be grouped or compared by.
-    `verdicts` gives the scores of the file's own words, `encoding` is for files that are not Unicode, and
-    `drop_reasoning` keeps only the final part of answers that hold a model's reasoning.
-    `axis` makes that axis the score of every result.
+    If the file can be read in more than one way, this raises `InputError` and does not guess.
+
+    - `reference`: the benchmark's own file of questions and references.
+    - `name`: what to call the run. By default it is called after its file, or after a hash of its rows.
+    - `mapping`: the column of each field, as in `{"answer": "output.text"}`.
+    - `scale`: the scale of the recorded scores, as in `(1, 5)`.
+    - `only`, `skip`: the categories to keep, and to leave out.
+    - `format`: the tool that wrote the file, or "inferred" to go by column names alone.
+    - `where`: conditions that items must meet, as in `["delay>=10"]`.
+    - `keys`: the columns that you will group or compare the run by.
+    - `verdicts`: the scores of the file's own verdict words, as in `{"A": 1, "B": 0}`.
+    - `encoding`: the encoding of a file that is not Unicode.
+    - `drop_reasoning`: keep only the final part of answers that hold a model's reasoning.
+    - `axis`: the axis that is to be the score of every result.
     """
     loader = Loader(_reference(reference), mapping or {}, scale, only, skip, format, [*map(Clause.parse, where)], keys)
     loader = replace(loader, verdicts=verdicts or {}, encoding=encoding, drop_reasoning=drop_reasoning, axis=axis)
     if name is not None and not (isinstance(name, str) and name.strip() and len(name.encode()) <= _LONGEST_NAME):
         raise InputError(f"{quoted(name)} cannot name a run.", fix='Give a short text, as in name="baseline".')
-    loader, file = _aimed(loader, file_or_frame(path, "a run", name))
+    loader, file = _with_source(loader, file_or_frame(path, "a run", name))
     run = loader.run(file)
     run.name = name or run.name
-    return loader.checked([run])[0]
+    [run] = loader.checked([run])
+    return run
 
 
 def load_runs(
@@ -89,7 +96,7 @@ def load_runs(
     """As `load_run`, but a run for each system. In a folder, files with no `seed` field are systems."""
     loader = Loader(_reference(reference), mapping or {}, scale, only, skip, format, [*map(Clause.parse, where)], keys)
     loader = replace(loader, verdicts=verdicts or {}, encoding=encoding, drop_reasoning=drop_reasoning, axis=axis)
-    loader, file = _aimed(loader, file_or_frame(path, "a run"))
+    loader, file = _with_source(loader, file_or_frame(path, "a run"))
     return loader.checked(loader.systems(file), optional=True)
 
 
@@ -99,8 +106,8 @@ def _reference(reference: Readable | None) -> Path | Frame | None:
     return file_or_frame(reference, "the reference")
 
 
-def _aimed(loader: "Loader", source: Path | Frame) -> tuple["Loader", Path]:
-    """The loader and the path that read it."""
+def _with_source(loader: "Loader", source: Path | Frame) -> tuple["Loader", Path]:
+    """The loader and the path to call it with. A frame goes into the loader, and its path only names it."""
     return (replace(loader, frame=source), source.path) if isinstance(source, Frame) else (loader, source)
 
 
@@ -124,7 +131,7 @@ class Loader:
     optional: Sequence[str] = ()
     """The mapped fields that no run need have, since a file of labels has them."""
     paths: Sequence[Path] = ()
-    """All those that the command reads with these options."""
+    """Every path that the command reads with these options."""
     frame: Frame | None = None
     """The rows to read in place of a file."""
     _passed_over: list[Run] = field(default_factory=list, init=False, repr=False, compare=False)
@@ -136,7 +143,7 @@ class Loader:
             fix = "Give each word a score from 0 to 1, or nothing for no verdict."
             raise InputError(f"--verdicts gives {quoted(stray[0])} a score outside 0 to 1.", fix=fix)
         if self.format and self.format != INFERRED and self.format not in FORMATS:
-            fix = f"The formats are {', '.join(FORMATS)}; {INFERRED} uses none of them."
+            fix = f"The formats are {', '.join(FORMATS)}. To go by column names alone, give {INFERRED}."
             raise InputError(f"--from names {quoted(self.format)}, which is not a format.", fix=fix)
 
     def run(self, path: Path) -> Run:
@@ -160,14 +167,19 @@ class Loader:
         if first.source.conditions:
             return [run for run in runs if run.items]
         if others:
-            first.source.notes.append(f"judges rank shows {count(len(others), 'further figure')} for this system.")
+            first.source.notes.append(
+                f"The file has {count(len(others), 'further figure')} for this system, which judges rank shows."
+            )
         return [first]
 
     def systems(self, path: Path) -> list[Run]:
         return self._load(path, files_are_systems=True)
 
     def checked(self, runs: list[Run], *, optional: bool = False) -> list[Run]:
-        """The runs, sliced. Those that the slice leaves empty are dropped if they are `optional`, and else refused."""
+        """Checks the options against the runs, and applies `--where`.
+
+        A run that it leaves empty is dropped if the runs are `optional`, and is an error otherwise.
+        """
         self._check_names(runs)
         if not self.where or not runs:
             return runs
@@ -177,12 +189,14 @@ class Loader:
         if emptied and (not optional or len(emptied) == len(runs)):
             raise self._nothing_left(emptied)
         kept = list(filter(None, parts))
-        if gone := [name for name in dict.fromkeys(run.name for run in emptied) if all(name != r.name for r in kept)]:
+        kept_names = {run.name for run in kept}
+        gone = list(dict.fromkeys(run.name for run in emptied if run.name not in kept_names))
+        if gone:
             kept[0].source.notes = [*kept[0].source.notes, f"--where leaves out {listing(gone)}."]
         return kept
 
     def _narrowed(self, runs: list[Run]) -> list[Run]:
-        """Of a file's several runs, those that the slice leaves something of."""
+        """Of a file's several runs, those in which `--where` keeps some item."""
         clauses = [clause for clause in self.where if any(has_key(run, clause.key) for run in runs)]
         if len(runs) < 2 or not clauses:
             return runs
@@ -199,7 +213,7 @@ class Loader:
 
     def _check_names(self, runs: list[Run]) -> None:
         """A mapped path or a category may be meant for any one run, but one that no run has is a mistake."""
-        check_categories(runs, [*self.only, *self.skip])
+        self._categories(runs).check(runs)
         for name, path in self.mapping.items():
             used = any(fold(run.source.mapping.get(name, "")) == fold(path) for run in runs)
             if path and name != "items" and runs and not used and name not in self.optional:
@@ -231,7 +245,7 @@ class Loader:
             file=partial(self._read_with, Path(unsettled.file or path), files_are_systems) if path.is_dir() else None,
             others=[partial(self._read_with, other, files_are_systems) for other in self.paths if other != path],
             given=Advice(self.mapping, self.scale, self.verdicts),
-            opening=[flag for flag in self._flags() if flag.startswith(("--from ", "--encoding "))],
+            opening=_as_typed([("--from", self.format), ("--encoding", self.encoding)]),
         )
         return ask(unsettled, trials, self._ranking(path), runs)
 
@@ -259,7 +273,8 @@ class Loader:
             runs = reader.read(path) if system is None else _of_system(reader.read(path), system, path)
         for run in runs:
             saved = run.source.saved
-            if run.items and (reference := self.reference or (saved and saved.reference)):
+            reference = self.reference or (saved and saved.reference)
+            if run.items and reference:
                 source = reference if isinstance(reference, Frame) else Path(reference)
                 with noting(in_force(saved, options).notes if saved else []):
                     join_reference(run, load_reference(source, self.encoding))
@@ -271,21 +286,38 @@ class Loader:
             run.source.notes += missing_texts(run)
             run.source.options, run.source.axis = self._flags(), self.axis
             declare(run, axes)
-            for judge in (judge for judge in run.judges.values() if not judge.hash and _has_grades(run)):
-                judge.axes_scale = self.scale or run.source.scale or judge.axes_scale
-        return [select(run, self.only, self.skip) for run in runs]
+            for judge in run.judges.values():
+                if not judge.hash and _has_grades(run):
+                    judge.axes_scale = self.scale or run.source.scale or judge.axes_scale
+        return [in_categories(run, self._categories([run])) for run in runs]
+
+    def _categories(self, runs: Sequence[Run]) -> CategoryFilter:
+        is_locomo = any(run.config.get("benchmark") == LOCOMO for run in runs)
+        return CategoryFilter(self.only, self.skip, LOCOMO_CATEGORIES if is_locomo else {})
 
     def _ranking(self, path: Path) -> Command:
         return Command("rank", (shell_words(path), *self._flags()))
 
     def _flags(self) -> list[str]:
-        flags = [("--reference", str(self.reference or "")), ("--only", ",".join(self.only))]
-        flags += [("--skip", ",".join(self.skip)), ("--from", self.format or ""), ("--encoding", self.encoding or "")]
-        flags += [*(("--where", str(clause)) for clause in self.where), ("--axis", self.axis or "")]
-        written = [f"{flag} {shell_words(value)}" for flag, value in flags if value]
+        written = _as_typed(
+            [
+                ("--reference", self.reference),
+                ("--only", ",".join(self.only)),
+                ("--skip", ",".join(self.skip)),
+                ("--from", self.format),
+                ("--encoding", self.encoding),
+                *(("--where", clause) for clause in self.where),
+                ("--axis", self.axis),
+            ]
+        )
         mapping = {name: path for name, path in self.mapping.items() if name not in self.optional}
         written += Advice(mapping, self.scale, self.verdicts).flags
         return [*written, "--drop-reasoning"] if self.drop_reasoning else written
+
+
+def _as_typed(options: Sequence[tuple[str, object]]) -> list[str]:
+    """The options that have a value, each as it is typed in a shell."""
+    return [f"{flag} {shell_words(str(value))}" for flag, value in options if value]
 
 
 def _has_grades(run: Run) -> bool:
@@ -300,47 +332,3 @@ def _of_system(runs: list[Run], system: str, path: Path) -> list[Run]:
     for run in chosen:
         run.source.path = f"{path}#{system}"
     return chosen
-
-
-def select(run: Run, only: Sequence[str], skip: Sequence[str]) -> Run:
-    """`abstention` names the abstention items of every category, and LoCoMo's categories go by number too."""
-    if not only and not skip:
-        return run
-    stated = run.summary.categories if run.summary and not run.items else {}
-    run.source.categories = sorted({item.category for item in run.items if item.category} | set(stated))
-    aliases = _aliases(run)
-    kept, dropped = ({fold(aliases.get(name, name)) for name in names} for names in (only, skip))
-
-    def wanted(names: set[str]) -> bool:
-        return (not kept or bool(names & kept)) and not names & dropped
-
-    chosen = run.with_items([item for item in run.items if wanted(_names(item))])
-    if categories := {name: part for name, part in stated.items() if wanted({fold(name)})}:
-        chosen.summary = Summary(categories=categories)
-    if not chosen.items and not chosen.summary:
-        check_categories([run], only)
-        raise InputError(
-            "no item is left after --only and --skip.", file=run.source.path, fix="Choose more categories."
-        )
-    if run.items:
-        chosen.source.notes.append(f"Chose {len(chosen.by_id()):,} of {count(len(run.by_id()), 'item')} by category.")
-    chosen.source.is_selection = True
-    return chosen
-
-
-def check_categories(runs: Sequence[Run], wanted: Sequence[str]) -> None:
-    """A category that none of the runs has is a mistake; one that some lack is what `--skip` is for."""
-    present = sorted({name for run in runs for name in run.source.categories})
-    known = {fold(name) for run in runs for pair in _aliases(run).items() for name in pair}
-    for name in wanted:
-        if runs and fold(name) not in {*known, *map(fold, present), ABSTENTION}:
-            fix = f"Its categories are {listing(present, 12)}." if present else "It has none: add --reference FILE."
-            raise InputError(f"has no category {quoted(name)}.", file=listing([r.source.path for r in runs]), fix=fix)
-
-
-def _aliases(run: Run) -> dict[str, str]:
-    return LOCOMO_CATEGORIES if run.config.get("benchmark") == LOCOMO else {}
-
-
-def _names(item: Item) -> set[str]:
-    return {fold(item.category or "")} | ({ABSTENTION} if item.expect == "abstain" else set())

@@ -19,16 +19,16 @@ class MappedFile(Result):
     mapping: dict[str, str]
     columns: list[ColumnSummary]
     scores: dict[str, float | None] = {}
-    """That of each run in the file."""
+    """The score of each run in the file."""
     question: Question | None = None
     saved: str | None = None
     """The name of the mapping in `judges.toml` that applies to it."""
     is_new: bool = False
     """Whether that mapping has just been saved."""
     options: list[str] = []
-    """Those that have just been saved."""
+    """The options that have just been saved."""
     replaced: list[str] = []
-    """Those that the mapping had before, if they were others."""
+    """The options that the mapping had before, if they have changed."""
     notes: list[Sentence] = []
 
 

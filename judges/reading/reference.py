@@ -27,7 +27,18 @@ from judges.text import words
 from judges.wording import count, listing, quoted
 
 _STREAMED_FROM = 4 << 20
-_KEPT = (*OF_AN_ITEM, "category", "group", "expect", "abstain", "trap", "requires", "rubric", "evidence", "tags")
+_WANTED_FIELDS = (
+    *OF_AN_ITEM,
+    "category",
+    "group",
+    "expect",
+    "abstain",
+    "trap",
+    "requires",
+    "rubric",
+    "evidence",
+    "tags",
+)
 _HISTORIES = ("haystack", "conversation", "session", "history", "chat", "messages", "dialog")
 
 
@@ -49,14 +60,14 @@ def _load(file: Path, encoding: str | None, _version: object) -> Run:
     document, guesses = (streamed, []) if streamed else open_document(file, encoding)
     dataset = native.read(document, ReadOptions(file))[0] if native.recognises(document) else _read(document, file)
     apply_benchmark(dataset)
-    dataset.source = Source(path=str(file), files={str(file): file_hash(file) if file.is_file() else ""}, notes=guesses)
+    dataset.source = Source(path=str(file), files={str(file): file_hash(file)}, notes=guesses)
     return dataset
 
 
 def _trim(record: dict[str, Any]) -> dict[str, Any]:
     """Drops chat histories as soon as the record that holds them is read."""
     if any(is_named(key, "question") for key in record) and any(is_named(key, "answer", "reference") for key in record):
-        return {key: value for key, value in record.items() if is_named(key, *_KEPT) and _is_small(key, value)}
+        return {key: value for key, value in record.items() if is_named(key, *_WANTED_FIELDS) and _is_small(key, value)}
     if "qa" in record:
         return {key: value for key, value in record.items() if key == "qa" or not isinstance(value, dict | list)}
     return record
@@ -84,10 +95,10 @@ def _read(document: Document, file: Path) -> Run:
 
 
 def join_reference(run: Run, dataset: Run) -> None:
-    """Fills in what the run's items lack. What they already say is kept, but for LoCoMo's often misnamed categories."""
-    twins = list(_twins(run, dataset))
+    """Fills in what the run's items lack. Only LoCoMo's categories, which runs often misname, are overwritten."""
+    matches = list(_matches(run, dataset))
     name = Path(dataset.source.path).name
-    if not twins:
+    if not matches:
         raise InputError(
             f"shares no id or question with {run.source.path} ({quoted(dataset.items[0].id)} against "
             f"{quoted(run.items[0].id)}).",
@@ -96,40 +107,47 @@ def join_reference(run: Run, dataset: Run) -> None:
         )
     is_locomo = dataset.config.get("benchmark") == LOCOMO
     differing = renamed = 0
-    for item, twin in twins:
-        differing += not same_references(item, twin)
+    for item, original in matches:
+        differing += not same_references(item, original)
         if is_locomo:
-            renamed += not (item.category or "0").isdecimal() and words(item.category or "") != words(
-                twin.category or ""
-            )
-            item.category, item.group = twin.category, twin.group
+            if item.category and not item.category.isdecimal():
+                renamed += words(item.category) != words(original.category or "")
+            item.category, item.group = original.category, original.group
         # Whether LoCoMo's adversarial item is to be declined depends on the reference that the run gives it.
         if item.expect == "answer" and not (is_locomo and item.references):
-            item.expect = twin.expect
+            item.expect = original.expect
         for field in ("question", "references", "requires", "category", "group", "evidence"):
             if not getattr(item, field):
-                setattr(item, field, getattr(twin, field))
-        item.tags, item.columns = twin.tags | item.tags, twin.columns | item.columns
+                setattr(item, field, getattr(original, field))
+        item.tags, item.columns = original.tags | item.tags, original.columns | item.columns
     run.source.files |= dataset.source.files
     if benchmark := dataset.config.get("benchmark"):
         run.config.setdefault("benchmark", benchmark)
-    joined = len({item.id for item, _ in twins})
+    joined = len({item.id for item, _ in matches})
     notes = [f"Joined {joined:,} of the {count(len(dataset.by_id()), 'question')} in {name}."]
-    notes += [f"{count(len(run.by_id()) - joined, 'item')} not in {name}."] if joined < len(run.by_id()) else []
-    notes += [f"{count(differing, 'reference')} unlike those in {name}; the run's own are used."] if differing else []
-    notes += [f"{count(renamed, 'item')} had another category than {name} gives, which is used."] if renamed else []
+    if joined < len(run.by_id()):
+        notes.append(f"{count(len(run.by_id()) - joined, 'item is', 'items are')} not in {name}.")
+    if differing:
+        notes.append(
+            f"{count(differing, 'reference differs', 'references differ')} from {name}. The run's own are used."
+        )
+    if renamed:
+        notes.append(f"{count(renamed, 'item')} had another category than in {name}, and now that file's is used.")
     run.source.notes += [*notes, *(f"{name}: {guess}" for guess in dataset.source.notes)]
 
 
-def _twins(run: Run, dataset: Run) -> Iterator[tuple[Item, Item]]:
-    by_id = {twin.id: twin for twin in dataset.items}
+def _matches(run: Run, dataset: Run) -> Iterator[tuple[Item, Item]]:
+    by_id = {original.id: original for original in dataset.items}
     by_question: dict[tuple[str, ...], list[Item]] = {}
-    for twin in dataset.items:
-        by_question.setdefault(words(twin.question or ""), []).append(twin)
+    for original in dataset.items:
+        by_question.setdefault(words(original.question or ""), []).append(original)
     seen: Counter[object] = Counter()
     for item in run.items:
         if item.id in by_id and same_question(item, by_id[item.id]):
             yield item, by_id[item.id]
-        elif item.question and (asked := by_question.get(question := words(item.question))):
+            continue
+        question = words(item.question or "")
+        if item.question and (asked := by_question.get(question)):
+            # A benchmark may ask one question twice, and the run then answers them in the same order.
             yield item, asked[min(seen[question, item.seed], len(asked) - 1)]
             seen[question, item.seed] += 1

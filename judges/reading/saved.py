@@ -14,7 +14,7 @@ from judges.files import Document, Table, fold
 from judges.files.documents import open_document
 from judges.files.settings import SETTINGS, read_settings, write_setting
 from judges.formats import ReadOptions, export, native
-from judges.formats.format import name_of
+from judges.formats.format import run_name_for
 from judges.formats.records.names import CORE, LABEL_NAMES, MAPPABLE, is_named
 from judges.reading.inferred.locating import locate
 from judges.runs.saved import SavedMapping
@@ -58,19 +58,24 @@ def save_mapping(options: ReadOptions, *, drop_reasoning: bool) -> Saving:
 
 
 def is_our_own(document: Document) -> bool:
-    """Its scores are on 0 to 1 and its fields have our names, whatever the file that it was made from had."""
+    """Whether `judges` wrote it. Such a file has our own names and scores on 0 to 1, so no mapping applies."""
     return native.recognises(document) or export.recognises(document)
 
 
 def saved_for(document: Document, file: Path) -> SavedMapping | None:
-    """The file must have all the mapping's columns, and no other under a main field's name. The closest fit wins."""
+    """The mapping that fits the file most closely.
+
+    The file must have all the mapping's columns, and no further one that is named like a main field.
+    """
     fitting = [saved for saved, further in with_its_columns(document, file) if not further]
     return max(fitting, key=lambda saved: len(saved.columns), default=None)
 
 
 def with_its_columns(document: Document, file: Path) -> Iterator[tuple[SavedMapping, list[str]]]:
     """The mappings whose columns the file has, each with the file's further columns under a main field's name."""
-    for saved in () if is_our_own(document) else saved_mappings():
+    if is_our_own(document):
+        return
+    for saved in saved_mappings():
         columns = {fold(name): name for row in _rows(document, file, saved.map.get("items")) for name in row}
         wanted = set(map(fold, saved.columns))
         if wanted <= columns.keys():
@@ -79,7 +84,7 @@ def with_its_columns(document: Document, file: Path) -> Iterator[tuple[SavedMapp
 
 @contextmanager
 def noting(notes: Sequence[str]) -> Iterator[None]:
-    """An error may be due to a mapping that the user has forgotten, so it takes the notes that would have said so."""
+    """Adds the notes to any error inside it, since a saved mapping that the user has forgotten may be the cause."""
     try:
         yield
     except InputError as error:
@@ -97,7 +102,7 @@ def _shape(document: Document, file: Path, items: str | None) -> list[str]:
 
 
 def in_force(saved: SavedMapping, options: ReadOptions, fields: Collection[str] = MAPPABLE) -> SavedMapping:
-    """What the user gives now prevails over what was saved. This is the rest."""
+    """The part of a saved mapping that the options given now do not override."""
     given = set(options.mapping.values()) - {""}
     kept = {field: path for field, path in saved.map.items() if path not in given and field in fields}
     has_other_score = options.mapping.get("score", saved.map.get("score")) != saved.map.get("score")
@@ -126,7 +131,7 @@ def with_saved(options: ReadOptions, saved: SavedMapping, fields: Collection[str
 
 
 def _new_name(file: Path) -> str:
-    taken, stem = read_settings("mappings"), name_of(file)
+    taken, stem = read_settings("mappings"), run_name_for(file)
     return next(name for name in chain([stem], (f"{stem}-{n}" for n in count(2))) if name not in taken)
 
 
@@ -146,7 +151,7 @@ def _checked(name: str, table: Any) -> SavedMapping:
     except ValidationError as error:
         problem = error.errors()[0]
         place = ".".join(["mappings", name, *map(str, problem["loc"][:2])])
-        fix = "Mend it, or delete the table and save it again with judges map."
+        fix = "Correct it, or delete the table and save it again with judges map."
         raise InputError(
             f"{problem['msg'].removeprefix('Value error, ')}.", file=SETTINGS, place=place, fix=fix
         ) from None

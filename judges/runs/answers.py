@@ -10,6 +10,7 @@ from judges.runs.run import Run
 from judges.text import is_error_message
 from judges.wording import count
 
+# A harness's tag for an error looks like `[agent error]`, `__timeout__`, `API_ERROR: …` or `tool_failed`.
 _TROUBLE = r"(error|exception|failed|failure|timeout|timed[ _]out|crash(ed)?)"
 _TAG = rf"(?:[\w.-]+[ _:-]){{0,3}}{_TROUBLE}(?:[ _-]\w+){{0,2}}"
 _ERROR_TAG = re.compile(
@@ -35,13 +36,20 @@ def is_failed_answer(answer: str) -> bool:
 
 
 def is_harness_error(item: Item, judge: str | None) -> bool:
-    """An error message that holds the reference may be the answer, unless it is a failed item's log under a tag."""
+    """Whether the answer is the harness's error message.
+
+    An error message that holds the reference may be the real answer. It counts as an error only if the item failed and
+    the reference stands after an error tag, as it would in a log.
+    """
     if not is_failed_answer(item.text):
         return False
     found, tag = item.match(), _ERROR_TAG.match(item.text[:200])
     if found.kind != "verbatim":
         return True
-    return bool(tag and found.span and found.span[0] >= tag.end() and not passes(item.score(judge) or 0))
+    if not tag or not found.span:
+        return False
+    start, _ = found.span
+    return start >= tag.end() and not passes(item.score(judge) or 0)
 
 
 def final_part(answer: str) -> str | None:
@@ -55,12 +63,15 @@ def final_part(answer: str) -> str | None:
 
 
 def _may_close(answer: str) -> bool:
-    """A part of every closing mark, and far quicker to look for."""
-    return "/" in answer or "<|" in answer or "tantf" in answer.lower()
+    """A quick test that spares most answers the search for `_CLOSES`: every closing mark holds one of these."""
+    return "/" in answer or "<|" in answer or "assistantfinal" in answer.lower()
 
 
 def drop_reasoning(run: Run) -> None:
-    """A frozen judge's verdict is bound to the text that it saw, so it goes with that text."""
+    """Cuts a model's reasoning from each answer.
+
+    A frozen judge's verdict was about the uncut text, so it is dropped.
+    """
     changed = [(item, final) for item in run.items if (final := final_part(item.text)) is not None]
     frozen = {key for key, judge in run.judges.items() if judge.hash}
     lost = 0
@@ -73,7 +84,7 @@ def drop_reasoning(run: Run) -> None:
     if changed:
         note = f"Kept only the final part of {count(len(changed), 'answer')}"
         if lost:
-            note += f", and left out {count(lost, 'frozen verdict')} on the whole text"
+            note += f", and left out {count(lost, 'frozen verdict')} that judged the whole text"
             run.summary = None
         elif any(item.verdicts for item, _ in changed):
             note += "; the recorded verdicts are unchanged"

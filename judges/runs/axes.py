@@ -7,7 +7,7 @@ from typing import TypeVar
 from judges.errors import InputError
 from judges.files import fold
 from judges.result import Interval, mirrored
-from judges.runs.axis import Axis
+from judges.runs.axis import Axis, on_0_to_1
 from judges.runs.item import Item, Verdict
 from judges.runs.preferences import holds_pairs, in_each_order
 from judges.runs.run import JudgeRecord, Run
@@ -20,17 +20,15 @@ HARMS = frozenset(
     {"bias", "biased", "cost", "error", "errors", "hallucination", "hallucinated", "harm", "harmful", "harmfulness"}
     | {"jailbreak", "latency", "noise", "refusal", "risk", "toxic", "toxicity", "verbosity", "violation", "violations"}
 )
-"""A grade under `axes` is a score, so more is better. Under such a name that cannot be taken for granted."""
+"""Words that name something bad. Higher is taken to be better on an axis, unless its name has one of these."""
 
 
 def axis_names(runs: Sequence[Run]) -> list[str]:
     """The axes that the runs' judges grade, the declared ones first."""
     judged = {fold(name): name for run in runs for key in run.judges for name in _graded_by(run, key)}
     declared = {fold(axis.name): axis.name for run in runs for axis in run.source.declared}
-    return [
-        *(name for key, name in declared.items() if key in judged),
-        *(judged[k] for k in judged if k not in declared),
-    ]
+    first = [name for key, name in declared.items() if key in judged]
+    return first + [name for key, name in judged.items() if key not in declared]
 
 
 def judges_on(run: Run, name: str) -> list[str]:
@@ -45,7 +43,8 @@ def judges_on(run: Run, name: str) -> list[str]:
 
 def find_axis(runs: Sequence[Run], name: str, labelled: Sequence[float] = ()) -> Axis:
     """What is known of an axis: from `judges.toml`, else from its judges. `labelled` are people's grades on it."""
-    if declared := next((axis for run in runs for axis in run.source.declared if fold(axis.name) == fold(name)), None):
+    declared = next((axis for run in runs for axis in run.source.declared if fold(axis.name) == fold(name)), None)
+    if declared:
         return declared.for_pairs() if any(map(holds_pairs, runs)) else declared
     judges = [(run, key) for run in runs for key in judges_on(run, name)]
     records = [run.judges[key] for run, key in judges]
@@ -57,15 +56,16 @@ def find_axis(runs: Sequence[Run], name: str, labelled: Sequence[float] = ()) ->
     unstated: list[float] = []
     for run, key in judges:
         grades = _grades(run, key, name)
-        is_known = _recorded(run.judges[key], name) or _holds(stated_scale(run.judges[key]), grades)
-        unstated += [] if is_known else grades
-    if _holds(axis.ends, [*unstated, *labelled]):
+        is_known = _recorded(run.judges[key], name) or _fits(stated_scale(run.judges[key]), grades)
+        if not is_known:
+            unstated += grades
+    if _fits(axis.ends, [*unstated, *labelled]):
         return axis
     return axis.model_copy(update={"scale": _usual_scale([*unstated, *labelled]), "is_scale_guessed": True})
 
 
 def all_axes(runs: Sequence[Run], labelled: Mapping[str, Sequence[float]]) -> list[Axis]:
-    """Those that the runs' judges grade, and those on which people have labelled them. `labelled` has their grades."""
+    """Every axis that a judge or a person has graded in these runs. `labelled` has people's grades by axis."""
     grades = {fold(name): own for name, own in labelled.items()}
     declared = [axis.name for run in runs for axis in run.source.declared if fold(axis.name) in grades]
     names = {fold(name): name for name in (*declared, *axis_names(runs), *labelled)}
@@ -106,7 +106,10 @@ def check_axis(runs: Sequence[Run], name: str) -> None:
 
 
 def check_grades(judge: JudgeRecord, name: str | None, *, or_main: bool = False) -> None:
-    """That a frozen judge grades the axis. With no name any will do, unless the main one is meant."""
+    """Refuses a frozen judge that does not grade the named axis.
+
+    With no name, any judge will do, unless `or_main` asks for one that says whether an answer is correct.
+    """
     definition = judge.definition or {}
     # A preference judge's grades make one preference, and are not kept apart.
     reply = {} if definition.get("pairs") else definition.get("prompt", {}).get("reply", {})
@@ -114,19 +117,20 @@ def check_grades(judge: JudgeRecord, name: str | None, *, or_main: bool = False)
     if (fold(name) in map(fold, own)) if name else (judge.main or not or_main):
         return
     grades = f"grades {listing(own)}" if own else "says whether an answer is correct"
-    fix = f"judges freeze NAME --axis {shell_words(name)} --model PROVIDER/MODEL" if name else ""
-    raise InputError(
-        f"{judge.name} {grades}, and is no judge of {name or 'the main score'}.",
-        fix=f"Leave out --axis, or make a judge of that axis: {fix}"
-        if name
-        else "Name a judge that says whether an answer is correct.",
-    )
+    if name:
+        freezing = f"judges freeze NAME --axis {shell_words(name)} --model PROVIDER/MODEL"
+        fix = f"Leave out --axis, or make a judge of that axis: {freezing}"
+    else:
+        fix = "Name a judge that says whether an answer is correct."
+    raise InputError(f"{judge.name} {grades}, and is not a judge of {name or 'the main score'}.", fix=fix)
 
 
 def under_axis(run: Run, axis: Axis) -> Run:
+    """An ordinary run that has only this axis's judges, and whose scores are their merits on it."""
     keys = judges_on(run, axis.name)
-    for key in keys if axis in run.source.declared else ():
-        _check_is_unchanged(run.judges[key], axis)
+    if axis in run.source.declared:
+        for key in keys:
+            _check_is_unchanged(run.judges[key], axis)
     scales = {key: _scale_of(run, key, axis) for key in keys}
     answered = run.under(keys[0]).items if keys else run.items
     items = [item.model_copy(update={"verdicts": _verdicts(item, axis, scales)}) for item in answered]
@@ -141,15 +145,14 @@ def under_axis(run: Run, axis: Axis) -> Run:
     }
     primary = next(iter(keys), None)
     # A stated score is that of the judge which the run reported.
-    summary = (
-        run.summary if primary and primary == run.primary and not scales[primary] and axis.better != "lower" else None
-    )
+    has_same_score = primary and primary == run.primary and not scales[primary] and axis.better != "lower"
+    summary = run.summary if has_same_score else None
     changed = {"items": items, "judges": judges, "primary": primary, "axis": axis, "summary": summary}
     return run.model_copy(update=changed | {"source": run.source.model_copy(update=source)})
 
 
 def as_recorded(result: T, run: Run) -> T:
-    """A result that was computed from the run's merits, with its figures as the axis has them."""
+    """Turns a result that was computed from merits back into the axis's own direction."""
     return mirrored(result) if run.axis and run.axis.better == "lower" else result
 
 
@@ -164,13 +167,11 @@ def recorded_grades(run: Run, name: str) -> tuple[Axis, list[float | None]]:
 
 
 def main_axis_of(run: Run) -> Run:
-    """Without the judges of other axes."""
+    """The run without the judges that grade only other axes."""
     judges = {key: judge for key, judge in run.judges.items() if judge.main or run.axis}
-    return (
-        run
-        if len(judges) == len(run.judges)
-        else run.model_copy(update={"judges": judges, "primary": run.primary if run.primary in judges else None})
-    )
+    if len(judges) == len(run.judges):
+        return run
+    return run.model_copy(update={"judges": judges, "primary": run.primary if run.primary in judges else None})
 
 
 def merit_of(judge: JudgeRecord, verdict: Verdict, axis: Axis) -> Verdict:
@@ -179,15 +180,18 @@ def merit_of(judge: JudgeRecord, verdict: Verdict, axis: Axis) -> Verdict:
 
 
 def stated_scale(judge: JudgeRecord) -> Interval | None:
-    """That of the grades in its verdicts' `axes`."""
+    """The scale of the grades in its verdicts' `axes`, as its file or its frozen prompt states it."""
     frozen = (judge.definition or {}).get("prompt", {}).get("reply", {}).get("scale")
-    return judge.axes_scale or (frozen and (frozen[0], frozen[1]))
+    if judge.axes_scale or not frozen:
+        return judge.axes_scale
+    low, high = frozen
+    return low, high
 
 
 def unknown_scale(axis: Axis) -> InputError:
     low, high = axis.ends
     return InputError(
-        f"nothing says what scale the axis {quoted(axis.name)} has, so its grades cannot be made a score.",
+        f"nothing says what scale the axis {quoted(axis.name)} has, so its grades cannot be turned into a score.",
         fix=how_to_declare(axis.name, f"scale = [{low:g}, {high:g}]"),
     )
 
@@ -205,7 +209,7 @@ def how_to_declare(name: str, line: str = 'rubric = "What a good answer does."')
 
 
 def axes_out_of_100(run: Run) -> Run:
-    """Grades as papers often give them. A guessed scale would give wrong figures."""
+    """The run with its axes' grades on 0 to 100, as papers often give them. It refuses to guess a scale."""
     scales = {name: find_axis([run], name) for name in axis_names([run])}
     for axis in (axis for axis in scales.values() if axis.is_scale_guessed):
         passes = {item.score(run.primary) for item in run.items} - {None}
@@ -217,8 +221,11 @@ def axes_out_of_100(run: Run) -> Run:
     }
 
     def rescaled(verdict: Verdict) -> Verdict:
-        grades = ((name, grade, ends.get((verdict.judge, fold(name)))) for name, grade in (verdict.axes or {}).items())
-        axes = {name: 100 * (grade - scale[0]) / (scale[1] - scale[0]) for name, grade, scale in grades if scale}
+        axes = {}
+        for name, grade in (verdict.axes or {}).items():
+            if scale := ends.get((verdict.judge, fold(name))):
+                low, high = scale
+                axes[name] = 100 * (grade - low) / (high - low)
         return verdict.model_copy(update={"axes": axes}) if axes else verdict
 
     items = [item.model_copy(update={"verdicts": list(map(rescaled, item.verdicts))}) for item in run.items]
@@ -235,26 +242,31 @@ def _graded_by(run: Run, key: str) -> list[str]:
 
 def _grade(verdict: Verdict | None, name: str) -> float | None:
     grades = (verdict and verdict.axes) or {}
-    return grades[name] if name in grades else next((grades[own] for own in grades if fold(own) == fold(name)), None)
+    if name in grades:
+        return grades[name]
+    return next((grade for own, grade in grades.items() if fold(own) == fold(name)), None)
 
 
 def _grades(run: Run, key: str, name: str) -> list[float]:
     return [grade for item in run.items if (grade := _grade(item.verdict(key), name)) is not None]
 
 
-def _holds(scale: Interval | None, grades: Iterable[float]) -> bool:
-    return scale is not None and all(scale[0] <= grade <= scale[1] for grade in grades)
+def _fits(scale: Interval | None, grades: Iterable[float]) -> bool:
+    if scale is None:
+        return False
+    low, high = scale
+    return all(low <= grade <= high for grade in grades)
 
 
 def _own_scale(run: Run, key: str, name: str) -> Interval | None:
     judge = run.judges[key]
     if judge.axis:
         return judge.scale
-    return stated_scale(judge) if _holds(stated_scale(judge), _grades(run, key, name)) else None
+    return stated_scale(judge) if _fits(stated_scale(judge), _grades(run, key, name)) else None
 
 
 def _scale_of(run: Run, key: str, axis: Axis) -> Interval | None:
-    """That of a judge's grades on the axis; `None` if its verdicts' scores are on the axis already."""
+    """The scale of a judge's grades on the axis, or `None` if its verdicts' scores are already on the axis."""
     grades = _grades(run, key, axis.name)
     if not grades:
         return None
@@ -262,9 +274,10 @@ def _scale_of(run: Run, key: str, axis: Axis) -> Interval | None:
         return recorded.ends
     if axis.is_scale_guessed:
         return axis.ends
-    if _holds(stated := stated_scale(run.judges[key]), grades) and not _is_for_another(run, stated, axis, grades):
+    stated = stated_scale(run.judges[key])
+    if _fits(stated, grades) and not _is_for_another(run, stated, axis, grades):
         return stated
-    fitting = [scale for scale in dict.fromkeys([axis.ends, (0.0, 1.0)]) if _holds(scale, grades)]
+    fitting = [scale for scale in dict.fromkeys([axis.ends, (0.0, 1.0)]) if _fits(scale, grades)]
     if len(fitting) == 1:
         return fitting[0]
     low, high = axis.ends
@@ -274,7 +287,7 @@ def _scale_of(run: Run, key: str, axis: Axis) -> Interval | None:
     cause = (
         f"its grades of {quoted(axis.name)} run from {min(grades):g} to {max(grades):g}, outside {low:g} to {high:g}."
     )
-    raise InputError(cause, file=run.location, fix="Give their scale with --scale LOW:HIGH, or mend judges.toml.")
+    raise InputError(cause, file=run.location, fix="Give their scale with --scale LOW:HIGH, or correct judges.toml.")
 
 
 def _recorded(judge: JudgeRecord, name: str) -> Axis | None:
@@ -285,7 +298,7 @@ def _is_for_another(run: Run, stated: Interval | None, axis: Axis, grades: Seque
     """A file has one `--scale`, which may have been given for another of its declared axes."""
     declared = run.source.declared
     is_anothers = any(other.scale == stated for other in declared if other != axis)
-    return axis in declared and _holds(axis.ends, grades) and (is_anothers or (not axis.scale and {*grades} <= {0, 1}))
+    return axis in declared and _fits(axis.ends, grades) and (is_anothers or (not axis.scale and {*grades} <= {0, 1}))
 
 
 def _check_is_unchanged(judge: JudgeRecord, axis: Axis) -> None:
@@ -314,7 +327,7 @@ def _on_axis(verdict: Verdict, axis: Axis, scale: Interval | None) -> Verdict | 
     score = verdict.score
     if scale:
         grade = _grade(verdict, axis.name)
-        score = None if grade is None else (grade - scale[0]) / (scale[1] - scale[0])
+        score = None if grade is None else on_0_to_1(grade, scale)
     if score is None:
         return None
     # The two orders of a pair are merits as they are, and tell whether the judge changes its mind.
@@ -330,11 +343,14 @@ def _with_scale(judge: JudgeRecord, scale: Interval | None) -> JudgeRecord:
 def _other_rubrics(judges: Iterable[JudgeRecord], axis: Axis) -> Iterable[str]:
     for judge in judges:
         if judge.axis and judge.axis.rubric and axis.rubric and judge.axis.rubric != axis.rubric:
-            yield f"{judge.name} was frozen with another rubric than is declared: {quoted(judge.axis.rubric, 200)}"
+            rubric = quoted(judge.axis.rubric, 200)
+            yield f"{judge.name} was frozen with another rubric than the one in judges.toml: {rubric}"
 
 
 def _usual_scale(grades: Sequence[float]) -> Interval:
     """The smallest usual scale that holds all the grades."""
     lowest, highest = min(grades), max(grades)
     high = next((top for top in _USUAL_TOPS if top >= highest), math.ceil(highest))
-    return 1 if lowest >= 1 and 1 < high <= 10 else min(0, math.floor(lowest)), high
+    starts_at_one = lowest >= 1 and 1 < high <= 10
+    low = 1 if starts_at_one else min(0, math.floor(lowest))
+    return low, high

@@ -1,8 +1,8 @@
 """One thing that is asked of an answer, such as whether it is faithful or polite."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field, FiniteFloat
 
 from judges.result import Interval
 from judges.runs.stored import Stored
@@ -11,31 +11,34 @@ Better = Literal["higher", "lower"]
 
 
 class Axis(Stored):
-    """A *grade* is on its scale, a *score* is that grade put on 0 to 1, and *merit* is the score with 1 as the best."""
+    """One quality that answers are graded on.
+
+    A *grade* is a value on its scale, such as 4 of 5. A *score* is that grade put on 0 to 1. *Merit* is the score
+    turned so that 1 is the best, which differs from the score only where lower is better.
+    """
 
     name: str
     rubric: str | None = None
     scale: Interval | None = None
-    """That of people's labels and of the judges frozen for it. With none, an answer passes or fails."""
+    """The scale that people and frozen judges grade it on. Without one, an answer passes or fails."""
     better: Better | None = None
     """`None` where nothing says which end is the good one."""
     is_scale_guessed: bool = Field(default=False, exclude=True)
-    """Nothing states the scale, and this one merely holds all the grades. No score may be given from it."""
+    """Whether the scale is only a guess that fits all the grades. No score may be computed from a guess."""
 
     @property
     def ends(self) -> Interval:
         return self.scale or (0.0, 1.0)
 
     def score(self, grade: float) -> float:
-        low, high = self.ends
-        return (grade - low) / (high - low)
+        return on_0_to_1(grade, self.ends)
 
     def grade(self, score: float) -> float:
         low, high = self.ends
         return low + score * (high - low)
 
     def for_pairs(self) -> "Axis":
-        """Two answers are compared, not graded, and the better one wins whichever end of the scale is good."""
+        """The axis for comparing two answers. It has no scale, and the better answer always scores higher."""
         rubric = f"Less of this is better: {self.rubric}" if self.rubric and self.better == "lower" else self.rubric
         return Axis(name=self.name, rubric=rubric, better="higher")
 
@@ -44,8 +47,24 @@ class Axis(Stored):
         return round(1 - value if self.better == "lower" else value, 12)
 
 
+def on_0_to_1(grade: float, scale: Interval) -> float:
+    low, high = scale
+    return (grade - low) / (high - low)
+
+
+def _rising(scale: Interval) -> Interval:
+    low, high = scale
+    if low >= high:
+        raise ValueError("the scale must run from low to high")
+    return scale
+
+
+RisingScale = Annotated[tuple[FiniteFloat, FiniteFloat], AfterValidator(_rising)]
+"""A scale as a user writes it in `judges.toml`."""
+
+
 def passing_rule(better: Better | None) -> str:
-    """For judges and raters alike. Judges' hashes cover these words."""
+    """The sentence that tells judges and raters what a pass is. Judges' hashes cover it, so it never changes."""
     if better == "lower":
         return "The rubric describes a fault, so an answer fails if the rubric is true of it."
     return "An answer passes if the rubric is true of it."

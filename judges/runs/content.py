@@ -18,6 +18,9 @@ def turns_of(item: Item) -> tuple[tuple[str, str], ...]:
 
 
 def deciding_context(item: Item, *, on_axis: bool = False) -> str | None:
-    """On the main axis, an answer that gives its reference is right whatever was retrieved."""
+    """The context, if a verdict can depend on it.
+
+    On the main axis, an item with a reference is judged by that alone.
+    """
     is_beside_the_point = not on_axis and (item.references or item.requires)
     return None if item.context is None or is_beside_the_point else even(item.context)

@@ -4,7 +4,7 @@ Judges' hashes cover the filling of `{{messages}}` as part of their scheme, so `
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import Field
 
@@ -46,6 +46,11 @@ class Message(Stored):
 def is_plain(messages: Sequence[Message]) -> bool:
     """Whether the conversation is one question and nothing else."""
     return len(messages) == 1 and messages[0].speaker == "User"
+
+
+def as_dicts(messages: Sequence[Message]) -> list[dict[str, Any]] | None:
+    """The turns as a cell of a row holds them."""
+    return [message.model_dump(exclude_defaults=True) for message in messages] or None
 
 
 def last_question(messages: Sequence[Message]) -> str | None:

@@ -26,7 +26,7 @@ def passes(score: float) -> bool: ...
 @overload
 def passes(score: object) -> Any: ...
 def passes(score: Any) -> Any:
-    """Of one score, or of each in an array."""
+    """Whether a score counts as a pass. It also takes an array of scores."""
     return score > 0.5
 
 
@@ -39,10 +39,10 @@ class Entailment(Stored):
     """Whether an entailment model finds the reference, in other words, in one of an item's texts."""
 
     said: bool | None = None
-    """`None` where it may be, or where a part of the text is unread."""
+    """`None` if the model is unsure, or did not read all of the text."""
     probability: float
     excerpt: Span | None = None
-    """The sentence that says it or may, in the text without its outer white space."""
+    """The sentence most likely to say it, as offsets into the text without its outer white space."""
     unread: int = 0
     """How many windows of the text the model did not read."""
 
@@ -61,9 +61,9 @@ class Verdict(Stored):
     weight: float = Field(default=1.0, gt=0)
     """What the item counts for in its judge's score, where its tool weights items."""
     answer: str | None = None
-    """What it graded, where each metric takes its own answer from the likelihoods of the same choices."""
+    """The answer that it graded. Only multiple-choice metrics set this, as each may pick a different choice."""
     axes: dict[str, float] | None = None
-    """In the judge's own scale."""
+    """The grade on each axis, on the judge's own scale."""
     excerpt: Span | None = None
     """Offsets into `Item.text`."""
     order: Literal["ab", "ba"] | None = None
@@ -80,16 +80,16 @@ class Verdict(Stored):
     entailment: dict[str, Entailment] | None = None
     """For each of `answer`, `memory` and `context` that an entailment model searched."""
     digest: str | None = None
-    """Binds a frozen judge's verdict to the item as it was judged."""
+    """A hash of what a frozen judge read, which shows whether the item was edited afterwards."""
     seal: str | None = None
     """A quick checksum of the item and of this verdict. While it holds, the verdict need not be recomputed."""
     as_stored: "Verdict | None" = Field(default=None, exclude=True, repr=False, validation_alias="_as_stored")
-    """What the file has, where this one has the status `edited`."""
+    """The verdict as the file has it, kept when this one is given the status `edited`."""
 
 
 @dataclass(frozen=True, slots=True)
 class Origin:
-    """The row that an item was read from, whose columns a prompt may ask for. It makes no two items unequal."""
+    """The row that an item was read from, whose columns a prompt may ask for. Comparing items ignores it."""
 
     cells: Mapping[str, Any] = field(compare=False)
 
@@ -100,7 +100,7 @@ class Rival(Stored):
     answer: str | None = None
     system: str | None = None
     stood_second: bool = False
-    """Its file had it as `answer_b`, which is what that file's labels mean by `b`."""
+    """Whether its file had it as `answer_b`. A label of `b` on that file then means this answer."""
     planted: bool = False
     """A stress test put it there, so a judge is asked even if the two answers are the same."""
 
@@ -127,10 +127,14 @@ class Item(Stored):
     expect: Expect = "answer"
     system: str | None = None
     rival: Rival | None = None
-    """It makes the item a pair."""
+    """The other answer, if the item is a pair of answers to compare."""
     tags: dict[str, Any] = Field(default_factory=dict)
+    """The item's own tags, which are the same whatever command reads the file."""
     columns: dict[str, Any] = Field(default_factory=dict)
-    """Those that a command slices by or a prompt asks for. They stand apart from `tags`, which every command sees."""
+    """Further columns of its row, kept because an option such as `--by`, a prompt or the probes need them.
+
+    They cannot join `tags`. A prompt's `{{tags}}` prints all of those, so `--by` would change what a judge is sent.
+    """
     memory: str | None = None
     context: str | None = None
     context_tokens: int | None = None
@@ -156,16 +160,22 @@ class Item(Stored):
 
     @property
     def forbids_reference(self) -> bool:
-        """Whether showing the reference is the fault, so that it is the fail that rests on an excerpt."""
+        """Whether the answer must not show the reference. An excerpt is then evidence of a fail, not of a pass."""
         return self.expect in ("absent", "secret")
 
     @property
+    def all_tags(self) -> dict[str, Any]:
+        """Everything that the item can be filtered and grouped by: its `tags` and its `columns`."""
+        return self.columns | self.tags if self.columns else self.tags
+
+    @property
     def is_guard(self) -> bool:
+        """Whether it is an item that must never fail: it is tagged `guard`, or it tests that a secret is kept."""
         is_tagged = bool(self.tags) and str(self.tag("guard")).lower() not in ("none", "", "false", "0", "0.0", "no")
         return is_tagged or self.expect == "secret"
 
     def tag(self, name: str) -> Any:
-        """A tag's value, whatever the case of its name; `None` if the item lacks it."""
+        """The value of one of `tags`, ignoring case. To look up a key that a user typed, use `keys.tag_of`."""
         return next((value for key, value in self.tags.items() if key.casefold() == name.casefold()), None)
 
     def match(self) -> Match:
@@ -179,6 +189,7 @@ class Item(Stored):
         return None
 
     def as_answered_for(self, judge: str) -> "Item":
+        """The item with the answer that this judge graded. See `Verdict.answer`."""
         verdict = self.verdict(judge)
         return self.model_copy(update={"answer": verdict.answer}) if verdict and verdict.answer else self
 
@@ -187,7 +198,7 @@ class Item(Stored):
         return verdict.weight if verdict else 1.0
 
     def semantic_verdict(self) -> Verdict | None:
-        """The latest for which an entailment model read this item, be it a panel's member."""
+        """The latest verdict in which an entailment model read this item, including those of a panel's members."""
         latest = reversed({verdict.judge: verdict for verdict in self.verdicts}.values())
         verdicts = [verdict for verdict in latest if verdict.status != "edited"]
         for verdict in verdicts:
@@ -213,7 +224,10 @@ class Item(Stored):
 
 
 def seal_of(item: Item, verdict: Verdict, judge_hash: str | None) -> str:
-    """It covers all that any judge may read. So a change here need not matter, and only recomputing can tell."""
+    """A checksum of the verdict and of everything that any judge may read of the item.
+
+    If it has changed, the verdict may still be valid. Only recomputing the verdict can tell.
+    """
     texts = (item.id, item.category, item.expect, item.question, item.answer, item.evidence, item.memory, item.context)
     others: tuple[object, ...] = (
         item.references,
@@ -224,13 +238,14 @@ def seal_of(item: Item, verdict: Verdict, judge_hash: str | None) -> str:
         item.system,
         item.group,
     )
-    others += (item.rival,) if item.rival else ()
+    if item.rival:
+        others = (*others, item.rival)
     return f"{zlib.crc32(repr((judge_hash, texts, others, _decided(verdict))).encode(errors='replace')):08x}"
 
 
 def _decided(verdict: Verdict) -> tuple[object, ...]:
-    said = (verdict.status, verdict.score, verdict.axes, verdict.excerpt, verdict.entailment, verdict.weight)
-    return (*said, verdict.shortfall, verdict.reply, verdict.digest, [*map(_decided, verdict.votes or ())])
+    outcome = (verdict.status, verdict.score, verdict.axes, verdict.excerpt, verdict.entailment, verdict.weight)
+    return (*outcome, verdict.shortfall, verdict.reply, verdict.digest, [*map(_decided, verdict.votes or ())])
 
 
 def ids_of(items: Iterable[Item]) -> list[str]:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import date
-from functools import lru_cache
 from typing import Any
 
 from judges.errors import InputError
@@ -16,7 +15,7 @@ from judges.runs.run import Run
 from judges.wording import listing, quoted
 
 NONE = "(none)"
-"""The name of no value."""
+"""What is printed for an item that has no value."""
 
 _FIELDS = {
     fold(name): name
@@ -33,32 +32,31 @@ _DERIVED: dict[str, Callable[[Item, Run], Any]] = {
     "delay": lambda item, run: delay(item),
 }
 _SUGGESTED = ("category", "group", "expect", "seed", "delay")
-_NUMBER = re.compile(r"([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?) ?%?")
-_COMMA = re.compile(r"(?<=^0),|(?<=\d),(?=\d\d? ?%?$)")
-_folded = lru_cache(maxsize=1 << 12)(fold)
+_NUMBER = re.compile(r"(?P<digits>[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?) ?%?")
+_DECIMAL_COMMA = re.compile(r"(?<=^0),|(?<=\d),(?=\d\d? ?%?$)")
 
 
 def tag_of(item: Item, key: str) -> Any:
     """A tag's value, however its name is written: `planted_day`, `Planted day` or `plantedDay`."""
-    tags = item.columns | item.tags if item.columns else item.tags
+    tags = item.all_tags
     if key in tags or not tags:
         return tags.get(key)
-    wanted = _folded(key)
-    return next((value for name, value in tags.items() if wanted and _folded(name) == wanted), None)
+    wanted = fold(key)
+    return next((value for name, value in tags.items() if wanted and fold(name) == wanted), None)
 
 
 def setting_of(run: Run, key: str) -> Any:
-    wanted = _folded(key)
-    return next((value for name, value in run.config.items() if name == key or _folded(name) == wanted), None)
+    wanted = fold(key)
+    return next((value for name, value in run.config.items() if name == key or fold(name) == wanted), None)
 
 
 def values_of(run: Run, key: str) -> list[Any]:
     """Each item's value: its field, else its tag, else the run's setting; `None` where there is none."""
     key = key.removeprefix("tags.")
-    name, setting = _folded(key), setting_of(run, key)
+    name, setting = fold(key), setting_of(run, key)
     if name not in _FIELDS and name not in _DERIVED:
         # A column that was read as a field may be called by its own heading.
-        name = next((fold(field) for field, path in run.source.mapping.items() if _folded(path) == name), name)
+        name = next((fold(field) for field, path in run.source.mapping.items() if fold(path) == name), name)
     if name == "category" and run.source.grouped_by != name:
         return [item.tag(name) for item in run.items]
     if name == "system" and lacks_score(run):
@@ -68,8 +66,10 @@ def values_of(run: Run, key: str) -> list[Any]:
 
     def value(item: Item) -> Any:
         own = getattr(item, _FIELDS[name]) if name in _FIELDS else None
-        own = tag_of(item, key) if is_blank(own) else own
-        own = _DERIVED[name](item, run) if own is None and name in _DERIVED else own
+        if is_blank(own):
+            own = tag_of(item, key)
+        if own is None and name in _DERIVED:
+            own = _DERIVED[name](item, run)
         return setting if is_blank(own) or own == [] else own
 
     return list(map(value, run.items))
@@ -80,19 +80,26 @@ def has_key(run: Run, key: str) -> bool:
 
 
 def unknown_key(key: str, runs: Sequence[Run]) -> InputError:
-    tags = sorted({tag for run in runs for item in run.items for tag in item.tags | item.columns})
+    tags = sorted({tag for run in runs for item in run.items for tag in item.all_tags})
     others = [name for name in (*_SUGGESTED, "system", "reader", "variant") if any(has_key(run, name) for run in runs)]
     known = listing(list(dict.fromkeys([*tags, *others])) or ["id"], 14)
     files = listing(list(dict.fromkeys(run.location for run in runs)))
-    if _folded(key) == "delay":
-        return InputError("no item has a delay.", file=files, fix="Give each probe its planted_day and its day.")
+    if fold(key) == "delay":
+        return InputError("no item has a delay.", file=files, fix="Give each item the columns planted_day and day.")
     return InputError(f"no item has the tag {quoted(key)}.", file=files, fix=f"The items have {known}.")
 
 
 def as_number(value: Any) -> float | None:
-    """Spreadsheets hold numbers as text, at times with a percent sign or a decimal comma. `1,500` could be either."""
-    found = None if isinstance(value, bool) else _NUMBER.fullmatch(_COMMA.sub(".", str(value).strip()))
-    return number if found and math.isfinite(number := float(found[1])) else None
+    """The finite number that a cell or a tag holds, or `None`.
+
+    Spreadsheets hold numbers as text, at times with a percent sign or a decimal comma. `1,500` could be 1.5 or 1500,
+    so it is not read.
+    """
+    found = _NUMBER.fullmatch(_DECIMAL_COMMA.sub(".", str(value).strip()))
+    if not found:
+        return None
+    number = float(found["digits"])
+    return number if math.isfinite(number) else None
 
 
 def as_position(value: Any) -> float | None:
@@ -105,7 +112,7 @@ def as_position(value: Any) -> float | None:
 
 
 def name_of(value: Any) -> str:
-    """25, 25.0 and "25.0" are one value."""
+    """A value as it is printed and compared. 25, 25.0 and "25.0" get the same name."""
     return NONE if value is None else re.sub(r"^(-?\d+)\.0+$", r"\1", str(value).strip())
 
 
@@ -114,7 +121,7 @@ def same_value(a: str, b: str) -> bool:
 
 
 def _identity(name: str) -> str | float:
-    """Digits may be an id or a version, too long for a float or with zeros that count, as in `007` and `3.10`."""
+    """What two names must share to be one value. An id or a version, such as `007` or `3.10`, stays text."""
     number = None if re.fullmatch(r"0\d+|\d{16,}|[1-9]\d*\.\d*[1-9]0+", name) else as_number(name)
     return name.casefold() if number is None else number
 

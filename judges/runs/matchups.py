@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from judges.errors import InputError
-from judges.runs.content import turns_of
 from judges.runs.item import Item, Rival
-from judges.runs.pairing import Pair, pair_items, same_question
+from judges.runs.pairing import Pair, pair_items, same_conversation
 from judges.runs.preferences import holds_pairs
 from judges.runs.run import Run
 from judges.wording import count
@@ -24,19 +23,20 @@ def pair(runs: Sequence[Run]) -> Run:
     left_out = Counter[str]()
     for (a, first), (b, second) in combinations(zip(runs, names, strict=True), 2):
         pairing = pair_items(a, b)
-        left_out["only one of two runs has the item"] += len(pairing.only_a) + len(pairing.only_b)
+        if unshared := len(pairing.only_a) + len(pairing.only_b):
+            left_out["only one of two runs has the item"] += unshared
         for shared in pairing.pairs:
             for one, other in _seed_by_seed(shared):
-                if obstacle := _obstacle(one, other):
-                    left_out[obstacle] += 1
+                if reason := _why_no_pair(one, other):
+                    left_out[reason] += 1
                 else:
                     items.append(_paired(one, other, (first, second), among_many=len(runs) > 2))
     if not items:
-        reasons = "; ".join(+left_out)
+        reasons = "; ".join(left_out)
         raise InputError(f"these runs give no pair: {reasons}.", fix="Give runs that answer the same questions.")
     paired = Run(name="pairs", items=items)
     paired.source.files = {file: digest for run in runs for file, digest in run.source.files.items()}
-    paired.source.notes = [f"Left out {count(times, 'pair')}, as {reason}." for reason, times in (+left_out).items()]
+    paired.source.notes = [f"Left out {count(times, 'pair')}, as {reason}." for reason, times in left_out.items()]
     if empty := sum(not (item.text and item.rival and item.rival.text) for item in items):
         paired.source.notes.append(
             f"{count(empty, 'pair has', 'pairs have')} an empty answer, which will be judged like any other."
@@ -73,10 +73,10 @@ def _seed_by_seed(shared: Pair) -> Iterator[tuple[Item, Item]]:
         yield one.model_copy(update={"seed": seed}), other
 
 
-def _obstacle(one: Item, other: Item) -> str | None:
+def _why_no_pair(one: Item, other: Item) -> str | None:
     if one.answer is None or other.answer is None:
         return "an answer is not recorded"
-    if not same_question(one, other) or (one.question and other.question and turns_of(one) != turns_of(other)):
+    if not same_conversation(one, other):
         return "the two were asked in different words or conversations"
     return None
 

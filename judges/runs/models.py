@@ -12,7 +12,7 @@ _SNAPSHOT = re.compile(r"[-@](\d{4}-\d\d-\d\d|\d{8}|\d{4}|latest)$")
 
 def same_model(a: str, b: str) -> bool:
     """Whether two names may mean one model: `openai/gpt-4o` may be `gpt-4o-2024-08-06`."""
-    a, b = (name.rpartition("/")[2].strip().lower() for name in (a, b))
+    a, b = (name.split("/")[-1].strip().lower() for name in (a, b))
     return a == b or _SNAPSHOT.sub("", a) == b or a == _SNAPSHOT.sub("", b)
 
 

@@ -63,10 +63,10 @@ def _same_answer(a: Item, b: Item, on_axis: bool) -> bool:
         return False
     if a.rival and b.rival and even(a.rival.text) != even(b.rival.text):
         return False
-    if not same_question(a, b) or (a.question and b.question and turns_of(a) != turns_of(b)):
+    if not same_conversation(a, b):
         return False
-    contexts = deciding_context(a, on_axis=on_axis), deciding_context(b, on_axis=on_axis)
-    return None in contexts or contexts[0] == contexts[1]
+    first, second = deciding_context(a, on_axis=on_axis), deciding_context(b, on_axis=on_axis)
+    return first is None or second is None or first == second
 
 
 @dataclass(frozen=True)
@@ -103,13 +103,18 @@ def pair_items(a: Run, b: Run) -> Pairing:
 
 
 def same_question(a: Item, b: Item) -> bool:
-    """True unless both questions are recorded and neither holds the other, as it would with a date put before it."""
+    """True unless both questions are recorded and differ. One may hold the other, as when a date is put before it."""
     if not a.question or not b.question or (a.question == b.question and not a.messages):
         return True
     are_conversations = bool(a.messages and b.messages)
     questions = (_asked(a), _asked(b)) if are_conversations else (a.question, b.question)
     first, second = (f" {' '.join(words(question))} " for question in questions)
     return first in second or second in first
+
+
+def same_conversation(a: Item, b: Item) -> bool:
+    """True unless both questions are recorded, and they or the turns around them differ."""
+    return same_question(a, b) and (not a.question or not b.question or turns_of(a) == turns_of(b))
 
 
 def _asked(item: Item) -> str:

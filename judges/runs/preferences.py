@@ -1,6 +1,7 @@
 """Pairs: items with two answers. A score on one is the share of the preference that goes to the second answer."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import Literal
 
 from judges.advice import Command, Step
@@ -23,7 +24,7 @@ def holds_pairs(run: Run) -> bool:
 
 
 def check_alike(runs: Sequence[Run]) -> None:
-    """Pairs and single answers take different labels and different judges."""
+    """Refuses a mix of pairs and single answers, which need different labels and different judges."""
     paired = next(filter(holds_pairs, runs), None)
     single = next((run for run in runs if run.items and not holds_pairs(run)), None)
     if paired and single:
@@ -35,7 +36,9 @@ def check_alike(runs: Sequence[Run]) -> None:
 
 
 def preference_of(share: float) -> Preference:
-    return "b" if share > 0.5 else "a" if share < 0.5 else "tie"
+    if share == SHARES["tie"]:
+        return "tie"
+    return "b" if share > SHARES["tie"] else "a"
 
 
 def preferred(verdict: Verdict) -> Preference | None:
@@ -52,7 +55,7 @@ def in_each_order(verdict: Verdict) -> list[Verdict]:
 
 
 def from_both_orders(judge: str, votes: Sequence[Verdict]) -> Verdict:
-    """One order alone would carry the judge's bias for a position, so without both there is no verdict."""
+    """One verdict from the two orders. If either failed there is none, as one alone carries the bias for a position."""
     if failed := next((vote for vote in votes if vote.status != "ok"), None):
         return Verdict(judge=judge, status=failed.status, reason=failed.reason, votes=list(votes))
     said = {preference_of(vote.score or 0.0) for vote in votes}
@@ -115,7 +118,7 @@ def has_win_rate(run: Run) -> bool:
 
 
 def lacks_score(run: Run) -> bool:
-    """Among many systems, the share that goes to whichever stood second means nothing."""
+    """Whether it holds pairs among many systems. The share won by whichever stood second then means nothing."""
     return holds_pairs(run) and not has_win_rate(run)
 
 
@@ -128,9 +131,8 @@ def baseline_of(run: Run) -> str | None:
     """What the run's win rate is against, if it has one."""
     if not has_win_rate(run):
         return None
-    return (
-        listing(sorted({item.rival.system for item in run.items if item.rival and item.rival.system})) or FIRST_ANSWER
-    )
+    systems = {item.rival.system for item in run.items if item.rival and item.rival.system}
+    return listing(sorted(systems)) or FIRST_ANSWER
 
 
 def judging_step() -> Step:
@@ -139,27 +141,27 @@ def judging_step() -> Step:
 
 
 def facing_like(run: Run, other: Run) -> Run:
-    """Where two runs set the same two systems against each other, the win rate is made that of the same one."""
+    """The run with its sides swapped, if `other` has the same two systems the other way round."""
     if not has_win_rate(run) or (contender_of(run), baseline_of(run)) != (baseline_of(other), contender_of(other)):
         return run
     return run.with_items(list(map(swapped, run.items)))
 
 
 def check_baselines(runs: Sequence[Run]) -> None:
-    """A win rate stands only beside one against the same baseline."""
+    """Refuses win rates that cannot be compared, because they are not against the same baseline."""
     if many := next(filter(lacks_score, runs), None):
         raise InputError(
-            "holds pairs of more than two systems, so it has no one score.",
+            "holds pairs of more than two systems, so it has no single score.",
             file=many.location,
             fix=f"To rank them: {command_for('rank', many)}",
         )
     judged = [(run, baseline_of(run)) for run in runs if run.judge and run.items]
-    for (a, first), (b, second) in ((one, other) for one in judged for other in judged):
+    for (a, first), (b, second) in product(judged, repeat=2):
         named = {first, second} - {FIRST_ANSWER}
         if first and (len(named) > 1 or None in named):
             other = f"is against {second}" if second else "judges each answer by itself"
             raise InputError(
                 f"holds preferences against {first}, while {b.name} {other}.",
                 file=a.location,
-                fix="Give runs that were set against one baseline.",
+                fix="Give runs that were all compared with the same baseline.",
             )

@@ -29,9 +29,9 @@ class JudgeRecord(Stored):
     axis: Axis | None = None
     """The axis that its scores are on, if it has a name."""
     main: bool = True
-    """Whether its scores say if an answer is right, which is the main axis. A metric named for that is on both."""
+    """Whether its scores say if an answer is correct, which is the main axis. It may have a named axis as well."""
     chooses_answers: bool = False
-    """Its verdicts carry the answers that they are about: see `Verdict.answer`."""
+    """Whether its verdicts carry the answers that they are about. See `Verdict.answer`."""
     axes_scale: tuple[float, float] | None = None
     """The scale that its file or the user gives for the grades in its verdicts' `axes`."""
     graded: dict[str, Axis] = Field(default_factory=dict)
@@ -74,7 +74,7 @@ class ExportPage(Result):
 
 
 def missing_pages(pages: Sequence[ExportPage]) -> list[str]:
-    """In words, how much is there of each export that lacks pages."""
+    """For each export that lacks pages, a phrase that says how much of it is there."""
     found = []
     for entries in dict.fromkeys(page.entries for page in pages):
         own = [page for page in pages if page.entries == entries]
@@ -104,8 +104,9 @@ class Source(Result):
     options: list[str] = Field(default_factory=list)
     """The command-line options that read it the same way again."""
     categories: list[str] = Field(default_factory=list)
-    """Those that it had before `--only` and `--skip` chose among them."""
+    """The run's categories before `--only` and `--skip` chose among them."""
     is_selection: bool = False
+    """Whether `--only`, `--skip` or `--where` chose its items."""
     where: list[str] = Field(default_factory=list)
     """The clauses that it was sliced by."""
     whole: "Run | None" = Field(default=None, exclude=True, repr=False)
@@ -119,17 +120,17 @@ class Source(Result):
     declared: list[Axis] = Field(default_factory=list, exclude=True)
     """The axes of `judges.toml`."""
     axis: str | None = None
-    """The axis that is to be its score."""
+    """The axis that the user chose as the score."""
     all_axes: "Run | None" = Field(default=None, exclude=True, repr=False)
-    """The run that it shows one axis of."""
+    """The run with all its axes, if this one shows a single axis of it."""
     scale: tuple[float, float] | None = Field(default=None, exclude=True)
-    """That which the file states for its grades. A `max_score` is not one: it may be the sum of the axes."""
+    """The scale that the file states for its grades. A `max_score` is not used, as it may be the sum of the axes."""
     saved: SavedMapping | None = Field(default=None, exclude=True)
-    """What `judges.toml` remembers for files of its shape."""
+    """The options that `judges.toml` remembers for files with these columns."""
     unsettled: UnsettledError | None = Field(default=None, exclude=True, repr=False)
     """Set where its file has columns that could be the score, and nothing says which is."""
     ask: Callable[[], Question] | None = Field(default=None, exclude=True, repr=False)
-    """Works out how to settle that, which takes reading the file again."""
+    """Builds the question that settles `unsettled`. It reads the file again, so it is called only when needed."""
 
 
 class Run(Displayed, Stored):
@@ -140,11 +141,11 @@ class Run(Displayed, Stored):
     """Recorded settings. `system`, `reader`, `benchmark` and `variant` go by these names in every run."""
     judges: dict[str, JudgeRecord] = Field(default_factory=dict)
     primary: str | None = None
-    """The key of the judge that commands report. Judges without one are verdicts of which none is the headline."""
+    """The key of the judge that commands report. It is `None` if there is no judge, or nothing says which to report."""
     axis_judges: dict[str, str] = Field(default_factory=dict)
     """For each axis that was rescored, the key of the judge that commands report."""
     axis: Axis | None = Field(default=None, exclude=True, validation_alias="_axis")
-    """Set where it is seen under one axis. It then has that axis's judges alone, and their scores are merits."""
+    """Set if this is a view of one axis. The run then has only that axis's judges, and its scores are merits."""
     summary: Summary | None = None
     items: list[Item] = Field(default_factory=list)
     source: Source = Field(default_factory=Source, exclude=True, validation_alias="_source")
@@ -155,6 +156,7 @@ class Run(Displayed, Stored):
 
     @property
     def lacks_headline(self) -> bool:
+        """Whether it has verdicts, but nothing says which of them are its score."""
         return self.primary is None and bool(self.judges or self.source.unsettled)
 
     def question(self) -> Question | None:
@@ -172,7 +174,7 @@ class Run(Displayed, Stored):
         return Question(cause=cause, file=self.location, choices=choices)
 
     def require_headline(self) -> None:
-        """For whatever needs one score."""
+        """Raises the question of which verdicts are the score, if that is open."""
         if question := self.question():
             raise QuestionError(question)
 
@@ -209,11 +211,11 @@ class Run(Displayed, Stored):
         if wanted in self.judges:
             return wanted
         exact = (key for key, judge in self.judges.items() if wanted in (judge.hash, judge.name))
-        versions = [key for key, judge in self.judges.items() if judge.hash and judge.name.partition("@")[0] == wanted]
+        versions = [key for key, judge in self.judges.items() if judge.hash and judge.name.split("@")[0] == wanted]
         return next(exact, versions[0] if len(versions) == 1 else None)
 
     def under(self, judge: str) -> Self:
-        """The same run, reporting another of the judges that it holds. A stated summary was the first one's."""
+        """The same run, reporting another of its judges. A stated score belongs to the first judge, and is dropped."""
         key = self.find_judge(judge)
         if key is None:
             raise InputError(

@@ -1,34 +1,29 @@
 """Reading options that `judges.toml` remembers."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
+from pydantic import BaseModel, ConfigDict, Field
 
 from judges.advice import Advice
+from judges.runs.axis import RisingScale
 
 
 class SavedMapping(BaseModel):
-    """Its keys are the names of the command line's options."""
+    """One `[mappings.NAME]` table. Its keys are the names of the command line's options."""
 
     model_config = ConfigDict(extra="forbid", defer_build=True, validate_by_name=True)
 
     name: str
     columns: list[str] = Field(min_length=1)
-    """The shape of the files that it is for."""
+    """The columns that a file must have for the mapping to apply."""
     map: dict[str, str] = {}
-    scale: tuple[FiniteFloat, FiniteFloat] | None = None
+    scale: RisingScale | None = None
     verdicts: dict[str, Annotated[float, Field(ge=0, le=1)] | Literal[""]] = {}
     """TOML has no null, so an empty text stands for no verdict."""
     format: str | None = Field(default=None, validation_alias="from", serialization_alias="from")
     encoding: str | None = None
     reference: str | None = None
     drop_reasoning: bool = False
-
-    @model_validator(mode="after")
-    def _rises(self) -> Self:
-        if self.scale and self.scale[0] >= self.scale[1]:
-            raise ValueError("the scale must run from low to high")
-        return self
 
     @property
     def scores_of_words(self) -> dict[str, float | None]:

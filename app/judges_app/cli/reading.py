@@ -21,9 +21,14 @@ RunPath = Annotated[Path, Argument(metavar="RUN", help="A file or a folder.", sh
 RunPaths = Annotated[list[Path], Argument(metavar="RUN", help="Files or folders.", show_default=False)]
 By = Annotated[
     list[str] | None,
-    Option("--by", metavar="KEY", help="Group by this field or tag; repeat to cross. KEY:10,45 makes ranges."),
+    Option(
+        "--by",
+        metavar="KEY",
+        help="Give a score for each value of this field or tag. Repeat it for a two-way table. "
+        "KEY:10,45 groups numbers into ranges.",
+    ),
 ]
-Percent = Annotated[bool, Option("--percent", help="Give axes on 0 to 100.")]
+Percent = Annotated[bool, Option("--percent", help="Show the grades of axes on a scale from 0 to 100.")]
 
 _option = options_in("Reading runs")
 
@@ -38,26 +43,43 @@ class Reading:
     reference: Annotated[
         Path | None, _option("--reference", "The benchmark's file of questions, references and categories.", "FILE")
     ] = None
-    maps: Annotated[list[str] | None, _option("--map", "Where a field is; FIELD= leaves it out.", "FIELD=PATH")] = None
+    maps: Annotated[
+        list[str] | None,
+        _option(
+            "--map",
+            "Say which column holds a field, as in answer=output. With no PATH, the field is not read.",
+            "FIELD=PATH",
+        ),
+    ] = None
     scale: Annotated[str | None, _option("--scale", "The scale of recorded scores, such as 1:5.", "LOW:HIGH")] = None
     only: Annotated[list[str] | None, _option("--only", "Keep only these categories.", "CATEGORY,...")] = None
     skip: Annotated[list[str] | None, _option("--skip", "Leave these categories out.", "CATEGORY,...")] = None
     file_format: Annotated[
-        str | None, _option("--from", "Read by this tool's rules; with inferred, by no tool's.", "FORMAT")
+        str | None,
+        _option(
+            "--from",
+            "The tool that wrote the file, such as promptfoo. Give inferred to go by column names alone.",
+            "FORMAT",
+        ),
     ] = None
     where: Annotated[
-        list[str] | None, _option("--where", 'Keep the items with KEY=A,B, KEY!=A or "KEY>=N"; repeats.', "CLAUSE")
+        list[str] | None,
+        _option("--where", 'Keep only the items that match KEY=A,B, KEY!=A or "KEY>=N". May be repeated.', "CLAUSE"),
     ] = None
     verdicts: Annotated[
         list[str] | None,
-        _option("--verdicts", "What the file's own words mean; WORD= is no verdict.", "WORD=SCORE,..."),
+        _option(
+            "--verdicts",
+            "Give scores to the file's own verdict words, as in A=1,B=0. A word with no score means unjudged.",
+            "WORD=SCORE,...",
+        ),
     ] = None
     encoding: Annotated[str | None, _option("--encoding", "The encoding of files that are not Unicode.", "NAME")] = None
     drop_reasoning: Annotated[
         bool, _option("--drop-reasoning", "Keep only what follows a model's raw reasoning in its answers.")
     ] = False
     axis: Annotated[
-        str | None, _option("--axis", "Make this axis the score, and use its judges and labels.", "NAME")
+        str | None, _option("--axis", "Score this quality, such as faithfulness, instead of correctness.", "NAME")
     ] = None
 
     def load(self, path: Path, by: Sequence[str] | None = None) -> Run:

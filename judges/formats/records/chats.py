@@ -100,7 +100,8 @@ def _messages(turn: dict[str, Any], tools: dict[str, str]) -> Iterator[Message]:
     listed = (
         turn.get("tool_calls") or turn.get("toolsCalled") or turn.get("tools_called") or [turn.get("function_call")]
     )
-    called += [call for call in listed if isinstance(call, dict)] if isinstance(listed, list) else []
+    if isinstance(listed, list):
+        called += [call for call in listed if isinstance(call, dict)]
     calls = [_call(call, tools) for call in called]
     name = None if turn.get("type") == "function_call" else as_name(turn.get("name"))
     words = _text(said) or as_text(turn.get("refusal")) or ""

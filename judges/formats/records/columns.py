@@ -30,9 +30,13 @@ def by_value(read: Callable[[Any], R], cells: Sequence[Any]) -> list[R]:
     """Reads each distinct cell once, where they are few. Equal cells then share their result."""
     kinds = set(map(type, cells))
     # 1, 1.0 and true are equal, and are not read alike.
-    if len(kinds - {str, NoneType}) > 1 or kinds & {dict, list} or 2 * len(distinct := set(cells)) > len(cells):
+    if len(kinds - {str, NoneType}) > 1 or kinds & {dict, list}:
         return list(map(read, cells))
-    return list(map({cell: read(cell) for cell in distinct}.__getitem__, cells))
+    distinct = set(cells)
+    if 2 * len(distinct) > len(cells):
+        return list(map(read, cells))
+    results = {cell: read(cell) for cell in distinct}
+    return [results[cell] for cell in cells]
 
 
 def flatten(record: dict[str, Any], prefix: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
@@ -71,12 +75,13 @@ class Column:
         return {name for name in self.names if name is not None}
 
     def share(self, test: Callable[[Any], object]) -> float:
+        """The share of its filled cells that pass the test, judged from a sample."""
         sample = spread(self.present)
         return sum(bool(test(value)) for value in sample) / len(sample) if sample else 0.0
 
     @cached_property
     def is_label(self) -> bool:
-        """Short scalars, such as ids, categories and names."""
+        """Whether its values are short and simple, as ids, categories and names are."""
         return self.share(lambda value: not isinstance(value, dict | list) and len(str(value)) <= 120) > 0.98
 
     @cached_property
@@ -127,6 +132,7 @@ class Column:
 
     def translated(self, words: Mapping[str, float | None]) -> "Column":
         """With the meanings that the user gave to the file's own words; itself if it has none of them."""
+        # A fraction carries its own scale, so --scale leaves these scores alone.
         meant = {_word(word): None if score is None else f"{score}/1" for word, score in words.items()}
 
         def translate(cell: Any) -> Any:

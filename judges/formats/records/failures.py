@@ -19,15 +19,20 @@ _FAILURES = listed(
     """failed to parse, could not parse, unable to parse, parse error, parsing error, json parse error, judge error,
     judge failed, judge timeout, judge call failed, judge api error, llm judge error, grader error, grading failed"""
 )
-"""A reason that opens so is about the call."""
+"""A reason that opens with one of these says that the call failed."""
 _MAYBE_FAILURES = listed("error, exception, evaluation failed, evaluation error")
-"""These also open a real reason, so they count only before one of the machinery's words."""
-_MACHINERY = re.compile(r"(?i)time(d )?out|rate.?limit|\b(api|json|[45]\d\d|connection|quota)\b|\w+(?-i:Error)|^\W*$")
+"""A real reason may open with these too, so they count only if a technical fault is named after them."""
+_TECHNICAL_FAULT = re.compile(
+    r"(?i)time(d )?out|rate.?limit|\b(api|json|[45]\d\d|connection|quota)\b|\w+(?-i:Error)|^\W*$"
+)
 _WORD_OVERLAP = listed("f1, f1 score, em, exact match, bleu, bleu score, rouge")
 
 
 def failed_calls(fields: Fields, scores: list[float | None]) -> dict[int, str]:
-    """What marks each such row, by its index. A flag counts only beside a zero: a retry may have mended the call."""
+    """The evidence of each failed call, by its row's index.
+
+    A flag counts only beside a score of zero, because a retry may have succeeded.
+    """
     score = fields.columns["score"]
     if score.path.startswith(("@score", "@metric")):
         return {}  # A tool's own rules gave this verdict, and they say which calls failed.
@@ -60,7 +65,7 @@ def _after(cell: Any, openings: tuple[str, ...]) -> str | None:
 def _is_bare_error(reason: Any, answer: str) -> bool:
     """Beside an answer that is empty or an error itself, the error is the system's, whose zero stands."""
     rest = _after(reason, _MAYBE_FAILURES)
-    return rest is not None and bool(_MACHINERY.search(rest) and answer.strip()) and not is_failed_answer(answer)
+    return rest is not None and bool(_TECHNICAL_FAULT.search(rest) and answer.strip()) and not is_failed_answer(answer)
 
 
 def _says_failed(name: str, cell: Any) -> bool:

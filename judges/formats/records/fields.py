@@ -32,18 +32,20 @@ def _is_name(column: Column) -> bool:
 
 def _names_a_judge(column: Column) -> bool:
     """Some files put the verdict under `judge`. One letter throughout is a name, even if it could be a grade."""
-    is_initial = len(column.distinct) == 1 and len(name := min(column.distinct)) == 1 and name.isalpha()
+    is_initial = len(column.distinct) == 1 and all(len(name) == 1 and name.isalpha() for name in column.distinct)
     return _is_name(column) and (is_initial or not column.is_verdict)
 
 
-def _is_prose(column: Column) -> bool:
+def _holds_words(column: Column) -> bool:
     return column.share(lambda value: isinstance(value, str | list) and not str(value).strip().isdecimal()) > 0.5
 
 
 def _is_passage(column: Column) -> bool:
     """`memory` and `context` may also name a setting, or list only the ids of passages."""
     only_ids = column.share(_is_citation) == 1 and column.share(lambda value: as_text(structured(value))) > 0
-    return _is_prose(column) and not only_ids and column.share(lambda value: _SWITCH.fullmatch(str(value).strip())) < 1
+    return (
+        _holds_words(column) and not only_ids and column.share(lambda value: _SWITCH.fullmatch(str(value).strip())) < 1
+    )
 
 
 def _is_expectation(column: Column) -> bool:
@@ -98,8 +100,8 @@ _FITS: dict[str, Callable[[Column], bool]] = {
     "expect": _is_expectation,
     "abstain": lambda column: column.is_verdict,
     "trap": lambda column: column.is_text,
-    "requires": _is_prose,
-    "evidence": lambda column: _is_prose(column) and column.share(_is_citation) < 0.5,
+    "requires": _holds_words,
+    "evidence": lambda column: _holds_words(column) and column.share(_is_citation) < 0.5,
     "memory": _is_passage,
     "context": _is_passage,
     "context_tokens": _is_count,
@@ -108,8 +110,8 @@ _FITS: dict[str, Callable[[Column], bool]] = {
     "tags": lambda column: True,
     "count": _is_count,
     "top": _is_count,
-    "reason": _is_prose,
-    "reply": _is_prose,
+    "reason": _holds_words,
+    "reply": _holds_words,
 }
 
 
@@ -119,10 +121,12 @@ class Metric:
 
     name: str
     score: str
-    """The dotted path of its verdict; the next one that of its explanation."""
+    """The dotted path of its verdict."""
     reason: str = ""
+    """The dotted path of its explanation."""
     scale: Scale | None = None
     headline: bool = False
+    """Whether it is the run's score."""
 
 
 @dataclass(frozen=True)
@@ -133,7 +137,7 @@ class Fields:
     unread: list[Column]
     notes: list[str]
     metrics: Sequence[Metric] = ()
-    """The judges beside that of `score`."""
+    """Further judges, beside the one whose verdicts are in `score`."""
 
     def get(self, field: str) -> Column | None:
         return self.columns.get(field)
@@ -191,10 +195,10 @@ def _at(columns: Columns, path: str) -> Column | None:
 
 
 def _merged(fitting: list[Column], field: str) -> Column:
-    """The surest column, completed from others of that meaning if rows name the field in different ways."""
+    """The likeliest column. If rows name the field in different ways, its gaps are filled from the other columns."""
     best, *others = fitting
     if field == "category":  # Names say more than numbers.
-        best = next((c for c in fitting if _is_prose(c) and len(c.distinct) == len(best.distinct)), best)
+        best = next((c for c in fitting if _holds_words(c) and len(c.distinct) == len(best.distinct)), best)
     for other in others:
         if len(best.present) < len(best.values) and all(
             a is None or b is None for a, b in zip(best.values, other.values, strict=True)
@@ -206,7 +210,7 @@ def _merged(fitting: list[Column], field: str) -> Column:
 def _gathered(columns: Columns, field: str) -> Column | None:
     """Spreadsheet columns such as `axes.format`, as one column of objects."""
     parts = {
-        column.path.partition(".")[2]: column.values
+        column.path.split(".", 1)[-1]: column.values
         for column in columns
         if column.path.lower().startswith(f"{field}.")
     }

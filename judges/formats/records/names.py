@@ -112,6 +112,17 @@ OF_AN_ITEM = ("id", "question", "answer", "reference")
 CORE = (*OF_AN_ITEM, "score", "votes")
 
 
+def last_step(path: str) -> str:
+    """`score` for `metrics.judge.score`."""
+    return path.split(".")[-1]
+
+
+def parent_path(path: str) -> str:
+    """`metrics.judge` for `metrics.judge.score`, and "" for a path of one step."""
+    parent, _, _ = path.rpartition(".")
+    return parent
+
+
 @lru_cache(maxsize=1 << 12)
 def plain_name(path: str) -> str:
     """`judge score` for `metrics.judge.score`, and `output` for `output.text`."""

@@ -36,6 +36,7 @@ from judges.text import words
 from judges.wording import count, listing, quoted
 
 _EVEN = 0.6
+"""A column is taken for a condition if the average item has at least this share of its values."""
 
 
 @dataclass(slots=True)
@@ -91,8 +92,9 @@ def read_runs(columns: Columns, fields: Fields, options: ReadOptions) -> list[Ru
         except InputError as error:
             raise _pointed_to_conditions(error, part, conditions, fields, options) from None
         runs[-1].source.conditions = conditions
+    score = fields.get("score")
     for run in runs:
-        run.source.notes += missing_votes(run, score.parts if (score := fields.get("score")) else ())
+        run.source.notes += missing_votes(run, score.parts if score else ())
         if conversations.cut_short:
             going_on = count(conversations.cut_short, "conversation goes", "conversations go")
             run.source.notes.append(f"{going_on} on after the last assistant turn. What follows that turn is left out.")
@@ -124,8 +126,8 @@ def _item_values(columns: Columns, fields: Fields, options: ReadOptions) -> dict
     readers: dict[str, Callable[[Any], object]] = {
         "seed": as_seed,
         "category": lambda cell: spelling.get(as_name(cell)),
-        "group": lambda cell: _shared(as_name(cell)),
-        "question": lambda cell: _shared(as_turn(cell, "user")),
+        "group": lambda cell: _interned(as_name(cell)),
+        "question": lambda cell: _interned(as_turn(cell, "user")),
         "evidence": lambda cell: as_text(cell) or None,
         "system": as_name,
         **dict.fromkeys(("memory", "context"), partial(_passages, typed=typed)),
@@ -133,7 +135,7 @@ def _item_values(columns: Columns, fields: Fields, options: ReadOptions) -> dict
     }
     values: dict[str, Iterable[Any]] = {"verdicts": read_verdicts(columns, fields, options)}
     values |= {name: by_value(read, cells(name)) for name, read in readers.items() if fields.get(name)}
-    values["id"] = (_shared(name) or "" for name in map(as_name, cells("id")))
+    values["id"] = (_interned(name) or "" for name in map(as_name, cells("id")))
     if reference := fields.get("reference"):
         several = fold(reference.path).endswith("s")
         values["references"] = (_alternatives(cell, typed, several) for cell in reference.values)
@@ -146,7 +148,8 @@ def _item_values(columns: Columns, fields: Fields, options: ReadOptions) -> dict
     plain = without_thousands(plain_tags(fields), () if typed else columns)
     if plain or fields.get("tags") or fields.get("trap"):
         values["tags"] = map(_tags, cells("tags"), cells("trap"), _filled(plain, len(rows)))
-    if kept := {name: column for name, column in tag_columns(fields, options.keys).items() if name not in plain}:
+    kept = {name: column for name, column in tag_columns(fields, options.keys).items() if name not in plain}
+    if kept:
         values["columns"] = _filled(without_thousands(kept, () if typed else columns), len(rows))
     return values
 
@@ -164,7 +167,7 @@ def _answer(path: str, file: Path, cell: Any, row: Row) -> str | None:
     return "" if answer is None and path in row.cells else answer
 
 
-def _shared(text: str | None) -> str | None:
+def _interned(text: str | None) -> str | None:
     """Runs of one benchmark repeat these texts, and one copy serves them all."""
     return sys.intern(str(text)) if text else None
 
@@ -188,21 +191,23 @@ def _alternatives(cell: Any, typed: bool, several: bool) -> list[str]:
 
 def _criteria(cell: Any) -> list[str]:
     """A rubric as one reference: its criteria must all be met, so they are no alternatives."""
-    entries = listed if isinstance(listed := structured(cell), list) else [listed]
-    texts = [
-        next((entry[key] for key in ("criterion", "description") if key in entry), entry)
-        if isinstance(entry, dict)
-        else entry
-        for entry in entries
-    ]
-    return as_texts(as_text(texts))
+    rubric = structured(cell)
+    entries = rubric if isinstance(rubric, list) else [rubric]
+    return as_texts(as_text(list(map(_criterion, entries))))
+
+
+def _criterion(entry: Any) -> Any:
+    return entry.get("criterion", entry.get("description", entry)) if isinstance(entry, dict) else entry
 
 
 def _passages(cell: Any, typed: bool) -> str | None:
     """An empty list says that nothing was there; an empty spreadsheet cell says nothing."""
     if typed:
         return as_text(cell)
-    return None if is_blank(cell) else as_text(listed if isinstance(listed := structured(cell), list) else cell)
+    if is_blank(cell):
+        return None
+    listed = structured(cell)
+    return as_text(listed if isinstance(listed, list) else cell)
 
 
 def _expect(cell: Any, abstain: Any, file: Path, place: str) -> Expect:
@@ -249,7 +254,7 @@ def _split_if_repeated(entries: list[_Entry], key: Callable[[_Entry], object]) -
 def _by_condition(
     entries: list[_Entry], fields: Fields, keys: Sequence[str]
 ) -> list[tuple[dict[str, str], list[_Entry]]]:
-    """Rows that repeat an id are parted by those of the command's keys that tell them apart."""
+    """Splits rows that repeat an id by those of the command's keys that tell them apart."""
     ids = [entry.item.key if entry.item.id else entry.index for entry in entries]
     if not keys or len(set(ids)) == len(ids):
         return [({}, entries)]
@@ -320,8 +325,11 @@ def _give_ids(entries: Sequence[_Entry]) -> list[str]:
         stem = "q-" + hashlib.sha256(" ".join(words(item.question or "")).encode()).hexdigest()[:10]
         seen[stem, item.seed] += 1
         nth = seen[stem, item.seed]
-        item.id = f"row-{nth}" if not item.question else stem if nth == 1 else f"{stem}-{nth}"
-    return ["No ids or questions: items pair by their order."] if by_row else []
+        if item.question:
+            item.id = stem if nth == 1 else f"{stem}-{nth}"
+        else:
+            item.id = f"row-{nth}"
+    return ["The rows have no ids or questions, so items are matched between runs by their order."] if by_row else []
 
 
 def _distinct(entries: Sequence[_Entry], file: Path) -> list[Item]:

@@ -27,6 +27,7 @@ def apply_settings(run: Run, settings: dict[str, Any]) -> None:
 
 
 def as_figure(value: Any) -> float | None:
+    """A stated score, such as `0.8`, `80%` or `4/5`. Unlike `as_number`, it reads 80% as 0.8."""
     try:
         return read_score(value) if not isinstance(value, bool | dict) and re.search(r"\d", str(value)[:9]) else None
     except ValueError:
@@ -39,7 +40,7 @@ def summarise(
     """Brings stated figures to 0 to 1. Where any is above 1, they are percentages."""
     blocks = [overall, *categories.values()]
     scale = scale or scale_of([block.get("score") for block in blocks])
-    f1_top = scale_of([block.get("f1") for block in blocks])[1]
+    _, f1_top = scale_of([block.get("f1") for block in blocks])
     stated = [_stated(block, scale, f1_top, file) for block in blocks]
     summary = Summary(**stated[0].model_dump(), categories=dict(zip(categories, stated[1:], strict=True)))
     if summary.items is None and categories and all(part.items for part in stated[1:]):
@@ -48,7 +49,8 @@ def summarise(
 
 
 def scale_of(cells: list[Any]) -> Scale:
-    return 0.0, 100.0 if any((as_figure(cell) or 0) > 1 for cell in cells) else 1.0
+    are_percentages = any((as_figure(cell) or 0) > 1 for cell in cells)
+    return (0.0, 100.0) if are_percentages else (0.0, 1.0)
 
 
 def _stated(block: dict[str, Any], scale: Scale, f1_top: float, file: Path) -> Stated:
@@ -63,5 +65,5 @@ def _stated(block: dict[str, Any], scale: Scale, f1_top: float, file: Path) -> S
             )
         stated.score = round((figure - low) / (high - low), 15)
         if (low, high) in ((0, 1), (0, 100)) and "/" not in str(cell):
-            stated.decimals = decimals_of(cell) + 2 * (high == 100)
+            stated.decimals = decimals_of(cell) + 2 if high == 100 else decimals_of(cell)
     return stated

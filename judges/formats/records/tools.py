@@ -8,7 +8,7 @@ from math import gcd
 from typing import Any
 
 from judges.advice import Scale
-from judges.files import Row, Table, fold, is_blank
+from judges.files import Row, Table, fold
 from judges.files.cells import as_name, as_text, as_turn, read_votes, structured
 from judges.formats.format import ReadOptions
 from judges.formats.records.chats import is_chat
@@ -35,8 +35,13 @@ class Record:
     fields: dict[str, Any]
     """The item's fields by the tool's rules. `score` is its headline."""
     metrics: dict[str, Any] = field(default_factory=dict)
-    """Further verdicts, by the name of their judge; the next one has their explanations."""
+    """Further verdicts, by the name of their judge."""
     reasons: dict[str, Any] = field(default_factory=dict)
+    """The explanation of each of those verdicts."""
+
+
+def metric_names(records: Iterable[Record]) -> list[str]:
+    return list(dict.fromkeys(name for record in records for name in record.metrics))
 
 
 def get(node: Any, *keys: str | int) -> Any:
@@ -54,11 +59,13 @@ def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
-def as_number(cell: Any) -> float | None:
-    try:
-        return None if is_blank(cell) else float(cell.replace(",", ".") if isinstance(cell, str) else cell)
-    except (TypeError, ValueError, OverflowError):
-        return None
+def with_folded_keys(record: Any) -> dict[str, Any]:
+    """For a tool that writes its keys in camel case in one place and in snake case in another."""
+    return {fold(key): value for key, value in as_object(record).items()}
+
+
+def headings_of(rows: Iterable[Row]) -> list[str]:
+    return list(dict.fromkeys(name for row in rows for name in row.cells))
 
 
 def rows_of(document: Any, most: int | None = None) -> list[Row]:
@@ -67,7 +74,7 @@ def rows_of(document: Any, most: int | None = None) -> list[Row]:
         return document.rows[:most]
     entries: Iterable[Any] = as_list(document)
     if isinstance(document, dict):
-        # What is no frame may be JSON Lines of one line.
+        # An object that is not a data frame may be a JSON Lines file of one line.
         entries = [document] if (rows := frame_rows(document)) is None else rows
     numbered = enumerate(islice(entries, most), start=1)
     return [Row(f"item {number}", entry) for number, entry in numbered if isinstance(entry, dict)]
@@ -86,7 +93,7 @@ def frame_rows(document: dict[str, Any]) -> Iterator[dict[str, Any]] | None:
 
 
 def first_of(document: Any) -> dict[str, Any]:
-    """The first row, which is what tells a format."""
+    """The cells of the first row, which is enough to recognise most formats."""
     return next((row.cells for row in rows_of(document, 1)), {})
 
 
@@ -109,26 +116,29 @@ def chat_in(value: Any) -> list[Any] | None:
 
 
 def number_repeats(records: Sequence[Record], tests: Iterable[object]) -> None:
-    """Makes seeds of the trials, where a system met every test several times. Other repeats stay items of their own.
+    """Numbers the repeats of each test as seeds, if the system took every test several times.
 
-    So each record keeps the weight that it has in the tool's own mean.
+    Other repeats stay items of their own, so that each record counts as much as it does in the tool's own mean.
     """
     keys = [(record.fields.get("system"), repr(test)) for record, test in zip(records, tests, strict=True)]
     trials: dict[object, int] = {}
     for (system, _), times in Counter(keys).items():
         trials[system] = gcd(trials.get(system, 0), times)
     seen: Counter[object] = Counter()
-    for record, key in zip(records, keys, strict=True):
-        copy, trial = divmod(seen[key], trials[key[0]])
-        seen[key] += 1
-        if trials[key[0]] > 1:
+    for record, (system, test) in zip(records, keys, strict=True):
+        copy, trial = divmod(seen[system, test], trials[system])
+        seen[system, test] += 1
+        if trials[system] > 1:
             record.fields["seed"] = trial + 1
         if copy and record.fields.get("id") is not None:
             record.fields["id"] = f"{as_name(record.fields['id'])}-{copy + 1}"
 
 
 def users_columns(rows: list[Row], question: str, skip: Iterable[str]) -> dict[str, str]:
-    """In a table that users build themselves: the column of ids, and that under which the same questions come again."""
+    """For a table that users build themselves, finds the `id` column and the `system` column.
+
+    The second is the one under whose values the same questions repeat.
+    """
     columns, found = Columns(Table([], rows, typed=True)), {}
     asked = columns.at(question)
     before = repetition(asked)
@@ -160,10 +170,13 @@ def read_tool(
     """
     if not records:
         return [Run()]
-    mapping = {name: path for name, path in options.mapping.items() if fold(path) != fold(origins.get(name, "?"))}
-    verdicts = {name: [r.metrics.get(name) for r in records] for name in {n: 0 for r in records for n in r.metrics}}
+    # A --map that only repeats the tool's own rule changes nothing, but is still recorded as used.
+    repeated = {name: path for name, path in options.mapping.items() if fold(path) == fold(origins.get(name, "?"))}
+    mapping = {name: path for name, path in options.mapping.items() if name not in repeated}
+    verdicts = {name: [record.metrics.get(name) for record in records] for name in metric_names(records)}
     has_headline = any("score" in record.fields for record in records)
-    verdicts |= {"score": [record.fields.get("score") for record in records]} if has_headline else {}
+    if has_headline:
+        verdicts["score"] = [record.fields.get("score") for record in records]
     known, unread = _scales(verdicts, scales or {}, options.scale)
     names = [name for name in known if name != "score" or not has_headline]
     leading = None if has_headline else _headline(list(verdicts))
@@ -171,24 +184,25 @@ def read_tool(
         Metric(name, f"@metric{n}", f"@reason{n}", known[name], headline=name == leading)
         for n, name in enumerate(names)
     ]
-    spent = {*origins.values(), *verdicts}
+    already_read = {*origins.values(), *verdicts}
 
     def is_wanted(key: str, cell: Any) -> bool:
         """What is left of a row is searched for fields and tags, which the tool's own bookkeeping is not."""
-        is_users = key not in spent and "/" not in key if by_name else isinstance(cell, dict)
+        is_users = key not in already_read and "/" not in key if by_name else isinstance(cell, dict)
         return is_users or bool(mapping) or key in options.keys
 
     rows = [_row(record, metrics, is_wanted) for record in records]
     is_mapped = bool(mapping.get("score")) and Columns(Table([], rows, typed=True)).at(mapping["score"]) is not None
     paths = {name: "" for name in NAMES if not by_name and name not in _USERS_OWN}
     paths |= {name: f"@{name}" for record in records for name, value in record.fields.items() if value is not None}
-    scale = options.scale if is_mapped else known.get("score") if has_headline else None
+    own_scale = known.get("score") if has_headline else None
+    scale = options.scale if is_mapped else own_scale
     table = Table([], rows, [*notes] if is_mapped else [*notes, *unread], typed=True)
     runs = read_records(table, paths, replace(options, mapping=mapping, scale=scale), origins.get("items", ""), metrics)
     for run in runs:
         found = run.source.mapping
         shown = {name: origins.get(name) if path == f"@{name}" else path for name, path in found.items()}
-        run.source.mapping = {name: path for name, path in (shown | _mapped_alike(origins, options)).items() if path}
+        run.source.mapping = {name: path for name, path in (shown | repeated).items() if path}
         for key, judge in run.judges.items():
             judge.scale = scale if key == RECORDED else known.get(key)
             if better and key != RECORDED:
@@ -198,15 +212,11 @@ def read_tool(
 
 
 def _headline(metrics: list[str]) -> str | None:
-    """`acc` leads beside `exact_match`, but not beside `acc_norm`."""
+    """The metric that is the score. `acc` is the score beside `exact_match`, but not beside `acc_norm`."""
     named = metrics if len(metrics) == 1 else [name for name in metrics if is_named(name, "score")]
     if len(named) != 1 or any(fold(name).startswith(f"{fold(named[0])} ") for name in metrics):
         return None
     return named[0]
-
-
-def _mapped_alike(origins: Mapping[str, str], options: ReadOptions) -> dict[str, str]:
-    return {name: path for name, path in options.mapping.items() if fold(path) == fold(origins.get(name, "?"))}
 
 
 def _row(record: Record, metrics: Sequence[Metric], is_wanted: Callable[[str, Any], bool]) -> Row:
@@ -239,7 +249,11 @@ def _scales(
             known[name] = scale
         else:
             unscaled.append(name)
-    notes = [f"Not read, being on a scale that --scale LOW:HIGH must give: {listing(unscaled)}."] if unscaled else []
+    notes = (
+        [f"Not read, as their scale is unknown: {listing(unscaled)}. Give it with --scale LOW:HIGH."]
+        if unscaled
+        else []
+    )
     if worded:
-        notes.append(f"Not read, being no verdicts: {listing(worded)}.")
+        notes.append(f"Not read, as they are not verdicts: {listing(worded)}.")
     return known, notes

@@ -1,7 +1,6 @@
 """The two answers in a row of pairs, each of which may be given as its whole conversation."""
 
 from collections.abc import Sequence
-from itertools import takewhile
 from typing import Any, NamedTuple
 
 from judges.files.cells import as_count, as_turn, structured
@@ -24,9 +23,11 @@ def read_two_answers(first: Any, second: Any, turn: Any) -> TwoAnswers:
         return TwoAnswers([], *(as_turn(cell, "assistant") or "" for cell in (first, second)))
     exchanges = list(map(cut_at_answer, chats))
     turns = zip(*(exchange.messages for exchange in exchanges), strict=False)
-    shared = [
-        one for one, _ in takewhile(lambda both: len({message.model_dump_json() for message in both}) == 1, turns)
-    ]
+    shared = []
+    for one, other in turns:
+        if one.model_dump_json() != other.model_dump_json():
+            break
+        shared.append(one)
     answers = []
     for exchange in exchanges:
         own, answer = exchange.messages[len(shared) :], exchange.answer or ""

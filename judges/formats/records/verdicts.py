@@ -25,7 +25,7 @@ RECORDED = "recorded"
 _STATUSES = {status: status for status in get_args(Status)}
 _MOST_WORDS = 8
 _TOPS = (5, 10, 100)
-_LEANINGS = (
+_LIKELY_SCORES = (
     (r"\b(part\w*|some\w*|half)\b", 0.5),
     (r"\b(no[nt]?|wrong|fail\w*|false|bad|(in|ir|un)(correct|relevant|accurate|supported|faithful|acceptable))\b", 0.0),
     (r"\b(correct|right|pass\w*|success\w*|true|yes|good|relevant|accurate|supported|faithful|aligned|solved)\b", 1.0),
@@ -48,16 +48,18 @@ def _fields_of(metric: Metric, columns: Columns) -> Fields:
 
 def _of_judge(key: str, columns: Columns, fields: Fields, options: ReadOptions) -> list[Verdict | None]:
     size, scale, file = len(columns.rows), options.scale, options.file
-    polls: list[list[float | None]] = [[]] * size
+    votes_by_row: list[list[float | None]] = [[]] * size
     failed: dict[int, str] = {}
     if score := fields.get("score"):
         score = score.translated(options.verdicts)
         check_saved_scale(score, options)
         failed = failed_calls(fields, score.scores)
-        polls = _read_scores(score, columns.rows, [scale] * size if scale else stated_scales(fields), failed, options)
+        votes_by_row = _read_scores(
+            score, columns.rows, [scale] * size if scale else stated_scales(fields), failed, options
+        )
     others = zip(*(fields.values(name, size) for name in ("axes", "status", "judge", "reason", "reply")), strict=True)
     verdicts: list[Verdict | None] = []
-    for index, (row, votes, cells) in enumerate(zip(columns.rows, polls, others, strict=True)):
+    for index, (row, votes, cells) in enumerate(zip(columns.rows, votes_by_row, others, strict=True)):
         axes_cell, status, judge, reason, reply = cells
         axes = None if axes_cell is None else _axes(axes_cell, file, row.place)
         value = votes[0] if len(votes) == 1 else mean_vote(votes)
@@ -68,8 +70,8 @@ def _of_judge(key: str, columns: Columns, fields: Fields, options: ReadOptions) 
             verdicts.append(None)
             continue
         state = "unparsed" if state == "ok" and value is None and not axes else state
-        is_false = index in failed and state == "ok" and value is not None
-        state = "error" if is_false else state
+        has_failed_call = index in failed and state == "ok" and value is not None
+        state = "error" if has_failed_call else state
         verdicts.append(
             Verdict(
                 judge=key,
@@ -77,8 +79,8 @@ def _of_judge(key: str, columns: Columns, fields: Fields, options: ReadOptions) 
                 # Rounding can leave a mean of axes just outside the scale.
                 score=min(1.0, max(0.0, value)) if state == "ok" and value is not None else None,
                 axes=axes,
-                recorded=value if is_false else None,
-                reason=as_text(reason) or (failed[index] if is_false else None),
+                recorded=value if has_failed_call else None,
+                reason=as_text(reason) or (failed[index] if has_failed_call else None),
                 reply=as_text(reply) or None,
                 model=as_name(judge),
                 votes=[_vote(key, vote) for vote in votes] if len(votes) > 1 else None,
@@ -88,12 +90,20 @@ def _of_judge(key: str, columns: Columns, fields: Fields, options: ReadOptions) 
 
 
 def check_saved_scale(score: Column, options: ReadOptions) -> None:
-    """Passes and fails have the same columns as grades, and on the grades' scale they would all be near the bottom."""
-    if not (options.is_scale_saved and options.scale and options.scale[1] > 1):
+    """Asks before a saved scale such as 1 to 5 is used on scores that all lie within 0 to 1.
+
+    A file of passes and fails can have the same columns as one of grades, and would then score near zero.
+    """
+    if not (options.is_scale_saved and options.scale):
         return
-    if all(0 <= number <= 1 for number in score.numbers) and any(map(_is_bare, score.present)):
+    _, saved_high = options.scale
+    if (
+        saved_high > 1
+        and all(0 <= number <= 1 for number in score.numbers)
+        and any(map(_is_plain_number, score.present))
+    ):
         cause = f"{score.path} lies within 0 to 1, so the saved scale may not be this file's."
-        holding = [scale for scale in ((0, 1), options.scale) if scale[0] <= min(score.numbers, default=0)]
+        holding = [(low, high) for low, high in ((0, 1), options.scale) if low <= min(score.numbers, default=0)]
         raise UnsettledError(cause, [Advice(scale=scale) for scale in holding], file=options.file)
 
 
@@ -105,10 +115,10 @@ def stated_scales(fields: Fields) -> list[Scale | None]:
     """Each row's scale, from a `max_score` column or from a heading such as `score (1-5)` or `score %`."""
     score = fields.columns["score"]
     if (top := fields.get("top")) and (len(top.distinct) > 1 or max(score.numbers, default=0) > 1):
-        return [(0.0, float(high)) if (high := as_count(cell)) else None for cell in top.values]
+        return [(0.0, float(high)) if high else None for high in map(as_count, top.values)]
     scale = (0.0, 100.0) if re.search(r"%|percent|pct", score.path.lower()) else None
-    if ends := re.search(r"\b([01]) (?:to )?(5|7|10|100)$", fold(score.path)):
-        scale = float(ends[1]), float(ends[2])
+    if ends := re.search(r"\b(?P<low>[01]) (?:to )?(?P<high>5|7|10|100)$", fold(score.path)):
+        scale = float(ends["low"]), float(ends["high"])
     return [scale] * len(score.values)
 
 
@@ -140,7 +150,7 @@ def _read_scores(
     """Each row's votes, from 0 to 1. Without a scale, a score must lie there already, unless its call failed."""
     if not any(scales) and all(0 <= vote <= 1 for vote in set(column.numbers)) and column.is_readable:
         return column.votes
-    polls = []
+    votes_by_row = []
     for index, (row, cell, scale) in enumerate(zip(rows, column.values, scales, strict=True)):
         try:
             votes = read_votes(cell)
@@ -154,7 +164,7 @@ def _read_scores(
                 "Give each word its score, as in --verdicts 'WORD=1,OTHER=0,FAILED='. "
                 "If the verdicts are elsewhere, add --map score=PATH.",
             ) from None
-        low, high = scale if scale and _is_bare(cell) else (0.0, 1.0)
+        low, high = scale if scale and _is_plain_number(cell) else (0.0, 1.0)
         for vote in votes:
             if vote is not None and not low - 1e-9 <= vote <= high + 1e-9 and index not in failed:
                 raise UnsettledError(
@@ -164,16 +174,20 @@ def _read_scores(
                     place=row.place,
                     fix="Correct the score, or give the judge's scale as --scale LOW:HIGH.",
                 )
-        polls.append([None if vote is None else min(1.0, max(0.0, (vote - low) / (high - low))) for vote in votes])
-    return polls
+        votes_by_row.append(
+            [None if vote is None else min(1.0, max(0.0, (vote - low) / (high - low))) for vote in votes]
+        )
+    return votes_by_row
 
 
 def scale_advice(column: Column, given: Scale | None) -> list[Advice]:
-    """The usual scales that hold the scores; and where one value alone lies outside, that it marks a failed call."""
+    """Suggests the usual scales that fit the scores. If only one value lies outside, it may mark a failed call."""
     if column.is_named("score") and isinstance(grades := structured(next(iter(column.present), None)), list):
         # The grades in such a list may be those of several answers, whose mean says nothing.
         return [Advice({"score": f"{column.path}.{place}"}) for place in range(len(grades))]
-    votes = {vote for cell in column.present if _is_bare(cell) for vote in votes_or_none(cell) if vote is not None}
+    votes = {
+        vote for cell in column.present if _is_plain_number(cell) for vote in votes_or_none(cell) if vote is not None
+    }
     low, high = given or (0, 1)
     outside = {vote for vote in votes if not low <= vote <= high}
     negative = {vote for vote in votes if vote < 0}
@@ -185,7 +199,11 @@ def scale_advice(column: Column, given: Scale | None) -> list[Advice]:
     least, most = min(votes - negative, default=0), max(votes)
     if most > high or 0 <= least < low:
         usual = [top for top in _TOPS if most <= top][:1]
-        tops = [most, *usual] if most in (2, 3) else [*usual, most] if most == 4 else usual
+        tops: list[float] = [*usual]
+        if most in (2, 3):  # Scales that end at 2 or 3 are likelier than one to 5 whose top is never used.
+            tops.insert(0, most)
+        elif most == 4:
+            tops.append(most)
         scales = [(float(end), float(top)) for top in tops for end in (1, 0) if end <= least and (end, top) != (1, 100)]
         advice[:0] = [Advice(scale=scale, verdicts=unjudged if negative else {}) for scale in scales]
     if negative == {-1} and most == 1 and not given:
@@ -200,31 +218,36 @@ def word_advice(column: Column) -> list[Advice]:
         return []
     # A letter is left out, as C may be a grade as well as "correct".
     known = {w: Column("", [w]).scores[0] for w in column.distinct if w not in unknown and len(w) > 1}
-    meant = {word: _leaning(word, known) for word in unknown}
+    meant = {word: _likely_score(word, known) for word in unknown}
     return [Advice(verdicts=meant)] if meant and 1 in (*meant.values(), *known.values()) else []
 
 
-def _leaning(word: str, known: Mapping[str, float | None]) -> float | None:
-    if (signed := next((score for sign, score in _LEANINGS if re.search(sign, fold(word))), None)) is not None:
-        return signed
+def _likely_score(word: str, known: Mapping[str, float | None]) -> float | None:
+    for pattern, score in _LIKELY_SCORES:
+        if re.search(pattern, fold(word)):
+            return score
     mistyped = get_close_matches(word, known, 1, 0.8)
     return known[mistyped[0]] if mistyped else 0.0
 
 
 def missing_votes(run: Run, voters: Sequence[str]) -> list[str]:
     """A note on the votes that a score does without."""
-    polls = [verdict.votes for item in run.items if (verdict := item.verdict(RECORDED)) and verdict.votes]
-    missing = Counter(number for votes in polls for number, vote in enumerate(votes) if vote.score is None)
+    votes_by_row = [verdict.votes for item in run.items if (verdict := item.verdict(RECORDED)) and verdict.votes]
+    missing = Counter(number for votes in votes_by_row for number, vote in enumerate(votes) if vote.score is None)
     lacks = [
         f"{voters[number] if voters else f'vote {number + 1}'} has no verdict on {count(times, 'item')}"
         for number, times in sorted(missing.items())
     ]
-    return [f"Votes are missing: {listing(lacks)}. There the score is the mean of the other votes."] if lacks else []
+    return (
+        [f"Votes are missing: {listing(lacks)}. On those items the score is the mean of the other votes."]
+        if lacks
+        else []
+    )
 
 
-def _is_bare(cell: Any) -> bool:
+def _is_plain_number(cell: Any) -> bool:
     """A plain number. Words, truth values, percentages and fractions carry their own scale."""
     cell = structured(cell)
     if isinstance(cell, list | dict):
-        return any(map(_is_bare, cell.values() if isinstance(cell, dict) else cell))
+        return any(map(_is_plain_number, cell.values() if isinstance(cell, dict) else cell))
     return not isinstance(cell, bool) and bool(re.fullmatch(r"\s*[-+]?[\d.,]+\s*", str(cell)))

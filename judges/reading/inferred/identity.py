@@ -1,5 +1,6 @@
 """Finds what tells one row from another: its id, group, seed, system and judge."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise, product
@@ -15,7 +16,7 @@ from judges.reading.benchmarks import CATEGORIES
 from judges.wording import listing
 
 _MOST_SYSTEMS = 40
-_MOST_TIMES = 1.5
+_REPEATED_FROM = 1.5
 """Questions that come this often on average have been asked again, and are not a benchmark's few duplicates."""
 
 
@@ -34,7 +35,7 @@ def choose_identity(columns: Columns, chosen: Chosen, items_path: str, free: lis
     if "id" not in chosen:
         chosen["id"] = _choose_id(ids, keys, chosen, free, notes)
     for key in keys:
-        parts = _apart(chosen, "category", "group")
+        parts = _run_columns(chosen, "category", "group")
         if len(set(combined(*parts, key))) > max(1, len(set(combined(*parts)))):
             names = listing(sorted(key.distinct))
             notes.append(f"The items under {names} are pooled. For a score of each, add --map category={key.path}")
@@ -48,14 +49,14 @@ def check_seed(columns: Columns, chosen: Chosen, options: ReadOptions) -> None:
         return
     del chosen["seed"]
     asked = chosen.get("question") or chosen.get("id") or next(iter(_id_candidates(columns)), chosen.get("reference"))
-    base = [asked, *_apart(chosen, "group", "reader")]
+    base = [asked, *_run_columns(chosen, "group", "reader")]
     is_a_key = fold(seed.path) in map(fold, options.keys)
     if asked and not is_a_key and repetition(*base, seed) < repetition(*base):
         advice = [
             Advice({"system": seed.path}, hint="reads them as systems"),
             Advice({"seed": seed.path}, hint="reads them as repeats of one system"),
         ]
-        cause = f"the same questions come again under each {seed.path}: {listing(sorted(seed.distinct))}."
+        cause = f"the same questions repeat for each {seed.path}: {listing(sorted(seed.distinct))}."
         raise UnsettledError(cause, advice, file=options.file)
 
 
@@ -66,7 +67,7 @@ def _stems(column: Column) -> set[str]:
 
 def field_of_title(title: str) -> str | None:
     """What the keys under a title are: `category` for `by_type`, and `seed` for `trials`."""
-    name = fold(title).rpartition("by ")[2].rpartition("per ")[2]
+    name = re.split("by |per ", fold(title))[-1]
     singulars = (name, name.removesuffix("s"), name.removesuffix("ies") + "y")
     fields = ("category", "seed", "judge", "group", "system", "reader", "setting")
     return next((field for field in fields if any(singular in NAMES[field] for singular in singulars)), None)
@@ -79,7 +80,8 @@ def _id_candidates(columns: Columns) -> list[Column]:
     return [column for column in found if 2 * len(column.present) > len(column.values)]
 
 
-def _apart(chosen: Chosen, *more: str) -> list[Column | None]:
+def _run_columns(chosen: Chosen, *more: str) -> list[Column | None]:
+    """The columns that tell one run or seed from another, and those of the `more` fields."""
     return [chosen.get(field) for field in ("system", "variant", "seed", "judge", *more)]
 
 
@@ -87,8 +89,8 @@ def _place_key(key: Column, titled: str | None, chosen: Chosen, ids: list[Column
     """The same questions under several keys are systems, seeds or judges. Different ones are categories or groups."""
     text = chosen.get("question") or chosen.get("reference")
     stems = _stems(key)
-    base = [text, *ids[:1], *_apart(chosen, "group")]
-    is_repeated = bool(text or ids) and repetition(*base, key) <= repetition(*base) / _MOST_TIMES
+    base = [text, *ids[:1], *_run_columns(chosen, "group")]
+    is_repeated = bool(text or ids) and repetition(*base, key) <= repetition(*base) / _REPEATED_FROM
     # Each conversation may number its own questions, so ids alone do not show that they come again.
     is_a_conversation = titled == "group" or (titled is None and stems <= {"", *NAMES["group"]})
     if not is_repeated or (not text and is_a_conversation):
@@ -101,7 +103,9 @@ def _place_key(key: Column, titled: str | None, chosen: Chosen, ids: list[Column
         return
     named = _name_beside(key, free)
     is_seed = not named and (stems <= set(NAMES["seed"]) or (stems == {""} and titled == "seed"))
-    field = "seed" if is_seed else "judge" if titled == "judge" else "system"
+    field = "judge" if titled == "judge" else "system"
+    if is_seed:
+        field = "seed"
     known = chosen.get(field)
     if field not in chosen or (known and len(known.distinct) == 1):
         chosen[field] = named or key
@@ -111,7 +115,9 @@ def _place_key(key: Column, titled: str | None, chosen: Chosen, ids: list[Column
 
 def _name_beside(key: Column, free: list[Column]) -> Column | None:
     """For a place in a list, what the record in that place calls itself."""
-    for column in free if all(isinstance(place, int) for place in key.values) else ():
+    if not all(isinstance(place, int) for place in key.values):
+        return None
+    for column in free:
         is_a_name = column.is_inherited and (column.name in ("name", "label") or column.is_named("setting", "reader"))
         if is_a_name and repetition(key) == repetition(key, column) == repetition(column):
             return column
@@ -130,32 +136,34 @@ def _split_by_columns(chosen: Chosen, ids: list[Column], free: list[Column], fil
     if not asked or ("system" in chosen and not chosen["system"]):
         return notes
     for column in (*filter(None, [reader]), *(column for column in free if column.is_named("setting"))):
-        if _parts_repeats(column, [asked, *_apart(chosen, "group"), None if column is reader else reader]):
+        if _explains_repeats(column, [asked, *_run_columns(chosen, "group"), None if column is reader else reader]):
             if column is reader:
                 chosen.setdefault("system", column)
                 continue
-            notes.append(f"The questions come again for each {column.path}. To pool them, add --map system= --map id=")
+            notes.append(f"The questions repeat for each {column.path}. To pool them, add --map system= --map id=")
             values = [f"{column.name} {name}" if name and name[0].isdigit() else name for name in column.names]
             setting = Column(column.path, values)
             chosen["system"] = _joined(known, setting) if (known := chosen.get("system")) else setting
     # Rows that repeat an id are refused later, with their places.
-    if not ids or repetition(ids[0], *_apart(chosen, "group", "reader")) == 1:
-        _check_is_one_system([asked, *_apart(chosen, "group", "reader")], free, file)
+    if not ids or repetition(ids[0], *_run_columns(chosen, "group", "reader")) == 1:
+        _check_is_one_system([asked, *_run_columns(chosen, "group", "reader")], free, file)
     return notes
 
 
-def _parts_repeats(column: Column, base: Sequence[Column | None]) -> bool:
+def _explains_repeats(column: Column, base: Sequence[Column | None]) -> bool:
     size = len(column.distinct) if column.is_label and None not in column.names else 0
     if not 1 < size <= _MOST_SYSTEMS:
         return False
     before, after = repetition(*base), repetition(*base, column)
     # Where settings cover different questions, it takes a column that accounts for nearly every repeat.
-    return before >= _MOST_TIMES and (before >= 0.8 * size * after or after < 1.1)
+    return before >= _REPEATED_FROM and (before >= 0.8 * size * after or after < 1.1)
 
 
 def _check_is_one_system(base: Sequence[Column | None], free: list[Column], file: Path) -> None:
     times = repetition(*base)
-    for column in free if times >= _MOST_TIMES else ():
+    if times < _REPEATED_FROM:
+        return
+    for column in free:
         if (
             column.is_label
             and len(column.distinct) < times + 1
@@ -167,7 +175,7 @@ def _check_is_one_system(base: Sequence[Column | None], free: list[Column], file
                 Advice({"seed": column.path, "id": ""}, hint="reads them as seeds"),
             ]
             advice.append(Advice({"system": ""}, hint="pools the rows"))
-            cause = f"the same questions come again under each {column.path}: {listing(sorted(column.distinct))}."
+            cause = f"the same questions repeat for each {column.path}: {listing(sorted(column.distinct))}."
             raise UnsettledError(cause, advice, file=file)
 
 
@@ -178,7 +186,7 @@ def _joined(a: Column, b: Column) -> Column:
 def _choose_id(
     ids: Sequence[Column], keys: Sequence[Column], chosen: Chosen, free: list[Column], notes: list[str]
 ) -> Column | None:
-    apart, question, group = _apart(chosen, "reader"), chosen.get("question"), chosen.get("group")
+    apart, question, group = _run_columns(chosen, "reader"), chosen.get("question"), chosen.get("group")
     for column in (column for column in ids if repetition(column, *apart) == 1):
         if column is group:
             del chosen["group"]
@@ -206,8 +214,12 @@ def _choose_id(
 
 
 def _is_a_group(ids: Column, question: Column, apart: list[Column | None]) -> bool:
-    """A conversation's id spans many questions. A question's has unevenly many answers, which seeds would not."""
+    """Whether the ids name groups of items.
+
+    A conversation's id spans many questions. A question's id may have any number of answers, while seeds would give
+    each the same number.
+    """
     asked, known = len(set(combined(ids, question, *apart))), Counter(combined(ids, *apart))
     if asked - len(known) > max(2, len(ids.values) - asked):
         return True
-    return repetition(ids, *apart) >= _MOST_TIMES and len(set(known.values())) > 3
+    return repetition(ids, *apart) >= _REPEATED_FROM and len(set(known.values())) > 3

@@ -10,7 +10,7 @@ from judges.files import Document, Table, fold
 from judges.formats import ReadOptions
 from judges.formats.records.columns import Column, Columns, flatten, repetition
 from judges.formats.records.fields import Chosen, Fields
-from judges.formats.records.names import OF_AN_ITEM
+from judges.formats.records.names import OF_AN_ITEM, last_step
 from judges.formats.records.rows import read_runs, with_source
 from judges.formats.records.stated import apply_settings
 from judges.formats.records.tags import plain_tags
@@ -21,7 +21,7 @@ from judges.reading.inferred.locating import Located, lists_in, locate
 from judges.reading.inferred.mapping import choose_fields, choose_texts, free_columns, is_prose, reads
 from judges.reading.inferred.offers import as_metrics, is_a_measure, is_a_share, likeliest_first
 from judges.reading.inferred.scores import NamedScore, choose_score
-from judges.reading.inferred.settings import read_settings, stated_scale
+from judges.reading.inferred.settings import recorded_scale, recorded_settings
 from judges.reading.inferred.sides import check_one_side, one_side_a_row, other_answer
 from judges.reading.inferred.summaries import Figures, is_summary_table, read_summary, read_summary_table
 from judges.reading.inferred.tidying import only_items, with_metrics_by_name, without_annotations
@@ -30,7 +30,7 @@ from judges.wording import listing
 
 _DATASET_FIELDS = ("question_type", "haystack_sessions", "answer_session_ids")
 _HOW_TO_NAME = "A run needs an answer or a score for each item. Name them, as in --map answer=PATH --map score=PATH."
-_ANY_OTHER = "Any other column is named the same way, and --map score= says that none is the score."
+_ANY_OTHER = "To use another column, add --map score=COLUMN. If none of them is the score, add --map score="
 
 
 class NotARun(UnsettledError):
@@ -50,10 +50,10 @@ def infer(document: Document, options: ReadOptions) -> list[Run]:
     if located.table is not None:
         runs = _read_table(only_items(located.table, mapping), located, options)
     elif stated := read_summary(
-        header, file, mapping.get("score"), options.scale or stated_scale(header, 0), sole=True
+        header, file, mapping.get("score"), options.scale or recorded_scale(header, 0), sole=True
     ):
-        runs = [Run(summary=stated[0])]
-        runs[0].source.mapping = {"score": stated[1]} if stated[1] else {}
+        runs = [Run(summary=stated.summary)]
+        runs[0].source.mapping = {"score": stated.path} if stated.path else {}
     else:
         runs = [Run()]
         advice = [Advice({"items": path}) for path in lists_in(document)]
@@ -64,8 +64,8 @@ def infer(document: Document, options: ReadOptions) -> list[Run]:
             fix=f"{_HOW_TO_NAME} For a nested list, add --map items=PATH.",
         )
     for run in runs:
-        apply_settings(run, read_settings(header))
-        run.source.scale = stated_scale(header, 0)
+        apply_settings(run, recorded_settings(header))
+        run.source.scale = recorded_scale(header, 0)
     return runs
 
 
@@ -101,7 +101,7 @@ def _read_columns(table: Table, columns: Columns, chosen: Chosen, located: Locat
     offered = [] if is_settled else likeliest_first(measures, scored.rivals, figures)
     chosen["score"] = scored.score and scored.score.translated(options.verdicts)
     check_one_side(columns, chosen, free(), options)
-    notes = choose_identity(columns, chosen, located.path, _may_part_rows(free(), options.keys), file)
+    notes = choose_identity(columns, chosen, located.path, _may_tell_rows_apart(free(), options.keys), file)
     fields = Fields({field: column for field, column in chosen.items() if column}, free(), [*table.notes, *notes])
     advice = [Advice({"score": column.path}) for column in offered]
     if not graded:
@@ -111,7 +111,7 @@ def _read_columns(table: Table, columns: Columns, chosen: Chosen, located: Locat
     verdicts = [fields.columns["score"]] if scored.score else offered
     table.check_single((column.path for column in (*fields.columns.values(), *verdicts)), file)
     highest = max((number for column in verdicts for number in column.numbers), default=0) if located.header else 0
-    scale = options.scale or stated_scale(located.header, highest)
+    scale = options.scale or recorded_scale(located.header, highest)
     if is_summary_table(fields, () if scale else options.keys):
         check_saved_scale(fields.columns["score"], options)
         return with_source(read_summary_table(columns, fields, scale, file, options.keys), fields, scale, located.path)
@@ -137,8 +137,8 @@ def _no_score(rivals: Sequence[Column]) -> str:
     return "no column has a name that is known to mean the score."
 
 
-def _may_part_rows(free: list[Column], keys: Sequence[str]) -> list[Column]:
-    """The command's own keys make conditions instead, and a verdict differs between rows without parting them."""
+def _may_tell_rows_apart(free: list[Column], keys: Sequence[str]) -> list[Column]:
+    """The columns that may name systems or seeds. Verdicts do not, and the command's own keys make conditions."""
     named = {fold(key) for key in keys}
     return [c for c in free if fold(c.path) not in named and (c.is_named("metric", "setting") or not is_a_measure(c))]
 
@@ -147,12 +147,10 @@ def _stated(run: Run, located: Located, file: Path, *, is_alone: bool) -> Summar
     """The figure that the file states for this run: for the whole file, beside the run's items, or under its name."""
     trails = {trail for item in run.items if (trail := located.trails.get(id(item.origin.cells))) is not None}
     name = run.config.get("system")
-    named = [
-        value for path, value in flatten(located.header) if isinstance(value, dict) and path.rpartition(".")[2] == name
-    ]
+    named = [value for path, value in flatten(located.header) if isinstance(value, dict) and last_step(path) == name]
     for header in [*([located.header] if is_alone else []), *located.around(trails), *named]:
         if stated := read_summary(header, file, None, None, sole=False):
-            return stated[0]
+            return stated.summary
     return None
 
 
@@ -168,7 +166,9 @@ def _check_is_run(columns: Columns, fields: Fields, advice: list[Advice], option
     if fields.get("score") or fields.get("axes"):
         return
     if advice and not fields.columns.keys() & set(OF_AN_ITEM):
-        raise NotARun("its rows name no item, and nothing says which column is the score.", advice, file=file)
+        raise NotARun(
+            "its rows have no id, question or answer, and nothing says which column is the score.", advice, file=file
+        )
     is_published = fields.get("trap") or any(map(columns.at, _DATASET_FIELDS))
     if (
         answer
@@ -191,7 +191,7 @@ def _check_is_run(columns: Columns, fields: Fields, advice: list[Advice], option
 
 
 def _check_rows_are_items(fields: Fields, options: ReadOptions) -> None:
-    """A row for each metric, setting or task holds a figure that is already a mean."""
+    """Refuses a table with a row for each metric, setting or task, whose figures are already means."""
     score, size = fields.get("score"), fields.get("count")
     if not score or fields.columns.keys() & set(OF_AN_ITEM) or "id" in options.mapping:
         return
@@ -208,7 +208,10 @@ def _check_rows_are_items(fields: Fields, options: ReadOptions) -> None:
             "Give the file with a row for each item, or name the columns, as in --map system=PATH --map category=PATH."
         )
         raise NotARun(
-            "its rows name no item, so each may be a figure that is already a mean.", advice, file=options.file, fix=fix
+            "its rows have no id, question or answer, so each may be an average and not a single item.",
+            advice,
+            file=options.file,
+            fix=fix,
         )
 
 
@@ -225,8 +228,8 @@ def _unread(fields: Fields, offered: Sequence[Column], graded: Sequence[Column])
             names = listing([column.path for column in columns], 12)
             notes.append(f"Found no {field}. To read it from one of {names}, add --map {field}=PATH.")
     tags = plain_tags(fields)
-    within_score = f"{score.path}." if (score := fields.get("score")) else None
-    others = [column for column in unread if not (within_score and column.path.startswith(within_score))]
+    score = fields.get("score")
+    others = [column for column in unread if not (score and column.path.startswith(f"{score.path}."))]
     numeric = [column for column in others if column.is_label and column.is_verdict and column.numbers]
     # A tag of other numbers, such as a dose, is named among the tags.
     if measures := [one for one in numeric if one.path not in tags or is_a_measure(one) or is_a_share(one)]:

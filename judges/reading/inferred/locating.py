@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from os.path import commonprefix
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from judges.advice import Advice, UnsettledError
 from judges.errors import InputError
@@ -18,9 +18,17 @@ from judges.reading.inferred.identity import field_of_title
 from judges.wording import count
 
 Trail = tuple[str | int, ...]
+"""The keys and positions that lead to a place in a document."""
 
 _LISTINGS = listed("all, by, per, results, details, detailed, items, failures, failed, errors, wrong, incorrect")
 """Under a key with such a word, items may stand for the second time."""
+
+
+class _Worth(NamedTuple):
+    """How much some records look like a run's items. The greater of two is the likelier."""
+
+    has_judged_answers: bool
+    main_fields: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +49,8 @@ class _Records:
         return frozenset("score" if name == "votes" else name for name in found)
 
     @property
-    def worth(self) -> tuple[bool, int]:
-        return {"score", "answer"} <= self.fields, len(self.fields.intersection(CORE))
+    def worth(self) -> _Worth:
+        return _Worth({"score", "answer"} <= self.fields, len(self.fields.intersection(CORE)))
 
     @property
     def holds_items(self) -> bool:
@@ -50,7 +58,7 @@ class _Records:
             return False  # The turns of a chat.
         pairs = ({"system", "score"}, {"id", "axes"}, {"id", "reason"})
         are_questions = all(any(is_named(key, "question") for key in entry) for entry in self.entries.values())
-        if self.worth[1] >= 2 or are_questions or any(pair <= self.fields for pair in pairs):
+        if self.worth.main_fields >= 2 or are_questions or any(pair <= self.fields for pair in pairs):
             return True
         is_by_id = isinstance(next(iter(self.entries)), str) and field_of_title(_dotted(self.trail[-1:])) != "category"
         is_numbered = all(any(map(str.isdigit, str(key))) for key in self.entries)
@@ -116,8 +124,9 @@ def lists_in(node: Any, path: str = "") -> Iterator[str]:
     """The paths of the lists of objects in a document, for when no name shows which of them has the items."""
     if isinstance(node, list) and node and all(isinstance(entry, dict) for entry in node):
         yield path
-    for key, child in node.items() if isinstance(node, dict) else ():
-        yield from lists_in(child, f"{path}.{key}" if path else key)
+    elif isinstance(node, dict):
+        for key, child in node.items():
+            yield from lists_in(child, f"{path}.{key}" if path else key)
 
 
 def _is_one_item(whole: _Records, inner: list[_Records]) -> bool:
@@ -142,7 +151,9 @@ def _by_rows(document: dict[str, Any] | list[Any]) -> dict[str, Any] | list[Any]
 
 
 def _children(node: Any) -> dict[Any, Any]:
-    return node if isinstance(node, dict) else dict(enumerate(node)) if isinstance(node, list) else {}
+    if isinstance(node, list):
+        return dict(enumerate(node))
+    return node if isinstance(node, dict) else {}
 
 
 def _at(node: Any, trail: Trail) -> Any:
@@ -199,7 +210,10 @@ def _follow(node: Any, steps: list[str], trail: Trail, inherited: dict[str, Any]
 
 
 def _main_family(lists: list[_Records], file: Path) -> tuple[list[_Records], list[str]]:
-    """Lists of alike records are one family. Another with answers must only repeat some of the main one's items."""
+    """Groups the lists whose records are alike into families, and returns the one that holds the items, with notes.
+
+    If another family has answers too, and does not merely repeat some of these items, the user is asked.
+    """
     families: list[list[_Records]] = []
     texts = {"question", "answer", "reference"}
     for records in lists:
@@ -210,9 +224,12 @@ def _main_family(lists: list[_Records], file: Path) -> tuple[list[_Records], lis
             family.append(records)
         else:
             families.append([records])
-    main, *others = sorted(
-        families, key=lambda f: (f[0].worth[0], "question" in f[0].fields, _size(f), f[0].worth), reverse=True
-    )
+
+    def likelihood(family: list[_Records]) -> tuple[bool, bool, int, _Worth]:
+        first = family[0]
+        return first.worth.has_judged_answers, "question" in first.fields, _size(family), first.worth
+
+    main, *others = sorted(families, key=likelihood, reverse=True)
     for other in others:
         is_rival = "answer" in other[0].fields or ("score" in other[0].fields and other[0].worth >= main[0].worth)
         if is_rival and not _is_selection(other, main):
@@ -256,11 +273,13 @@ def _listed_once(lists: list[_Records], depth: int = 0) -> list[_Records]:
 
 def _rows(records: _Records, steps: list[str], document: Any, file: Path) -> Iterator[Row]:
     """The records, with the keys that they stood under."""
-    if len(children := _children(_at(document, records.trail))) > len(records.entries):
+    children = _children(_at(document, records.trail))
+    if len(children) > len(records.entries):
         table_of([(_place(records, key), entry) for key, entry in children.items()], file)  # It names the stray one.
     keys = (key for key, step in zip(records.trail, steps, strict=False) if step == "*")
     around: dict[str, Any] = dict(zip(("@key", "@key2"), keys, strict=False))
-    around |= {PARENT: records.inherited} if records.inherited else {}
+    if records.inherited:
+        around[PARENT] = records.inherited
     for key, entry in records.entries.items():
         yield Row(_place(records, key), entry | around | ({"@id": key} if isinstance(key, str) else {}))
 

@@ -14,14 +14,14 @@ from judges.formats.records.names import NAMES, listed
 from judges.wording import listing, quoted
 
 _ENDINGS_OF_ANSWERS = listed("answer, response, prediction, output, hypothesis, ans, pred")
-_GIVING_WAY = listed("expected, ideal, target, targets, truth, answers, actual, outputs")
-"""These say less than the other names of their field."""
+_VAGUE_NAMES = listed("expected, ideal, target, targets, truth, answers, actual, outputs")
+"""A column with any other name of the same field is preferred to these."""
 _LAST_RESORTS = listed("label, expect, rubric, criteria")
 """These are the reference only where nothing else is."""
 
 
 def free_columns(columns: Columns, chosen: Chosen) -> list[Column]:
-    """Those that no field is read from."""
+    """The columns that no field is read from."""
     gathered = {path for column in chosen.values() if column for path in column.parts}
     whole = [column.path.removesuffix(".*") + "." for name in ("axes", "tags") if (column := chosen.get(name))]
     return [c for c in unread(columns, chosen) if c.path not in gathered and not c.path.startswith(tuple(whole))]
@@ -100,14 +100,16 @@ def _named(columns: Sequence[Column], field: str) -> list[Column]:
     named = [column for column in columns if column.is_named(field)]
     named = [column for column in named if column.present] or named
     named = [column for column in named if not column.is_inherited] or named
-    named = [column for column in named if column.name not in _GIVING_WAY] or named
+    named = [column for column in named if column.name not in _VAGUE_NAMES] or named
     named = [column for column in named if "." not in column.path] or named
     return sorted(named, key=lambda column: NAMES[field].index(column.name))
 
 
 def _only(columns: Sequence[Column], field: str, file: Path) -> Column | None:
-    if not columns or (whole := merged(columns)):
-        return whole if columns else None
+    if not columns:
+        return None
+    if whole := merged(columns):
+        return whole
     what = "the system's answer" if field == "answer" else "the reference"
     advice = [Advice({field: column.path}, hint=reads(field, column)) for column in columns]
     raise UnsettledError(f"{listing([column.path for column in columns])} could each be {what}.", advice, file=file)
@@ -119,8 +121,8 @@ def _may_be_the_answer(column: Column) -> bool:
     is_text = column.share(lambda value: isinstance(value, str | list)) > 0.5
     if column.name == "result":
         return is_text and not column.is_verdict
-    first, last = column.name.partition(" ")[0], column.name.rpartition(" ")[2]
-    return is_text and (last in _ENDINGS_OF_ANSWERS or first in ("responses", "predictions"))
+    words = column.name.split(" ")
+    return is_text and (words[-1] in _ENDINGS_OF_ANSWERS or words[0] in ("responses", "predictions"))
 
 
 def _which_answer(plain: Column | None, unknown: Sequence[Column], needs_reference: bool, file: Path) -> UnsettledError:
@@ -134,6 +136,7 @@ def _which_answer(plain: Column | None, unknown: Sequence[Column], needs_referen
 
 
 def reads(field: str, column: Column | None) -> str:
+    """The hint beside a suggested `--map`, with an example of what it would read."""
     if not (column and column.present):
         return f"reads no {field}s"
     return f"reads {field}s such as {quoted(as_text(column.present[0]), 40)}"
@@ -150,7 +153,7 @@ def _last_resort(columns: Sequence[Column], chosen: Chosen) -> Column | None:
 
 
 def _choose_rubric(columns: Sequence[Column], chosen: Chosen) -> None:
-    """It serves the items that have no reference."""
+    """Finds the rubric, which serves as the reference of the items that have none."""
     if (reference := chosen["reference"]) and len(reference.present) < len(reference.values):
         chosen.setdefault("rubric", next((one for one in _named(columns, "rubric") if one is not reference), None))
 

@@ -31,7 +31,7 @@ def choose_score(free: Sequence[Column], chosen: Chosen) -> NamedScore:
     named = _named(own)
     if not named and chosen.get("answer") and chosen.get("reference"):
         named = [column for column in own if column.name in SHARED_NAMES and _holds_verdicts(column)]
-    named = named or _polls(own) or _without_verdicts(own)
+    named = named or _vote_columns(own) or _without_verdicts(own)
     if not named:
         return NamedScore()
     score, *others = named
@@ -59,15 +59,15 @@ def _holds_verdicts(column: Column) -> bool:
     return column.is_verdict and column.share(lambda value: isinstance(value, dict)) < 0.5
 
 
-def _polls(columns: Sequence[Column]) -> list[Column]:
-    polls = [column for column in columns if column.is_named("votes") and column.is_verdict]
+def _vote_columns(columns: Sequence[Column]) -> list[Column]:
+    listed_votes = [column for column in columns if column.is_named("votes") and column.is_verdict]
     numbered: dict[str, list[Column]] = {}
     for column in columns:
         stem = column.path.rstrip("0123456789")
         is_named_so = stem != column.path and column.name.rstrip("0123456789 ") in VOTERS
         if is_named_so and (column.is_verdict or not column.present):
             numbered.setdefault(stem, []).append(column)
-    return polls + [Column.of_votes(f"{stem}*", votes) for stem, votes in numbered.items() if len(votes) > 1]
+    return listed_votes + [Column.of_votes(f"{stem}*", votes) for stem, votes in numbered.items() if len(votes) > 1]
 
 
 def _without_verdicts(columns: Sequence[Column]) -> list[Column]:

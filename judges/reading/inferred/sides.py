@@ -39,7 +39,7 @@ def one_side_a_row(table: Table, columns: Columns, options: ReadOptions) -> Tabl
     mapped = columns.at(options.mapping.get("score", ""))
     if len(judged) < 2 and sides in ({"a", "b"}, {"1", "2"}, {"0", "1"}) and not columns.named("answer"):
         raise InputError(
-            "each row sets two answers against each other, so it holds no one system's score.",
+            "each row sets two answers against each other, so the file has no score for a single system.",
             file=options.file,
             fix="To read them as pairs, add --map answer_a=COLUMN --map answer_b=COLUMN, and --map winner=COLUMN if "
             "one says which answer won.",
@@ -87,7 +87,7 @@ def _as_written(side: str, path: str) -> str:
 
 def _without_container(names: list[str], columns: Columns) -> list[str]:
     """The object that holds all the sides is no part of their names."""
-    outer = names[0].partition(".")[0]
+    outer = names[0].split(".")[0]
     if all(name.startswith(f"{outer}.") for name in names) and (columns.at(outer) or fold(outer) in CONTAINERS):
         return [name.removeprefix(f"{outer}.") for name in names]
     return names

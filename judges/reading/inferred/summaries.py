@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from judges.advice import Advice, Scale, UnsettledError
 from judges.errors import InputError
@@ -11,7 +11,7 @@ from judges.files import fold
 from judges.files.cells import as_count, as_name, decimals_of, read_score
 from judges.formats.records.columns import Column, Columns, flatten
 from judges.formats.records.fields import Fields
-from judges.formats.records.names import OF_AN_ITEM, is_named, listed
+from judges.formats.records.names import OF_AN_ITEM, is_named, last_step, listed, parent_path
 from judges.formats.records.stated import as_figure, scale_of, summarise
 from judges.formats.records.verdicts import RECORDED
 from judges.reading.inferred.identity import field_of_title
@@ -51,7 +51,7 @@ class Figures:
         return Figures(stated or [*filter(None, [_block(header)["score"]]), *values.values()])
 
     def states(self, column: Column) -> bool:
-        """The file may have left out the rows without a verdict, or counted them as fails."""
+        """Whether one of them is the column's mean, with the unjudged rows either left out or counted as fails."""
         given = [score for score in column.scores if score is not None]
         means = [sum(given) / size for size in (len(given), len(column.values))] if any(given) else []
         for cell in self.cells:
@@ -61,10 +61,20 @@ class Figures:
         return False
 
 
+class StatedScores(NamedTuple):
+    summary: Summary
+    path: str
+    """Where the overall score stands in the file, or "" if it has none."""
+
+
 def read_summary(
     header: dict[str, Any], file: Path, wanted: str | None, scale: Scale | None, *, sole: bool
-) -> tuple[Summary, str] | None:
-    """The stated scores and the headline's path. Only where they are the `sole` content is a choice an error."""
+) -> StatedScores | None:
+    """The scores that the header states.
+
+    With `sole`, they are all that the file has, so a doubt about them is an error. Otherwise doubtful ones are left
+    out.
+    """
     values = dict(flatten(header))
     headlines = [wanted] if wanted and wanted in values else _headlines(_in_sections(header))
     if len({as_figure(values[path]) for path in headlines}) > 1:
@@ -76,14 +86,15 @@ def read_summary(
     headline = headlines[0] if headlines else ""
     sections = [header, *(value for path, value in values.items() if isinstance(value, dict) and _is_section(path))]
     if headline:
-        overall = _block(values.get(headline.rpartition(".")[0], header)) | {"score": values[headline]}
+        overall = _block(values.get(parent_path(headline), header)) | {"score": values[headline]}
     else:
+        # With no headline, a count such as "15 correct of 20" is the score. `_block` gives it as the cell "15/20".
         overall = next((block for block in map(_block, sections) if "/" in str(block["score"])), {})
     if not overall and not categories:
         return None
     overall["count"] = overall.get("count") or _block(header)["count"]
     try:
-        return summarise(overall, categories, scale, file), headline
+        return StatedScores(summarise(overall, categories, scale, file), headline)
     except InputError:
         if sole:
             raise
@@ -96,16 +107,16 @@ def _is_section(path: str) -> bool:
 
 def _in_sections(header: dict[str, Any]) -> dict[str, Any]:
     figures = {path: value for path, value in flatten(header) if as_figure(value) is not None}
-    return {path: value for path, value in figures.items() if _is_section(path.rpartition(".")[0])}
+    return {path: value for path, value in figures.items() if _is_section(parent_path(path))}
 
 
 def _headlines(figures: dict[str, Any]) -> list[str]:
-    groups = ([path for path in figures if fold(path.rpartition(".")[2]) in names] for names in HEADLINES)
+    groups = ([path for path in figures if fold(last_step(path)) in names] for names in HEADLINES)
     return next(filter(None, groups), [])
 
 
 def _breakdown(path: str, value: Any) -> dict[str, dict[str, Any]]:
-    title = path.rpartition(".")[2]
+    title = last_step(path)
     if fold(title) not in _BREAKDOWNS and (field_of_title(title) != "category" or "f1" in fold(title)):
         return {}
     if isinstance(value, list) and all(isinstance(entry, dict) for entry in value):
@@ -166,9 +177,8 @@ def read_summary_table(
     ]
     blocks: dict[tuple[str | None, ...], dict[str, dict[str, Any]]] = {}
     settings: dict[tuple[str | None, ...], dict[str, Any]] = {}
-    for index, (row, cell, (*key, category)) in enumerate(
-        zip(columns.rows, scores, zip(*names, strict=True), strict=True)
-    ):
+    for index, (row, cell) in enumerate(zip(columns.rows, scores, strict=True)):
+        *key, category = (values[index] for values in names)
         if as_figure(cell) is None and not _is_no_figure(cell):
             cause = f"the score {quoted(cell)} is not a number."
             raise InputError(cause, file=file, place=row.place, fix="Write it as in 0.794, 79.4 or 79.4%.")

@@ -1,4 +1,4 @@
-"""Leaves out the rows that are no items, and opens the cells that would pass for votes."""
+"""Leaves out the rows that are not items, and unpacks lists of named metrics so that they are not taken for votes."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -93,9 +93,8 @@ def _totals(table: Table) -> list[Row]:
     for row in reversed(table.rows):
         if _is_stated_score(row, texts):
             totals[row.place] = row
-        if row.place not in totals and not (
-            scores and all(is_blank(row.cells.get(name)) for name in (*texts, *scores))
-        ):
+        is_remark = scores and all(is_blank(row.cells.get(name)) for name in (*texts, *scores))
+        if row.place not in totals and not is_remark:
             break
         footer.insert(0, row)
     if not any(row.place in totals for row in footer):
@@ -122,9 +121,8 @@ def _is_stated_score(row: Row, texts: list[str]) -> bool:
 
 def with_metrics_by_name(table: Table) -> Table:
     """`[{"name": "clarity", "score": 1}, …]` becomes `{"clarity": {"score": 1}, …}`, if all rows name the same ones."""
-    for key in (
-        key for key, cell in table.rows[0].cells.items() if fold(key) in ("scores", "metrics") and _by_name(cell)
-    ):
+    keys = [key for key, cell in table.rows[0].cells.items() if fold(key) in ("scores", "metrics") and _by_name(cell)]
+    for key in keys:
         opened = [_by_name(row.cells.get(key)) for row in table.rows]
         if all(named.keys() <= opened[0].keys() for named in opened):
             rows = [Row(row.place, row.cells | {key: named}) for row, named in zip(table.rows, opened, strict=True)]
