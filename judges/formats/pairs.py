@@ -92,6 +92,8 @@ def recognises(document: object) -> bool:
 
 def read(document: Any, options: ReadOptions) -> list[Run]:
     rows = rows_of(document)
+    if not rows:
+        return [Run()]
     headings = _headings(dict.fromkeys(name for row in rows for name in row.cells), options.mapping)
     for first, second in (("answer_a", "answer_b"), ("system_a", "system_b")):
         if (first in headings) != (second in headings):

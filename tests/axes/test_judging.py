@@ -98,7 +98,7 @@ def test_a_judge_of_another_axis_is_refused_before_any_call(cli, write, server):
     write("judges.toml", SETTINGS)
     cli("freeze", "kind", "--axis", "kind", "--model", MODEL)
     outcome = cli("show", write("run.jsonl", rows([1])), "--judge", "kind", "--axis", "tone")
-    assert (outcome.status, server.calls) == (2, []) and "no judge of tone" in outcome.text
+    assert (outcome.status, server.calls) == (2, []) and "not a judge of tone" in outcome.text
 
 
 def test_the_judge_is_told_that_a_lower_is_better_rubric_describes_a_fault(rescored, server):

@@ -78,7 +78,7 @@ def test_a_figure_that_is_stated_under_a_systems_name_is_checked(cli, write):
 
 def test_verdicts_that_rewarded_the_trap_make_no_abstention_score(cli, files):
     shown = cli("show", files / "trap-as-gold.json", "--json").json
-    assert (shown["score"], shown["slices"]) == (0.875, {}) and "rewards the trap" in shown["notes"][-1]
+    assert (shown["score"], shown["slices"]) == (0.875, {}) and "falls for the trap" in shown["notes"][-1]
 
 
 def test_a_footer_is_no_item(cli, files):

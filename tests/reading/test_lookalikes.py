@@ -52,7 +52,7 @@ def test_one_column_under_an_unnamed_index(write):
 
 
 def test_figures_under_an_unnamed_index_are_not_averaged(write):
-    with pytest.raises(judges.InputError, match="already a mean"):
+    with pytest.raises(judges.InputError, match="may be an average"):
         judges.load_run(write("run.csv", ",score\nfaithfulness,0.8\nrelevance,0.7\n"))
 
 
@@ -70,7 +70,7 @@ def test_settings_that_cover_different_questions_are_not_pooled(write):
 
 
 def test_the_model_that_answered_is_no_third_side(write):
-    records = plus(rows(answer=None, score=None), response_A="Lisbon.", response_B="Porto.", response_model="small")
+    records = plus(rows(answer=None, score=None), response_1="Lisbon.", response_2="Porto.", response_model="small")
     with pytest.raises(judges.InputError, match="two answers against each other"):
         judges.load_run(write("run.json", records))
 
