@@ -13,7 +13,7 @@ from adjudication.labels import Decision, Dispute, Label, Labels, Reason, Subjec
 from adjudication.labels.sides import side_texts
 from adjudication.queue.order import EVERYTHING, Entry, Filters, Order, in_order
 from adjudication.queue.preferences import checked_preference, own_preference
-from adjudication.queue.saves import Grades, OwnLabel, Saves, checked_labels, own_label, undoing
+from adjudication.queue.saves import Grades, OwnLabel, Saves, Undone, checked_labels, own_label, undoing
 from adjudication.queue.task import MAIN_ALONE, Task, asked_of, make_task
 from adjudication.sampling import DEFAULT_SEED, Answer, Population, Sample, pairs_of, populations
 from adjudication.storage import Ledger, Turn, TurnKind, keep_sample
@@ -86,7 +86,7 @@ class Queue:
         self._order = Order(in_order(rounds, overlap, self._asked))
         self._hold = hold
         self._saves: defaultdict[str, Saves] = defaultdict(Saves)
-        self._ledger = Ledger(store, self.runs, self._take_in)
+        self._ledger = Ledger(store, self.runs, self._take_in, lambda turn: self._saves[turn.rater].add_turn(turn))
 
     def next(self, rater: str, filters: Filters = EVERYTHING) -> Task | None:
         """Reserves the rater's next item. Asking again gives the same one, until they save or skip it."""
@@ -144,7 +144,7 @@ class Queue:
         """Stores the label, unless it is what the rater said already. With `settles` it overrules the raters.
 
         `grades` and `spans` are by axis. A span that was only `proposed` is kept only if the decision needs one.
-        `seen` is the length of the item's history as the rater saw it: they cannot overrule a later settlement.
+        `seen` is the length of the item's history as the rater saw it: they cannot overrule another's later settlement.
         `on_main` is as for `task`.
         """
         subject = self._answers(key)[0].subject
@@ -157,27 +157,31 @@ class Queue:
         with self._ledger.writing() as additions:
             unseen = self._ledger.labels.history(key)[seen:] if settles and seen is not None else ()
             settled = {label.axis for label in labels}
-            if other := next(
-                (one for one in reversed(unseen) if one.settles and one.decision and one.axis in settled), None
-            ):
+            by_others = (one for one in reversed(unseen) if one.rater != draft.rater)
+            if other := next((one for one in by_others if one.settles and one.decision and one.axis in settled), None):
                 raise InputError(
                     f"meanwhile, {other.rater} settled it as {other.decision}.", fix="To overrule that, choose again."
                 )
             additions.labels += [label for label in labels if not self._ledger.labels.repeats(label)]
         return bool(additions.labels)
 
-    def undo(self, rater: str, key: str | None = None) -> Task | None:
-        """Takes back the rater's last save, and puts that item on their screen again; or their last save of `key`."""
+    def undo(self, rater: str, key: str | None = None) -> Undone | None:
+        """Takes back the rater's last save or skip, and puts that item on their screen; or their last save of `key`."""
         rater, now = rater_name(rater), datetime.now(UTC)
         with self._ledger.writing() as additions:
             save = self._saves[rater].last(self._ledger.labels, [key] if key else self._order.places)
-            if not save:
+            skip = None if key else self._saves[rater].last_skip(self._order.places, now)
+            if skip and (not save or skip.taken_at > save[0].time):
+                shown, save = skip.key, []
+                additions.turns.append(Turn(shown, rater, "released", now, now))
+            elif save:
+                shown = key or self.key_of(save[0].subject)
+                additions.labels += undoing(save, self._ledger.labels)
+            else:
                 return None
-            additions.labels += undoing(save, self._ledger.labels)
             if key is None:
-                key = self.key_of(save[0].subject)
-                additions.turns.append(Turn(key, rater, "screen", now, now + self._hold))
-        return self.task(key)
+                additions.turns.append(Turn(shown, rater, "screen", now, now + self._hold))
+        return Undone(self.task(shown), save, [label for label in additions.labels if not label.withdrawn])
 
     def unsettle(self, key: str, rater: str, axis: str | None = None) -> None:
         """Takes back the rater's settlement."""

@@ -11,6 +11,7 @@ from typing import Literal
 from adjudication.labels import DECISIONS, REASONS, SCORES, Decision, Label, Labels, Reason
 from adjudication.labels.label import Slot
 from adjudication.queue.task import Task
+from adjudication.storage import Turn
 from judges.errors import InputError
 from judges.runs import passes
 from judges.text import Span
@@ -43,6 +44,17 @@ class OwnLabel:
     """Each axis's excerpt."""
     reason: Reason | None
     note: str | None
+
+
+@dataclass(frozen=True)
+class Undone:
+    """What an undo took back."""
+
+    task: Task
+    labels: Sequence[Label] = ()
+    """Those of the save. There are none if it was a skip."""
+    restored: Sequence[Label] = ()
+    """The rater's earlier labels of the item, which stand again."""
 
 
 def own_label(labels: Labels, key: str, rater: str) -> OwnLabel | None:
@@ -147,11 +159,12 @@ def trimmed(text: str, span: Span | None) -> Span | None:
 
 
 class Saves:
-    """One rater's saves in the queue, oldest first."""
+    """One rater's saves and skips in the queue, oldest first."""
 
     def __init__(self) -> None:
         self._saves: list[list[Label]] = []
         self._undone: set[str] = set()
+        self._skips: list[Turn] = []
 
     def add(self, label: Label) -> None:
         if label.origin == "undo":
@@ -160,6 +173,17 @@ class Saves:
             self._saves[-1].append(label)
         else:
             self._saves.append([label])
+
+    def add_turn(self, turn: Turn) -> None:
+        """Releasing an item takes back its last skip."""
+        if turn.kind == "skipped":
+            self._skips.append(turn)
+        elif turn.kind == "released" and (skips := [skip for skip in self._skips if skip.key == turn.key]):
+            self._skips.remove(skips[-1])
+
+    def last_skip(self, keys: Container[str], now: datetime) -> Turn | None:
+        """The latest skip of one of these items that has neither lapsed nor been taken back."""
+        return next((skip for skip in reversed(self._skips) if skip.key in keys and skip.until > now), None)
 
     def made_since(self, time: datetime, number: int) -> bool:
         return len(self._saves) >= number and self._saves[-number][0].time > time

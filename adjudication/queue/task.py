@@ -4,8 +4,10 @@ from dataclasses import dataclass, replace
 
 from adjudication.labels import (
     DECISIONS,
+    REASONS,
     SCORES,
     Decision,
+    Reason,
     Target,
     needs_excerpt,
     propose_excerpt,
@@ -15,6 +17,7 @@ from adjudication.labels import (
 from adjudication.labels.criteria import UNRECORDED_PAIR, criterion_of, criterion_on_axis
 from adjudication.labels.label import PAIR_DECISIONS
 from adjudication.sampling import Answer
+from judges.probes import has_probes
 from judges.result import Interval
 from judges.runs import Expect, Item, Run
 from judges.runs.axes import axis_names, check_axis, chosen_axis, find_axis, judges_on
@@ -22,6 +25,8 @@ from judges.runs.axis import Better, passing_rule
 from judges.runs.conversation import around_question
 from judges.runs.preferences import holds_pairs, is_mirror
 from judges.text import Span, matching_words
+
+_REASONS_FOR_PROBES: tuple[Reason, ...] = ("stale", "leaked")
 
 
 @dataclass(frozen=True)
@@ -101,16 +106,25 @@ class Task:
     """Whether the rater is to say if the text is correct, beside any axes."""
     recorded: bool
     """False where the run lacks the text, which is not the same as an empty one."""
+    is_probe: bool = False
+    """The text is the answer to a long-memory probe."""
     decisions: tuple[Decision, ...] = DECISIONS
     """Those for its kind of item, in the order of their keys."""
     pair: Choice | None = None
 
     def open_decisions(self, *, settles: bool = False) -> list[Decision]:
-        """Those that can be given here. Whoever settles may know a single answer that is not recorded."""
+        """Those that a rater is offered. Whoever settles may know a single answer that is not recorded."""
         if self.pair and self.pair.identical:
             return [decision for decision in self.decisions if decision not in ("left", "right")]
         readable = self.asks_main and (self.recorded or (settles and not self.pair))
-        return [decision for decision in self.decisions if readable or decision not in SCORES]
+        fitting = [decision for decision in self.decisions if self.is_probe or decision != "not-staged"]
+        return [decision for decision in fitting if readable or decision not in SCORES]
+
+    def open_reasons(self) -> list[Reason]:
+        """Those that a rater is offered."""
+        if self.pair or not self.asks_main:
+            return []
+        return [reason for reason in REASONS if self.is_probe or reason not in _REASONS_FOR_PROBES]
 
 
 @dataclass(frozen=True)
@@ -119,6 +133,8 @@ class Asked:
 
     axes: list[AskedAxis]
     main: bool
+    probes: bool = False
+    """They answer long-memory probes, which have a label and reasons of their own."""
 
 
 MAIN_ALONE = Asked([], main=True)
@@ -151,6 +167,7 @@ def make_task(key: str, answer: Answer, asked: Asked) -> Task:
         axes=asked.axes if on_answer and recorded else [],
         asks_main=asks_main,
         recorded=recorded,
+        is_probe=on_answer and asked.probes,
     )
     return _of_pair(task, item, asked) if item.rival and on_answer else task
 
@@ -195,7 +212,8 @@ def asked_of(run: Run) -> Asked:
     metrics = {judge.axis.name for judge in run.judges.values() if judge.axis and not judge.hash and has_main_judge}
     names = [*(axis.name for axis in run.source.declared), *(name for name in axis_names([run]) if name not in metrics)]
     has_main = has_main_judge or any(item.references or item.requires or item.expect != "answer" for item in run.items)
-    return Asked([_asked_axis(run, name) for name in dict.fromkeys(names)], main=has_main or not names)
+    axes = [_asked_axis(run, name) for name in dict.fromkeys(names)]
+    return Asked(axes, main=has_main or not names, probes=has_probes(run))
 
 
 def _asked_axis(run: Run, name: str) -> AskedAxis:

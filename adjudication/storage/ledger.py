@@ -56,10 +56,17 @@ class Ledger:
     Labels and turns stand under the keys that their items have in `runs`.
     """
 
-    def __init__(self, store: Store, runs: Sequence[Run] = (), on_label: Callable[[Label], None] | None = None) -> None:
+    def __init__(
+        self,
+        store: Store,
+        runs: Sequence[Run] = (),
+        on_label: Callable[[Label], None] | None = None,
+        on_turn: Callable[[Turn], None] | None = None,
+    ) -> None:
         self.labels = PlacedLabels(Placement(runs))
         self._store = store
         self._on_label = on_label
+        self._on_turn = on_turn
         self._turns: dict[str, dict[str, Turn]] = {}
         self._screens: dict[str, Turn] = {}
         self._last_label = self._last_turn = 0
@@ -137,7 +144,8 @@ class Ledger:
         for new in additions.labels[:1]:
             return any((old.batch, old.origin) == (new.batch, new.origin) for old in reversed(self.labels.as_given))
         now = datetime.now(UTC)
-        return all(self.turns(new.key).get(new.rater) == (new if new.until > now else None) for new in additions.turns)
+        latest = {(turn.key, turn.rater): turn for turn in additions.turns}.values()
+        return all(self.turns(new.key).get(new.rater) == (new if new.until > now else None) for new in latest)
 
     def _read_labels(self, connection: Connection) -> None:
         rows = list(_rows_after(connection, StoredLabel, self._last_label))
@@ -162,6 +170,8 @@ class Ledger:
             else:
                 self.turns(turn.key).pop(turn.rater, None)
             self._last_turn = row.id
+            if self._on_turn:
+                self._on_turn(turn)
 
 
 def _rows_after(connection: Connection, table: type[StoredLabel | StoredTurn], after: int) -> Iterator[Any]:

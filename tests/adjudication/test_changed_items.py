@@ -81,7 +81,7 @@ def test_the_queue_asks_for_grades_in_each_context(write):
             queue.save(task.key, "ann", "correct", span=task.proposed, grades={"faithful": graded[task.context]})
         labels = queue.labels()
         assert [labels.consensus(Subjects(run).of(run.items[0]), "faithful").score for run in runs] == [1, 4]
-        again = queue.undo("ann")
+        again = queue.undo("ann").task
         assert (queue.next("ann").key, queue.progress("ann").labelled) == (again.key, 1)
 
 

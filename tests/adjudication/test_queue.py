@@ -115,11 +115,33 @@ def test_undo_walks_back_through_saves_and_keeps_the_history(store):
     queue = Queue(store, [invented_run()])
     first, second = label_next(queue, "ann", 2, "wrong")
     queue.save(second, "ann", "unsure")
-    assert queue.undo("ann").key == second
+    assert queue.undo("ann").task.key == second
     assert [label.decision for label in queue.labels().standing(second)] == ["wrong"]
-    assert [queue.undo("ann").key, queue.undo("ann").key, queue.undo("ann")] == [second, first, None]
+    assert [queue.undo("ann").task.key, queue.undo("ann").task.key, queue.undo("ann")] == [second, first, None]
     assert [label.decision for label in queue.history(second)] == ["wrong", "unsure", "wrong", None]
     assert label_next(queue, "ann", 2) == [first, second]
+
+
+def test_undo_walks_back_through_skips_and_saves_in_their_order_in_any_process(store):
+    queue = Queue(store, [invented_run()])
+    (first,) = label_next(queue, "ann", 1, "wrong")
+    skipped = queue.next("ann").key
+    queue.skip(skipped, "ann")
+    (last,) = label_next(queue, "ann", 1, "unsure")
+    for key, decisions in ((last, ["unsure"]), (skipped, []), (first, ["wrong"])):
+        undone = Queue(store, [invented_run()]).undo("ann")
+        assert (undone.task.key, [label.decision for label in undone.labels]) == (key, decisions)
+        assert queue.next("ann").key == key
+    assert queue.undo("ann") is None
+
+
+def test_undo_takes_back_a_skip_whose_item_came_straight_back(store):
+    queue = Queue(store, [one_item(answer="a crow"), one_item(answer="a gull")])
+    (labelled,) = label_next(queue, "ann", 1, "wrong")
+    last = queue.next("ann")
+    queue.skip(last.key, "ann")
+    assert queue.next("ann") == queue.undo("ann").task == last
+    assert [label.decision for label in queue.history(labelled)] == ["wrong"]
 
 
 @pytest.mark.parametrize(("expect", "needs", "free"), [("answer", "correct", "wrong"), ("secret", "wrong", "correct")])
@@ -201,7 +223,7 @@ def test_axes_are_graded_together(store):
     queue.save(task.key, "ann", grades={"tone": 3, "plot": 5})
     assert {label.axis: label.grade for label in queue.labels()} == {"tone": 3, "plot": 5}
     assert queue.next("ann") is None
-    assert queue.undo("ann") == queue.next("ann") == task
+    assert queue.undo("ann").task == queue.next("ann") == task
 
 
 def test_rungs_are_served_where_the_reference_is_not_verbatim(store):

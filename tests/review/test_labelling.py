@@ -83,7 +83,7 @@ def test_one_key_saves_a_label_before_the_next_item_appears(server, start):
     assert (wrong.decision, wrong.excerpt, wrong.reason, wrong.note) == ("wrong", None, "vague", "says 1 thing")
     assert (not_staged.decision, not_staged.reason, not_staged.note) == ("not-staged", None, None)
     expect(tab.card).to_contain_text("3 of 4 labelled")
-    expect(tab.card).to_contain_text("s an item")
+    expect(tab.card).to_contain_text("seconds an item")
 
     tab.page.get_by_role("button", name="Partial").click()
     expect(tab.card).to_contain_text("Nothing is left under these filters")
@@ -248,7 +248,7 @@ def test_a_paraphrase_in_memory_can_be_labelled(server, start):
 
 def test_a_chosen_excerpt_is_kept_with_a_fail_though_it_was_also_proposed(server, start):
     tab = start("arrows", "chooser")
-    expect(tab.card).to_contain_text("Proposed excerpt, kept only with a pass")
+    expect(tab.card).to_contain_text("If you choose Correct, the framed words are saved")
     look = "mark => getComputedStyle(mark).backgroundColor"
     proposed = tab.excerpt.evaluate(look)
     tab.drag_over("nine coins")
@@ -300,7 +300,7 @@ def test_the_keys_come_back_after_a_click_or_a_list(server, start):
     tab.label("3")
     tab.card.get_by_text("More keys").click()
     tab.press("Enter", "Space", "Enter")
-    expect(tab.card.get_by_text("The next matching words")).to_be_visible()
+    expect(tab.card.get_by_text("the next underlined words")).to_be_visible()
     assert [(one.reason, one.note) for one in server.labels("focus")] == [("vague", None), (None, None), (None, None)]
 
 

@@ -3,9 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.support.pairs import NEW, OLD, journeys, train, winners, without_first_answers
-from tests.support.review import ENDS_OF, stored
-
-PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
+from tests.support.review import ENDS_OF, PHONE, stored
 
 
 def boxes(tab):

@@ -31,9 +31,9 @@ def test_a_crash_loses_nothing_and_review_alone_carries_on(serve, visit, write):
     expect(tab.message).to_contain_text("Unconfirmed")
     again = serve(port=server.port)
     assert "Carrying on with answers (4 items)" in again.said
-    expect(tab.message).to_contain_text("Please press again")
+    expect(tab.message).to_contain_text("Saved as wrong")
+    tab.moved_on(second)
     expect(tab.card).to_contain_text("What is in chest")
-    assert tab.label("3") == second
     assert [(one.rater, one.subject.key) for one in stored()] == [("Zoë", first), ("Zoë", second)]
     assert again.interrupt() == 0
 
@@ -114,7 +114,7 @@ def test_a_scale_too_fine_for_the_number_keys_is_typed(serve, visit, write):
     tab.ready()
     tab.page.keyboard.type("130\n")
     expect(tab.page.get_by_placeholder("0 to 100")).to_be_focused()
-    tab.press("Backspace", "Enter")
+    tab.press("1", "3", "Enter")
     tab.label("Enter")
     assert [(one.axis, one.grade) for one in stored()] == [("fluency", 13)]
 

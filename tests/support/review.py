@@ -241,3 +241,41 @@ def chests(number, **fields):
         | fields
         for n in range(number)
     ]
+
+
+PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobile": True}
+
+_SLOW_LINE = """
+window.WebSocket = class extends WebSocket {
+    constructor(...given) {
+        super(...given);
+        this.addEventListener("message", (event) => {
+            if (!event.isTrusted) return;
+            event.stopImmediatePropagation();
+            setTimeout(() => this.dispatchEvent(new MessageEvent("message", { data: event.data })), 150);
+        });
+    }
+    send(data) {
+        const copy = data.slice();
+        setTimeout(() => super.send(copy), 150);
+    }
+};
+"""
+
+
+def slowed(tab):
+    """The tab, loaded again with 150 ms of delay each way."""
+    tab.page.add_init_script(_SLOW_LINE)
+    tab.page.reload()
+    return tab
+
+
+def standing():
+    """The labels that count, oldest first."""
+    return [label for label in {label.slot: label for label in stored()}.values() if not label.withdrawn]
+
+
+def graded(number):
+    """Rows that are graded on three typed scales, and have no other question."""
+    axes = {"fluency": 85, "tone": 70, "wit": 55}
+    return [{"id": f"q{n}", "question": f"Story {n}?", "answer": f"Tale {n}.", "axes": axes} for n in range(number)]

@@ -9,6 +9,7 @@ import streamlit as st
 from judges.errors import JudgesError
 from judges_app.review import markup
 from judges_app.review.blocks import draw_blocks
+from judges_app.review.card import draw_reconnect_button
 from judges_app.review.cookies import BAD_LINK
 from judges_app.review.markup import STATIC, styles
 from judges_app.review.screens import compare, disputes, results, review, welcome
@@ -42,6 +43,7 @@ def _pages(state: ServerState, visitor: Visitor) -> None:
         pages += [st.Page(partial(draw, state), title=name, url_path=name.lower()) for name, draw in _UNBLINDED.items()]
     page = st.navigation(pages, position="top")
     corner = st.empty()
+    draw_reconnect_button()
     if choices().pop(BAD_LINK, None):
         markup.draw("remark", f"That link does not work. You are still signed in as {visitor.name}.")
     # A clause may name a verdict or a system, so the blind queue does not show it.

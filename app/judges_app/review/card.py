@@ -1,7 +1,7 @@
 """The component on which one item is labelled. Its browser side is `static/card.js`."""
 
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal
@@ -10,9 +10,9 @@ import streamlit as st
 from pydantic import BaseModel, Field, ValidationError, computed_field
 from streamlit.components.v2.types import ComponentRenderer
 
-from adjudication.labels import REASONS, Decision, Reason
+from adjudication.labels import Decision, Label, Reason
 from adjudication.queue import OwnLabel, Queue, Task
-from adjudication.queue.saves import Grade
+from adjudication.queue.saves import Grade, Grades, grade_of
 from judges.errors import JudgesError, UnconfirmedError
 from judges.text import Span
 from judges.wording import quoted
@@ -42,6 +42,8 @@ class Action(BaseModel):
     spans: dict[str, Span | None] = {}
     reason: Reason | None = None
     note: str | None = None
+    amends: bool = False
+    """It repeats the last save, with a note or a reason that came too late for that."""
 
 
 class Receipt(BaseModel):
@@ -53,7 +55,7 @@ class Receipt(BaseModel):
     unconfirmed: bool = False
     key: str = Field(default="", exclude=True)
     """The item to show now, if not simply the next."""
-    saved: bool = Field(default=False, exclude=True)
+    saved: bool = False
 
 
 class Opinion(BaseModel):
@@ -95,11 +97,16 @@ class Card(BaseModel):
     """It asks again when its tab comes back into view."""
     waiting: bool = False
     """It asks again every few seconds."""
-    reasons: tuple[Reason, ...] = REASONS
+    closes: bool = False
+    """It stands in a dialog, which it closes once a label is saved and any note on it is finished."""
 
     @computed_field
     def offered(self) -> list[Decision]:
         return self.task.open_decisions(settles=self.settles) if self.task else []
+
+    @computed_field
+    def reasons(self) -> list[Reason]:
+        return self.task.open_reasons() if self.task else []
 
 
 @dataclass
@@ -107,7 +114,8 @@ class _Screen:
     """What a tab shows, and the action of it that the store has yet to confirm."""
 
     card: Card | None = None
-    action: str = ""
+    receipt: Receipt | None = None
+    """That of the last action, which the card may send again if it has not heard of it."""
     in_doubt: tuple[Action, Callable[[], None]] | None = None
 
 
@@ -124,10 +132,15 @@ def draw_card(
     `act` must read all that it needs before it writes, so that an error always means that nothing was done.
     """
     screen: _Screen = st.session_state.setdefault(f"{name} screen", _Screen())
-    action, receipt = _take_action(name, screen), None
+    action, receipt = _sent_action(name), None
     try:
         visitor = state.admitted(lead=lead)
-        receipt = _carry_out(state, screen, action if action and action.rater == visitor.name else None, act)
+        if action and screen.receipt and screen.receipt.action == action.id and not screen.in_doubt:
+            receipt = screen.receipt
+        else:
+            receipt = _carry_out(state, screen, action if action and action.rater == visitor.name else None, act)
+        if action:
+            receipt.action, screen.receipt = action.id, receipt
         card = screen.card if screen.card and receipt.unconfirmed else show(visitor, receipt)
     except JudgesError as error:
         if screen.card is None:
@@ -144,6 +157,14 @@ def draw_card(
     _component()(key=name, data=data, on_action_change=lambda: None)
 
 
+def draw_reconnect_button() -> None:
+    """A restarted server ignores a card until the whole page has run again, so the card presses this hidden button.
+
+    It must stand outside every fragment.
+    """
+    st.button("Reconnect", key="reconnect")
+
+
 def save(queue: Queue, action: Action, *, settles: bool = False) -> Receipt:
     task, own, overruling = (
         queue.task(action.key),
@@ -152,44 +173,55 @@ def save(queue: Queue, action: Action, *, settles: bool = False) -> Receipt:
     )
     said = action.model_dump(include={"span", "proposed", "grades", "spans", "reason", "note", "seen", "on_main"})
     changed = queue.save(action.key, action.rater, action.decision, settles=settles, **said)
-    message = f"{'Settled' if settles else 'Saved'} as {_summary(action)}"
-    if changed and not settles and own and own.stands:
+    message = f"{'Settled' if settles else 'Saved'} as {_summary(action.decision, action.grades)}"
+    if action.amends:
+        message += ", with your note" if (action.note or "").strip() else ""
+    elif changed and not settles and own and own.stands:
         message += f", in place of your earlier {spoken(own.decision)} (U brings that back)"
     if overruling and not settles and overruling.decision != action.decision:
         why = "the question is marked as bad" if overruling.decision == "bad-item" else "a lead's settlement stands"
         message += f", which does not count while {why}"
-    about = task.question or (task.text[slice(*task.pair.left)] if task.pair else task.text)
-    return Receipt(message=f"{message}: {quoted(about, 70)}", saved=True)
+    return Receipt(message=f"{message}: {about(task)}", saved=True)
 
 
 def undo(queue: Queue, rater: str, key: str | None = None) -> Receipt:
-    task = queue.undo(rater, key)
-    if task is None:
+    undone = queue.undo(rater, key)
+    if undone is None:
         return Receipt(message="There is nothing to undo.")
-    return Receipt(message="Your label was taken back. Here is that item again.", key=task.key)
+    taken = f"your label ({_summary_of(undone.labels)})" if undone.labels else "your skip"
+    if undone.restored:
+        taken = f"your last change, so your earlier label ({_summary_of(undone.restored)}) stands again"
+    return Receipt(message=f"Took back {taken}: {about(undone.task)}", key=undone.task.key)
 
 
-def _summary(action: Action) -> str:
-    if action.decision or not action.grades:
-        return spoken(action.decision)
-    said = {
-        name: f"{grade:g}" if isinstance(grade, float) else grade or "unsure" for name, grade in action.grades.items()
-    }
+def about(task: Task) -> str:
+    """A few words by which a rater knows the item again."""
+    return quoted(task.question or (task.text[slice(*task.pair.left)] if task.pair else task.text), 70)
+
+
+def _summary(decision: Decision | None, grades: Grades) -> str:
+    if decision or not grades:
+        return spoken(decision)
+    said = {name: f"{grade:g}" if isinstance(grade, float) else grade or "unsure" for name, grade in grades.items()}
     return ", ".join(f"{name} {grade}" for name, grade in said.items())
+
+
+def _summary_of(labels: Sequence[Label]) -> str:
+    given = [label for label in labels if not label.withdrawn]
+    decision = next((label.decision for label in given if label.axis is None or label.subject.is_pair), None)
+    return _summary(decision, {label.axis: grade_of(label) for label in given if label.axis})
 
 
 def spoken(decision: Decision | None) -> str:
     return (decision or "grades").replace("-", " ")
 
 
-def _take_action(name: str, screen: _Screen) -> Action | None:
+def _sent_action(name: str) -> Action | None:
     """What caused this rerun, if the card did. It is read here, not in a callback, which would run before sign-in."""
     try:
-        action = Action.model_validate(st.session_state.get(name, {}).get("action"))
+        return Action.model_validate(st.session_state.get(name, {}).get("action"))
     except ValidationError:
         return None
-    is_new, screen.action = action.id != screen.action, action.id
-    return action if is_new else None
 
 
 def _carry_out(state: ServerState, screen: _Screen, action: Action | None, act: Callable[[Action], Receipt]) -> Receipt:

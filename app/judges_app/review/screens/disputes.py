@@ -12,12 +12,13 @@ from adjudication.queue import Queue, Task
 from judges.files import fold
 from judges.wording import listing, quoted
 from judges_app.review import markup
-from judges_app.review.card import Action, Card, Opinion, Receipt, Status, draw_card, save, spoken
+from judges_app.review.card import Action, Card, Opinion, Receipt, Status, about, draw_card, save, spoken
 from judges_app.review.state import ServerState, Visitor
 from judges_app.views.page import Grid
 
 _CARD = "dispute_card"
 _PLACE = "dispute_place"
+_DONE = "dispute_actions"
 
 
 class _List(NamedTuple):
@@ -46,7 +47,7 @@ def draw(state: ServerState) -> None:
         with above:
             kind, listed = _choose(everything)
         place = st.session_state[_PLACE] = st.session_state.get(_PLACE, 0) % max(1, len(listed))
-        wanted = [dispute for dispute in everything if dispute.subject.key == receipt.key]
+        wanted = [dispute for dispute in (*listed[place:], *everything) if dispute.subject.key == receipt.key]
         dispute = next(iter(wanted or listed[place:]), None)
         where = f"{listed.index(dispute) + 1:,} of {len(listed):,}" if dispute and dispute.state == kind else ""
         card = Card(rater=visitor.name, task=None, status=Status(text=where, aside=_tally(everything)), moves=["undo"])
@@ -118,20 +119,30 @@ def _word(decision: Decision | None, axis: str | None) -> str:
 
 
 def _act(queue: Queue, action: Action) -> Receipt:
+    done: list[Action] = st.session_state.setdefault(_DONE, [])
     if action.kind == "save":
-        return save(queue, action, settles=True)
+        receipt = save(queue, action, settles=True)
+        if not action.amends:
+            done.append(action)
+        return receipt
     if action.kind == "skip":
         _move(1)
+        done.append(action)
         return Receipt()
+    undone = done.pop() if done else action
+    if undone.kind == "skip":
+        _move(-1)
+        return Receipt(message=f"Took back your skip: {about(queue.task(undone.key))}", key=undone.key)
     settlements = [replace(one.settlement, axis=one.axis) for one in queue.disputes() if one.settlement]
-    shown = [label for label in settlements if label.subject.key == action.key]
+    shown = [label for label in settlements if label.subject.key == undone.key]
     own = [label for label in shown or settlements if label.rater == action.rater]
     if not own:
         return Receipt(message="You have no settlement here to undo. To change someone else's, choose another label.")
     last = max(own, key=lambda label: label.time)
     key = last.subject.key
+    message = f"Took back your settlement ({_word(last.decision, last.axis)}): {about(queue.task(key))}"
     queue.unsettle(key, action.rater, last.axis)
-    return Receipt(message="Your settlement was taken back.", key=key)
+    return Receipt(message=message, key=key)
 
 
 def _move(step: int) -> None:

@@ -180,12 +180,11 @@ def _act(queue: Queue, action: Action) -> Receipt:
 
 
 def _card(queue: Queue, key: str, visitor: Visitor, receipt: Receipt) -> Card:
-    if receipt.saved:
-        st.rerun()
     own, overruling = queue.own_label(key, visitor.name), queue.overruling(key)
     remarks = []
     if overruling:
         did = "settled this" if overruling.settles else "marked this question"
         remarks = [f"{overruling.rater} {did} as {spoken(overruling.decision)}. Only Disputes can change that."]
     status = Status(text=f"Your label: {spoken(own.decision)}" if own and own.stands else "You have not labelled it")
-    return Card(rater=visitor.name, task=queue.task(key), own=own, status=status, moves=["undo"], remarks=remarks)
+    task = queue.task(key)
+    return Card(rater=visitor.name, task=task, own=own, status=status, moves=["undo"], remarks=remarks, closes=True)

@@ -42,7 +42,7 @@ def _queue(state: ServerState, filters: Filters) -> None:
 def _act(queue: Queue, action: Action) -> Receipt:
     if action.kind == "skip":
         queue.skip(action.key, action.rater)
-        return Receipt(message="Skipped. It will come back later; if it cannot be decided, choose unsure.")
+        return Receipt(message="Skipped. That item will come back later, or now if you undo.")
     return save(queue, action) if action.kind == "save" else undo(queue, action.rater)
 
 
@@ -68,7 +68,7 @@ def _status(progress: Progress, *, waits: bool) -> Status:
         text += f", {progress.mine:,} by you"
     aside = f"{progress.left:,} {'with others' if waits else 'left for you'}" if progress.left else ""
     if progress.left and not waits and progress.pace is not None:
-        aside += f" · {time_left(progress.seconds_left or 0)} at {progress.pace:.1f} s an item"
+        aside += f" · {time_left(progress.seconds_left or 0)} at {progress.pace:.1f} seconds an item"
     return Status(text=text, aside=aside, share=progress.labelled / progress.total if progress.total else 0)
 
 

@@ -66,9 +66,11 @@ export class Excerpt {
     } else if (this.#unpainted) this.#paint();
   }
 
+  /** From no excerpt, or from the whole text, it goes to the first sentence or the last. */
   moveBySentence(step) {
-    const [start, end] = this.#span ?? [this.#text.length, 0];
-    const sentence = this.#next(SENTENCES, step > 0 ? end : start - 1, step);
+    const isWhole = String(this.#span) === String([0, this.#text.length]);
+    const [start, end] = this.#span && !isWhole ? this.#span : [this.#text.length, 0];
+    const sentence = this.#next(SENTENCES, step > 0 ? end : start - 1, step) ?? (isWhole && this.#span);
     if (sentence) this.#set(sentence);
   }
 

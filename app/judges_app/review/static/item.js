@@ -4,13 +4,14 @@ import { button, element, key, titled, typed } from "./dom.js";
 import { Excerpt } from "./excerpt.js";
 import { Grades } from "./grades.js";
 import { Answers, choiceText } from "./pair.js";
+import { REASON_MEANINGS, excerptCaption, labelMeanings, reasonMeanings, unrecorded } from "./wording.js";
 
 export const REASON_KEYS = { paraphrase: "p", vague: "v", invented: "i", dodged: "d", stale: "t", leaked: "l" };
 export const FOLD_KEYS = { earlier: "h", evidence: "e", memory: "m", context: "c" };
 
 /** Characters from which a text fills any box that it is given. */
 const LONG = 800;
-/** A pair's first decisions, which compare its answers: left, tie and right. */
+/** The first decisions, which judge the item: correct, partial and wrong, or left, tie and right. */
 const CHOICES = 3;
 const REFERENCE_TITLES = {
   absent: "Must not be shown as still there",
@@ -32,10 +33,11 @@ export class Item {
   #spans;
   #main;
   #owner;
-  #caption = element("span.j-aside");
+  #caption = element("div.j-aside.j-caption");
 
   /** It starts from this tab's draft, unless the rater has saved or undone a label of the item since. */
-  constructor(card, onDecide, takeKeys) {
+  constructor(card, view) {
+    const onDecide = (decision) => view.decide(decision);
     const task = (this.#task = card.task);
     this.#draftKey = `judges ${card.settles ? "settling" : "labelling"} ${card.rater} ${task.key} ${card.own?.version}`;
     const draft = readDraft(this.#draftKey) ?? card.own ?? { proposed: true, grades: {}, reason: null };
@@ -43,7 +45,10 @@ export class Item {
     this.#spans = new Map(Object.entries(draft.spans ?? {}));
     this.#main = { span: draft.span, proposed: draft.proposed };
     this.grades = new Grades(task.axes, Object.entries(draft.grades), {
-      takeKeys,
+      takeKeys: () => view.takeKeys(),
+      refuse: (why) => view.say(why, true),
+      accept: () => view.clearRefusal(),
+      leave: () => view.root.querySelector(".j-save").focus(),
       change: keep,
       claim: (from) => this.#claimExcerpt(from),
       move: () => this.#switchExcerpt(),
@@ -52,29 +57,49 @@ export class Item {
     this.#owner = this.#nextOwner();
     this.excerpt = new (task.pair ? Answers : Excerpt)(task, this.#excerptOf(this.#owner), keep);
     this.note = element("textarea.j-note", { rows: task.pair ? 1 : 2, dir: "auto", ariaLabel: "Note", value: draft.note ?? "", oninput: keep });
-    this.note.placeholder = "Note (N)";
+    this.note.placeholder = "Add a note (N)";
     this.#reason = draft.reason;
     this.#offered = card.offered;
-    this.decisions = task.decisions.filter((one) => one !== "not-staged" || task.target === "answer");
+    this.decisions = task.decisions;
     const remarks = card.remarks.map((text) => typed("div.j-remark", text));
     const parts = [remarks, this.#asked(), this.#opinions(card.opinions), this.#said(), this.#foldouts()];
     this.main = element("div.j-main", {}, ...parts);
     this.main.classList.toggle("j-long", !task.pair && task.text.length > LONG);
-    const reasons = task.asks_main && !task.pair && this.#reasons(card.reasons);
-    this.controls = [this.grades.box, this.#labels(onDecide, card.own), reasons, this.note];
+    // A reason that came with an earlier label stays in sight, so that it can be taken off.
+    const reasons = Object.keys(REASON_KEYS).filter((one) => card.reasons.includes(one) || one === this.#reason);
+    const labels = [this.#labels(onDecide, card.own), labelMeanings(task, card.offered)];
+    this.controls = [this.grades.box, ...labels, reasons.length > 0 && this.#reasons(reasons), this.note];
     this.#showChoices();
   }
 
+  get isWriting() {
+    return document.activeElement === this.note;
+  }
+
   offers(decision) {
-    return this.decisions.includes(decision) && this.#offered.includes(decision);
+    return this.#offered.includes(decision);
   }
 
   label(decision) {
     return { decision, ...this.#draft() };
   }
 
+  remarks() {
+    return { reason: this.#reason, note: this.note.value };
+  }
+
+  /** Whether the note or the reason has changed since this label was made. */
+  hasMoreThan({ reason, note }) {
+    return reason !== this.#reason || note.trim() !== this.note.value.trim();
+  }
+
+  addToNote(text) {
+    this.note.value = [this.note.value, text].filter(Boolean).join(" ");
+    this.#keep();
+  }
+
   toggleReason(reason) {
-    if (this.#task.pair) return;
+    if (!this.#chips.has(reason)) return;
     this.#reason = this.#reason === reason ? null : reason;
     this.#keep();
   }
@@ -86,7 +111,7 @@ export class Item {
   #draft() {
     this.#noteExcerpt();
     const [grades, spans] = [this.grades.values, this.#spans].map(Object.fromEntries);
-    return { ...this.#main, grades, spans, reason: this.#reason, note: this.note.value };
+    return { ...this.#main, grades, spans, ...this.remarks() };
   }
 
   /** The axis that an excerpt would belong to now; `undefined` for the decision. */
@@ -127,15 +152,9 @@ export class Item {
 
   #showChoices() {
     for (const [reason, chip] of this.#chips) chip.ariaPressed = String(reason === this.#reason);
-    const { span, isProposed } = this.excerpt;
-    const needy = this.decisions.filter((one) => this.#task.needs_excerpt.includes(one));
-    const keptWith = needy.includes("correct") ? "a pass" : needy.map(titled).join(" or ");
-    const state = !span ? "No excerpt" : isProposed ? `Proposed excerpt, kept only with ${keptWith}` : "Your excerpt, kept with any label";
     const letters = [...this.#task.text];
     this.grades.quote((name) => (this.#spans.get(name) ? letters.slice(...this.#spans.get(name)).join("") : ""));
-    const onAxis = this.#owner !== undefined && (span ? `Excerpt for ${this.#owner}` : `Any words at fault on ${this.#owner}`);
-    const onPair = this.#task.pair && (span ? "Your excerpt is saved with your choice" : "You may mark the words that decide it");
-    this.#caption.replaceChildren(onPair || onAxis || state, element("span.j-by-mouse", {}, " · drag or use the arrow keys to choose"));
+    this.#caption.replaceChildren(...excerptCaption(this.#task, this.excerpt, this.#owner));
   }
 
   #asked() {
@@ -143,14 +162,14 @@ export class Item {
     const plain = references.length > 1 ? "Any of these references" : "Reference";
     const title = (target === "answer" && REFERENCE_TITLES[expect]) || plain;
     const list = (texts) => element("div.j-references", {}, texts.map((text) => typed("div.j-reference", text)));
-    const asked = question ? typed("div.j-question", question) : missing("No question is recorded.");
+    const asked = question ? typed("div.j-question", question) : unrecorded("question");
     return [
       this.#earlier(),
       section("Question", category && typed("span.j-aside", category), asked),
       steps.length > 0 && section("Before the answer", null, turns(steps)),
       references.length > 0 && section(title, null, list(references)),
-      asks_main && !pair && references.length + requires.length === 0 && section(title, null, missing("No reference is recorded.")),
-      requires.length > 0 && section("Every one of these parts", null, list(requires)),
+      asks_main && !pair && references.length + requires.length === 0 && section(title, null, unrecorded("reference", { advise: Boolean(question) })),
+      requires.length > 0 && section("The answer must give all of these", null, list(requires)),
       asks_main && typed("div.j-criterion", criterion),
     ];
   }
@@ -169,7 +188,7 @@ export class Item {
     const { target, text, recorded, pair } = this.#task;
     if (pair) return recorded && this.#bothAnswers();
     if (!text) return section(titled(target), null, missing(`The ${target} is ${recorded ? "empty" : "not recorded"}.`));
-    return section(titled(target), this.#caption, [this.excerpt.box, this.#touchControls()]);
+    return section(titled(target), null, [this.excerpt.box, this.#caption, this.#touchControls()]);
   }
 
   #bothAnswers() {
@@ -230,18 +249,19 @@ export class Item {
       if (own?.stands && own.decision === one) made.append(element("span.j-aside", {}, "saved"));
       return made;
     };
-    const saving = this.#task.asks_main ? "Save the grades alone" : "Save";
+    const saving = this.#task.asks_main ? "Save grades only" : "Save the grades";
     const labels = this.decisions.map((one, index) => this.offers(one) && label(one, String(index + 1), choiceText(one) ?? titled(one)));
-    if (this.#task.pair) return element("div.j-labels", {}, element("div.j-choices", {}, labels.slice(0, CHOICES)), labels.slice(CHOICES));
-    return element("div.j-labels", {}, labels, this.#task.axes.length > 0 && label(null, "↵", saving));
+    const choices = element("div.j-choices", {}, labels.slice(0, CHOICES));
+    return element("div.j-labels", {}, choices, labels.slice(CHOICES), this.#task.axes.length > 0 && label(null, "↵", saving));
   }
 
   #reasons(reasons) {
     for (const reason of reasons) {
-      this.#chips.set(reason, button("j-chip", () => this.toggleReason(reason), key(REASON_KEYS[reason]), reason));
+      const chip = button("j-chip", () => this.toggleReason(reason), key(REASON_KEYS[reason]), reason);
+      this.#chips.set(reason, Object.assign(chip, { title: REASON_MEANINGS[reason] }));
     }
     const chips = element("div.j-chips", {}, [...this.#chips.values()]);
-    return section("Reason", element("span.j-aside", {}, "optional"), chips);
+    return section("Reason", element("span.j-aside", {}, "optional"), [chips, reasonMeanings(reasons)]);
   }
 }
 

@@ -4,20 +4,24 @@ import { element, key } from "./dom.js";
 import { FOLD_KEYS, REASON_KEYS } from "./item.js";
 
 const LEGEND = [
-  [["↑", "↓"], "Excerpt: the sentence before or after"],
+  [["↑", "↓"], "Move the excerpt by a sentence"],
   [["←", "→"], "Move its start by a word"],
   [["⇧←", "⇧→"], "Move its end by a word"],
-  [["F"], "The next matching words"],
+  [["F"], "Move it to the next underlined words"],
   [["Home", "End"], "Scroll the text, as do Page Up and Page Down"],
   [["Esc"], "Back to the proposed excerpt"],
-  [["K"], "Keep the proposed excerpt with any label"],
+  [["K"], "Save the proposed excerpt with any label"],
   [["Del"], "No excerpt"],
-  [["Space", "⌫"], "Grades: pass over an axis, or go back one"],
+];
+
+const LEGEND_OF_AXES = [
+  [["Space"], "Leave this axis without a grade"],
+  [["⌫"], "Go back to the axis before"],
 ];
 
 const LEGEND_OF_PAIRS = [
-  [["↑", "↓"], "Excerpt: the sentence before or after"],
-  [["O"], "Excerpt: go to the other answer"],
+  [["↑", "↓"], "Move the excerpt by a sentence"],
+  [["O"], "Move it to the other answer"],
   [["←", "→"], "Move its start by a word"],
   [["⇧←", "⇧→"], "Move its end by a word"],
   [["Home", "End"], "Scroll both answers, as do Page Up and Page Down"],
@@ -26,13 +30,18 @@ const LEGEND_OF_PAIRS = [
 
 export const FIELDS = "textarea, select, input:not([type=checkbox], [type=radio])";
 
+/** In the field of a typed grade these keys write and edit. All others do what they do anywhere on the card. */
+const NUMERAL = /^[\d.,+-]$/;
+const EDITING = ["backspace", "delete", "arrowleft", "arrowright", "home", "end"];
+
 const SCROLLS = new Map([["pageup", -0.8], ["pagedown", 0.8], ["home", -Infinity], ["end", Infinity]]);
 
 export const legend = () => element("details.j-keys", {}, element("summary", {}, "More keys", key("?")), element("dl"));
 
 /** Lists the keys that serve this task. */
 export function fillLegend(box, task) {
-  const lines = (task.pair ? LEGEND_OF_PAIRS : LEGEND).flatMap(([keys, text]) => [element("dt", {}, keys.map(key)), element("dd", {}, text)]);
+  const listed = task.pair ? LEGEND_OF_PAIRS : [...LEGEND, ...(task.axes.length ? LEGEND_OF_AXES : [])];
+  const lines = listed.flatMap(([keys, text]) => [element("dt", {}, keys.map(key)), element("dd", {}, text)]);
   box.querySelector("dl").replaceChildren(...lines);
 }
 
@@ -40,15 +49,22 @@ export function fillLegend(box, task) {
 export function command(event, card) {
   const { item } = card;
   const name = nameOf(event);
-  if (event.target.matches?.(FIELDS)) {
-    const done = name === "escape" || (name === "enter" && !event.shiftKey && event.target === item?.note);
+  if (event.target.matches?.(".j-grade") && !(event.ctrlKey || event.metaKey || event.altKey)) {
+    const field = event.target;
+    // Like any other press, a grade that is typed too early was meant for the item before.
+    if (NUMERAL.test(event.key)) return !card.takesPress() && (() => {});
+    if (["enter", " "].includes(name)) return () => !event.repeat && card.takesPress() && item.grades.enter(field, name === " ");
+    if (name === "tab") return item.grades.tab(field, event.shiftKey ? -1 : 1);
+    if (/^\d$/.test(name) || (field.value && EDITING.includes(name))) return null;
+  } else if (event.target.matches?.(FIELDS) && !event.target.matches(".j-grade")) {
+    const done = name === "escape" || (name === "enter" && !event.shiftKey && event.target.matches(".j-note"));
     return done && card.root.contains(event.target) && (() => card.takeKeys());
   }
-  if (event.ctrlKey || event.metaKey) return name === "z" && !event.repeat && (() => card.move("undo"));
+  if (event.ctrlKey || event.metaKey) return name === "z" && !event.shiftKey && (() => event.repeat || card.move("undo"));
   if (event.altKey || (["enter", " "].includes(name) && event.target.matches?.("button, summary, a, input"))) return null;
   if (name.startsWith("arrow")) return item && arrow(name, item.excerpt, event.shiftKey);
   if (SCROLLS.has(name)) return item && (() => item.excerpt.scroll(SCROLLS.get(name)));
-  const found = new Map([["u", () => card.move("undo")], ...(item ? itemCommands(card, item) : [])]).get(name);
+  const found = new Map([["u", () => card.move("undo")], ["n", () => card.openNote()], ...(item ? itemCommands(card, item) : [])]).get(name);
   // A held key acts once.
   return found && (event.repeat ? () => {} : found);
 }
@@ -71,7 +87,6 @@ function itemCommands(card, item) {
     ...Object.entries(REASON_KEYS).map(([reason, letter]) => [letter, () => item.toggleReason(reason)]),
     ...Object.entries(FOLD_KEYS).map(([fold, letter]) => [letter, () => item.toggleFold(fold)]),
     ["s", () => card.move("skip")],
-    ["n", () => item.note.focus()],
     ["f", () => excerpt.moveToNextMatch()],
     // With nothing to put back, Escape is left to close a dialog.
     ["escape", !excerpt.isProposed && (() => excerpt.backToProposal())],
