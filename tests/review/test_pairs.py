@@ -66,7 +66,7 @@ def test_on_a_phone_the_answers_are_stacked_and_the_choices_stay_in_reach(serve,
         expect(tab.card.locator(".j-question")).to_be_in_viewport()
         choice, shown = tab.page.get_by_role("button", name="Top" if boat["y"] < train["y"] else "Bottom"), tab.ready()
         expect(choice).to_be_in_viewport()
-        tab.card.locator(".j-note").scroll_into_view_if_needed()
+        tab.card.get_by_label("Note").scroll_into_view_if_needed()
         choice.tap()
         tab.moved_on(shown)
     assert winners(pairs) == {0: OLD, 1: OLD}

@@ -33,6 +33,21 @@ def test_a_settlement_given_while_the_server_is_down_is_saved_when_it_is_back(se
     assert [(one.decision, one.note) for one in stored() if one.settles] == [("wrong", "x")]
 
 
+def test_a_note_that_the_notice_of_a_lost_connection_interrupts_gives_no_commands(serve, visit, write):
+    server = serve(write("run.jsonl", chests(2)))
+    tab = visit(server.url + "/?rater=Ann")
+    tab.ready()
+    tab.press("n", "x")
+    server.kill()
+    expect(tab.page.get_by_role("dialog")).to_be_visible()
+    tab.press("3")
+    expect(tab.card).to_have_attribute("data-state", "ready")
+    serve(port=server.port)
+    expect(tab.page.get_by_role("dialog")).to_have_count(0)
+    expect(tab.card.get_by_label("Note")).to_have_value("x")
+    assert stored() == []
+
+
 def test_a_dialog_that_a_restart_closes_says_that_its_label_is_in_doubt_and_keeps_the_note(serve, visit, write):
     server = serve(write("a.jsonl", chests(1)), write("b.jsonl", chests(1, score=1, answer="Nine.")))
     tab = visit(server.url + "/compare?rater=Ann")

@@ -48,6 +48,7 @@ class Card {
   /** The item that was labelled just before this one was drawn, with its data and its save. */
   #previous = null;
   #rerun;
+  #lastFocus = null;
   #undos = 0;
   #byFinger = false;
   #timer;
@@ -62,6 +63,7 @@ class Card {
     on(window, "mouseup", () => this.#byFinger || this.item?.excerpt.takeSelection());
     on(document, "selectionchange", () => this.#byFinger && this.item?.excerpt.followSelection());
     on(window, "click", (event) => this.#afterClick(event));
+    on(this.root, "focusin", ({ target }) => (this.#lastFocus = target));
     on(this.root, "focusout", ({ target }) => target.matches(".j-note") && setTimeout(() => this.#afterNote()));
     on(window, "beforeunload", (event) => this.#stored && this.item.hasMoreThan(this.#stored) && event.preventDefault());
     // Another tab may have labelled this item meanwhile.
@@ -120,7 +122,7 @@ class Card {
       this.#previous = null;
       this.#drawItem();
     }
-    if (!this.item || this.#outbox.awaited?.kind === "undo") {
+    if (!this.item || this.#undos || this.#outbox.awaited?.kind === "undo") {
       this.#earlyNote.hidden = false;
       return this.#earlyNote.focus();
     }
@@ -169,14 +171,13 @@ class Card {
       return setTimeout(() => this.#amend());
     }
     const stored = this.#stored;
-    if (isNew) this.#previous = stored && { data: this.data, item: this.item, stored };
+    if (isNew || stored) this.#previous = stored && { data: this.data, item: this.item, stored };
     [this.data, this.#stored] = [this.#latest, null];
     if (isNew) {
       this.item = this.data.task && new Item(this.data, this);
       this.#drawItem();
     }
-    if (stored && this.data.closes) this.#enter("new", GLANCE_MS, () => this.#closeDialog());
-    else if (isNew || this.root.dataset.state !== "ready") this.#glance();
+    if (isNew || this.root.dataset.state !== "ready") this.#glance();
   }
 
   #amend() {
@@ -198,7 +199,6 @@ class Card {
   }
 
   #closeDialog() {
-    this.#enter("ready");
     this.root.closest("[role=dialog]")?.querySelector("button[aria-label=Close]")?.click();
   }
 
@@ -221,7 +221,10 @@ class Card {
   }
 
   #glance() {
-    this.#enter("new", GLANCE_MS, () => this.#enter("ready"));
+    this.#enter("new", GLANCE_MS, () => {
+      this.#enter("ready");
+      if (this.data.closes && this.#previous) this.#closeDialog();
+    });
   }
 
   #enter(state, delay, then) {
@@ -232,7 +235,9 @@ class Card {
   }
 
   #onKey(event) {
-    const run = !event.isComposing && command(event, this);
+    // Streamlit's notice of a lost connection takes the focus, even from a note that is being typed.
+    const isElsewhere = event.target.closest?.("[role=dialog]")?.contains(this.root) === false;
+    const run = !event.isComposing && !(isElsewhere && this.#lastFocus?.matches(".j-note")) && command(event, this);
     if (!run) return;
     event.preventDefault();
     // Streamlit has shortcuts of its own.
