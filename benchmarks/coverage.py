@@ -79,7 +79,7 @@ def report_ties(seeds: int) -> None:
     for seed in range(seeds):
         labels = Labels(labels_on(run, adjudication.draw(run, seed).order[:150], tied))
         frame = Evidence(found, labels, Sampling(seed=seed)).frame(None)
-        result = agreement(frame.assign(judge=audited_judges(found)[0].column(frame, None)))
+        result = agreement(frame.assign(judge=audited_judges(found)[0].column(frame)))
         covered.append(holds(result.intervals["leniency"], np.mean(list(errors.values()))))
     print(f"With ties, leniency from 150 labels covers {np.mean(covered):.1%} of {seeds} samples.\n")
 

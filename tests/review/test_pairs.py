@@ -3,9 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.support.pairs import NEW, OLD, journeys, train, winners, without_first_answers
-from tests.support.review import ENDS_OF, stored
-
-PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
+from tests.support.review import ENDS_OF, PHONE, stored
 
 
 def boxes(tab):
@@ -68,7 +66,7 @@ def test_on_a_phone_the_answers_are_stacked_and_the_choices_stay_in_reach(serve,
         expect(tab.card.locator(".j-question")).to_be_in_viewport()
         choice, shown = tab.page.get_by_role("button", name="Top" if boat["y"] < train["y"] else "Bottom"), tab.ready()
         expect(choice).to_be_in_viewport()
-        tab.card.locator(".j-note").scroll_into_view_if_needed()
+        tab.card.get_by_label("Note").scroll_into_view_if_needed()
         choice.tap()
         tab.moved_on(shown)
     assert winners(pairs) == {0: OLD, 1: OLD}
