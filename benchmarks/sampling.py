@@ -92,7 +92,8 @@ def report(title: str, runs: list[Known], seeds: int) -> None:
     rows = []
     for (size, method), found in results.items():
         coverage, width = np.mean(found, axis=0)
-        worth = (np.mean(results[size, "random"], axis=0)[1] / width) ** 2
+        _, random_width = np.mean(results[size, "random"], axis=0)
+        worth = (random_width / width) ** 2
         rows.append([size, method, f"{coverage:.1%}", f"{width * 50:.1f}", f"{worth:.1f}×"])
     print(f"{title}: {len(runs)} runs, {seeds} samples of each\n")
     print_table(["Labels", "Method", "Covers", "± points", "Worth"], rows)

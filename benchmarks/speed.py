@@ -160,7 +160,8 @@ def large_runs(data, folder, trees, rounds):
         costs = race([(command, tree) for tree in trees], folder, rounds)
         ratios = [f"{costs[0].seconds / other.seconds:.2f}" for other in costs[1:]]
         rows.append([name, *map(described, costs), *ratios])
-    print_table([f"{SIZE:,} items", "This code", *["The other", "Share of its time"] * (len(trees) - 1)], rows)
+    raced = ["The other", "Share of its time"] if len(trees) > 1 else []
+    print_table([f"{SIZE:,} items", "This code", *raced], rows)
 
 
 def huge_runs(data, folder):
