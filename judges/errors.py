@@ -1,11 +1,11 @@
-"""The errors that a user can mend."""
+"""The errors that a user can fix."""
 
 from collections.abc import Callable
 from pathlib import Path
 
 
 class JudgesError(Exception):
-    """Something is wrong that the user can mend: says where, what, and how."""
+    """Something is wrong that the user can fix. It says where, what, and how to fix it."""
 
     def __init__(self, cause: str, *, fix: str = "", file: str | Path | None = None, place: str = "") -> None:
         self.cause = cause

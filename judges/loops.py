@@ -22,12 +22,13 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _TRIAL_SECONDS = 0.02
+"""The first items are timed for this long, to tell how many processes the rest are worth."""
 _SHARE_SECONDS = 0.1
 """Less work than this does not repay a fork."""
 _MOST_PROCESSES = 8
 _PARTS_A_PROCESS = 32
 _MOST_A_FORK = 30_000
-"""Merely reading an object copies its page while a worker lives, so a long loop has new workers now and then."""
+"""A forked worker copies the memory of each object that it reads, so a long loop starts new workers now and then."""
 
 
 @dataclass
@@ -89,7 +90,8 @@ def in_background(function: Callable[[T], R], items: Sequence[T], title: str) ->
         started = time.thread_time()
         for item in items:
             results.append(function(item))
-            if (spent := time.thread_time() - started) > _TRIAL_SECONDS:
+            spent = time.thread_time() - started
+            if spent > _TRIAL_SECONDS:
                 break
         rest = range(len(results), len(items))
         parts = [rest[first : first + _MOST_A_FORK] for first in range(0, len(rest), _MOST_A_FORK)]
@@ -98,7 +100,8 @@ def in_background(function: Callable[[T], R], items: Sequence[T], title: str) ->
         if not overlaps:
             yield results
         for part in parts:
-            processes = min(activity.processes, len(part), int(spent / rest.start * len(part) / _SHARE_SECONDS))
+            expected_seconds = spent / rest.start * len(part)
+            processes = min(activity.processes, len(part), int(expected_seconds / _SHARE_SECONDS))
             with _mapped(lambda index: function(items[index]), part, processes) as found:
                 if overlaps:
                     yield results

@@ -33,9 +33,9 @@ class Figure(Result):
 
 
 def mirrored(value: T) -> T:
-    """A result with each score as 1 less itself, and each gap with the other sign.
+    """The result with each score replaced by 1 minus that score, and each gap with the other sign.
 
-    All is computed with 1 as the best score. On an axis where lower is better, this gives the figures as recorded.
+    Figures are computed with 1 as the best score. Where lower is better, this turns them back into those recorded.
     """
     found: Any = value
     if isinstance(value, Result):

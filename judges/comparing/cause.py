@@ -87,4 +87,6 @@ def _cause(split: Split, *, identical: bool, same: bool) -> Cause:
         return "judge"
     if same:
         return "system"
-    return "both" if system and judge else "system" if system else "judge" if judge else "unknown"
+    if system:
+        return "both" if judge else "system"
+    return "judge" if judge else "unknown"

@@ -11,7 +11,7 @@ from judges.runs import Run, passes
 from judges.runs.models import judge_sameness, judging_models, same_model, served_models
 from judges.runs.pairing import mean_score, same_question, same_references
 from judges.runs.slicing import sliced_out
-from judges.scoring.tally import Repeats, Tally, add_wording, measure, tally, wordings
+from judges.scoring.tally import Repeats, Tally, add_text_figures, measure, measuring_texts, tally
 from judges.wording import count, listing, quoted
 
 DECISIVE_SETTINGS = ("benchmark", "variant", "reader")
@@ -34,11 +34,11 @@ def of_each_run(runs: ComparedRuns) -> Iterator[Finding]:
 def unfrozen_judge(runs: ComparedRuns) -> Iterator[Finding]:
     sides = [side for side, run in (("A", runs.a), ("B", runs.b)) if run.judge and not run.judge.hash]
     if sides:
-        who = "Neither run records a" if len(sides) == 2 else f"{sides[0]} records no"
+        who = "Neither run records" if len(sides) == 2 else f"{listing(sides)} does not record"
         in_doubt = runs.result.judges == "unknown" and runs.a.judge and runs.b.judge
         so = "their judges cannot be shown to be the same" if in_doubt else "the scoring cannot be repeated"
         step = None if runs.result.judges == "different" else runs.settling_step
-        yield Finding(code="unfrozen-judge", message=f"{who} judge hash, so {so}.", next_step=step)
+        yield Finding(code="unfrozen-judge", message=f"{who} exactly which judge graded it, so {so}.", next_step=step)
 
 
 def judge_mismatch(runs: ComparedRuns) -> Iterator[Finding]:
@@ -53,7 +53,7 @@ def _other_judges(a: Run, b: Run, step: str) -> Iterator[Finding]:
         return
     if a.judge.hash and a.judge.hash == b.judge.hash:
         served = (listing(sorted(served_models(run))) for run in (a, b))
-        message = "The judge's hash is the same, but A was served by {} and B by {}.".format(*served)
+        message = "The judge is the same, but its provider used {} for A and {} for B.".format(*served)
     else:
         names = (j.signature if j.hash else listing(sorted(judging_models(r))) for r, j in ((a, a.judge), (b, b.judge)))
         message = "The judges differ: {} for A, {} for B.".format(*names)
@@ -63,14 +63,17 @@ def _other_judges(a: Run, b: Run, step: str) -> Iterator[Finding]:
 def item_mismatch(runs: ComparedRuns) -> Iterator[Finding]:
     pairing, (a, b) = runs.pairing, runs.result.runs
     if pairing.pairs and (pairing.only_a or pairing.only_b):
+        step = None
+        if apart := sliced_out(runs.a, runs.b) | sliced_out(runs.b, runs.a):
+            step = (
+                f"--where keeps {count(len(apart), 'item')} in one run and not in the other, which can bias the gap. "
+                "Slice by something that the runs share."
+            )
         yield Finding(
             code="item-mismatch",
             message=f"The runs are compared on the {count(len(pairing.pairs), 'item')} that they share: "
             f"{len(pairing.only_a):,} more only in A, {len(pairing.only_b):,} only in B.",
-            next_step=f"--where keeps {count(len(apart), 'item')} in one run and not in the other, which can bias the "
-            "gap. Slice by something that the runs share."
-            if (apart := sliced_out(runs.a, runs.b) | sliced_out(runs.b, runs.a))
-            else None,
+            next_step=step,
             items=[*pairing.only_a, *pairing.only_b],
         )
     elif not pairing.pairs and runs.a.items and runs.b.items:
@@ -80,7 +83,7 @@ def item_mismatch(runs: ComparedRuns) -> Iterator[Finding]:
             "unpaired, so it may come from easier or harder questions as well as from the system.",
         )
     elif not pairing.pairs and a.items and b.items and a.items != b.items:
-        yield Finding(code="item-mismatch", message=f"A speaks of {count(a.items, 'item')} and B of {b.items:,}.")
+        yield Finding(code="item-mismatch", message=f"A reports on {count(a.items, 'item')} and B on {b.items:,}.")
     if reworded := [pair.id for pair in pairing.pairs if not same_question(pair.a[0], pair.b[0])]:
         message = (
             f"{count(len(reworded), 'id stands', 'ids stand')} for another question in each run: {listing(reworded)}."
@@ -109,7 +112,7 @@ def config_mismatch(runs: ComparedRuns) -> Iterator[Finding]:
         settings = listing([f"{name} ({str(a[name])[:40]} → {str(b[name])[:40]})" for name in differing], 4)
         yield Finding(
             code="config-mismatch",
-            message=f"The runs differ in {settings}, and the gap includes that.",
+            message=f"The runs differ in {settings}, which may explain some of the gap.",
             level="warning" if differing[0] in DECISIVE_SETTINGS else "note",
         )
 
@@ -135,24 +138,22 @@ def identical_flips(runs: ComparedRuns) -> Iterator[Finding]:
 def selective_rerun(runs: ComparedRuns) -> Iterator[Finding]:
     """The first run is A, unless only B has verdicts."""
     side = "A" if runs.result.runs[0].judged else "B"
-    outcomes = []
+    failed: dict[str, bool] = {}
+    changed = []
     for pair in runs.pairing.pairs:
         score = mean_score(pair.a, runs.a.primary) if side == "A" else mean_score(pair.b, runs.b.primary)
         if score is not None and None not in (pair.a[0].answer, pair.b[0].answer):
-            outcomes.append((pair.id, not pair.identical, not passes(score)))
-    changed = [(item_id, failed) for item_id, is_changed, failed in outcomes if is_changed]
-    retried, failures = sum(failed for _, failed in changed), sum(failed for *_, failed in outcomes)
-    if (
-        changed
-        and retried >= 0.85 * len(changed)
-        and _by_chance(retried, len(changed), failures, len(outcomes)) < 0.001
-    ):
+            failed[pair.id] = not passes(score)
+            if not pair.identical:
+                changed.append(pair.id)
+    retried, failures = sum(failed[item_id] for item_id in changed), sum(failed.values())
+    if changed and retried >= 0.85 * len(changed) and _by_chance(retried, len(changed), failures, len(failed)) < 0.001:
         yield Finding(
             code="selective-rerun",
             message=f"Only {count(len(changed), 'answer')} changed, and {side} had failed {retried:,} of them, against "
-            f"{failures / len(outcomes):.0%} of all. Answering failures again raises a score by luck alone.",
+            f"{failures / len(failed):.0%} of all. Answering failures again raises a score by luck alone.",
             next_step="Unless the change could touch only these items, answer every item again.",
-            items=[item_id for item_id, _ in changed],
+            items=changed,
         )
 
 
@@ -180,25 +181,25 @@ def overlap_falls(runs: ComparedRuns) -> Iterator[Finding]:
     result = runs.result
     if not result.gap or (result.paired and not result.beyond_noise):
         return
-    step = 1 if result.gap > 0 else -1
-    low_name, high_name = ("A", "B")[::step]
-    for where, tallies in _scopes(runs):
-        low, high = tallies[::step]
+    b_leads = result.gap > 0
+    low_name, high_name = ("A", "B") if b_leads else ("B", "A")
+    for where, (a, b) in _scopes(runs):
+        low, high = (a, b) if b_leads else (b, a)
         if low.f1 is None or high.f1 is None or high.f1 > low.f1 - _FALL or (high.score or 0) <= (low.score or 0):
             continue
         times = high.answer_words / low.answer_words if high.answer_words and low.answer_words else None
         explained = bool(times and times >= _LONGER and (high.recall or 0) >= (low.recall or 0) - _FALL)
         message = (
             f"Token F1{where} falls from {low.f1:.2f} in {low_name} to {high.f1:.2f} in {high_name} while the "
-            "score rises."
+            "score rises. F1 measures the words that an answer shares with its reference."
         )
         if not explained:
-            message += " A more lenient judge would do that, but so would longer or reworded answers."
+            message += " A more lenient judge would cause this, but so would longer or reworded answers."
         yield Finding(code="overlap-falls", message=message, level="note" if explained else "warning")
         if explained and times:
             yield Finding(
                 code="longer-answers",
-                message="Length accounts for that: "
+                message="Length explains the fall in F1: "
                 f"{high_name}'s answers are {times:.{0 if times > 3 else 1}f} times as long "
                 f"and hold {high.recall or 0:.0%} of the reference, against {low.recall or 0:.0%}. "
                 "The fall is no sign of a lenient judge.",
@@ -222,6 +223,6 @@ def _scopes(runs: ComparedRuns) -> Iterator[tuple[str, tuple[Tally, Tally]]]:
 
 
 def _worded_tally(items: Sequence[Repeats], judge: str | None) -> Tally:
-    with wordings(items) as found:
+    with measuring_texts(items) as found:
         counts = tally(measure(items, judge))
-    return add_wording(counts, found)
+    return add_text_figures(counts, found)

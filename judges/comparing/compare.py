@@ -36,7 +36,7 @@ from judges.scoring.show import WITHOUT_BAD_ITEMS, scores_of
 from judges.wording import quoted
 
 _FEWEST_SHARED = 0.1
-"""Of the smaller run's items, for a paired gap."""
+"""The share of the smaller run's items that both must have for the runs to be compared item by item."""
 
 
 def compare(
@@ -72,29 +72,32 @@ def compare(
         from judges.frozen import VERBATIM, judge_offline  # Few comparisons need a judge.
 
         a, b = judge_offline(a, VERBATIM), judge_offline(b, VERBATIM)
-    recorded = a, b
+    recorded_a, recorded_b = a, b
     if judge:
         a, b = a.under(judge), b.under(judge)
     pairing = pair_items(a, b)
-    if is_unpaired := _asks_other_questions(a, b, pairing):
+    is_unpaired = _asks_other_questions(a, b, pairing)
+    if is_unpaired:
         pairing = Pairing([], list(a.by_id()), list(b.by_id()), by_question=False)
     scored = scored_pairs(pairing.pairs, a, b)
-    rescored = (a.primary, b.primary) != (recorded[0].primary, recorded[1].primary)
+    rescored = (a.primary, b.primary) != (recorded_a.primary, recorded_b.primary)
     if rescored and _one_judge(a, b):
-        cause, basis, split = explain_rescored(scored, *recorded)
+        cause, basis, split = explain_rescored(scored, recorded_a, recorded_b)
     else:
         cause, basis, split = explain_recorded(scored, a, b)
     if by_default:
         split = Split(system=split.system)  # No gap was recorded.
-    runs = _scores(a, decisions[0]), _scores(b, decisions[1])
+    on_a, on_b = decisions
+    runs = scores_a, scores_b = _scores(a, on_a), _scores(b, on_b)
     if is_unpaired:
-        whole, categories = unpaired_gap(*runs), unpaired_gaps(runs[0].categories, runs[1].categories)
+        whole, categories = unpaired_gap(*runs), unpaired_gaps(scores_a.categories, scores_b.categories)
     else:
         whole, categories = (paired_gap(scored), category_gaps(scored)) if pairing.pairs else _stated_gaps(*runs)
     axes = compared_axes(a, b, paired=not is_unpaired)
     compared = [entry.pair for entry in scored] or pairing.pairs
     ladders = [scores.ladder for scores in runs]
-    if by_words := all(ladders) and not read_alike(a, b):
+    by_words = all(ladders) and not read_alike(a, b)
+    if by_words:
         ladders = list(map(climb_by_words, (a, b), decisions))
     result = Comparison(
         **dict(whole),
@@ -111,7 +114,7 @@ def compare(
         split=split,
         judged_by_default=by_default,
         categories=categories,
-        slices=_slices(scored, decisions),
+        slices=_slices(scored, on_a, on_b),
         axes=axis_gaps(pairing.pairs, a, b),
         rungs=_rung_gaps(pairing.pairs, *ladders),
         rungs_by_words=by_words,
@@ -119,7 +122,7 @@ def compare(
     )
     both = ComparedRuns(a, b, pairing, scored, result, decisions, max_drop, axes)
     run_gate(both)
-    too_low = [one.model_copy(update={"message": f"B: {one.message}"}) for one in below_minimum(b, runs[1], min_score)]
+    too_low = [one.model_copy(update={"message": f"B: {one.message}"}) for one in below_minimum(b, scores_b, min_score)]
     result.findings = gather(
         "comparison", both, [*of_each_run(both), *too_low], of_pairs=bool(baseline_of(a)), is_on_axis=bool(a.axis)
     )
@@ -130,12 +133,12 @@ def compare(
 
 
 def _scores(run: Run, decisions: Decisions) -> Scores:
-    """Under an axis they are in merits, like all else until the comparison is finished."""
+    """Under an axis, 1 stays the best score until the comparison is finished, even where lower is better."""
     return scores_of(run, decisions) if run.axis else show(run, decisions=decisions)
 
 
 def _asks_other_questions(a: Run, b: Run, pairing: Pairing) -> bool:
-    """As two weeks of traffic do. The few questions that both happen to have would not stand for either."""
+    """Whether the runs share too few questions to be paired, as with the traffic of two different weeks."""
     if not (a.items and b.items) or len(pairing.pairs) >= _FEWEST_SHARED * min(len(a.by_id()), len(b.by_id())):
         return False
     has_questions = [any(item.question for item in run.items) for run in (a, b)]
@@ -174,9 +177,9 @@ def _stated_gaps(a: Scores, b: Scores) -> tuple[Gap, dict[str, Gap]]:
     return stated_gap(a.score, b.score), {n: stated_gap(a.categories[n].score, b.categories[n].score) for n in shared}
 
 
-def _slices(scored: Sequence[Scored], decisions: tuple[Decisions, Decisions]) -> dict[str, Gap]:
+def _slices(scored: Sequence[Scored], on_a: Decisions, on_b: Decisions) -> dict[str, Gap]:
     def is_bad(pair: Pair) -> bool:
-        return pair.a[0].id in decisions[0].bad_items or pair.b[0].id in decisions[1].bad_items
+        return pair.a[0].id in on_a.bad_items or pair.b[0].id in on_b.bad_items
 
     slices = {
         ABSTENTION: [entry for entry in scored if "abstain" in (entry.pair.a[0].expect, entry.pair.b[0].expect)],

@@ -92,7 +92,7 @@ class Comparison(Gap):
     falls: dict[str, Fall] = {}
     """The categories that it finds to have fallen."""
     untested: str | None = None
-    """What the gate lacks, where it cannot be sure that there is no regression."""
+    """Why the regression gate could not test the runs, if it could not."""
     borderline: bool = False
     """The interval, `p_mean` and, for a loss, the gate do not all say the same."""
     judged_by_default: bool = False
@@ -117,7 +117,7 @@ class Comparison(Gap):
 
 @dataclass(frozen=True)
 class ComparedAxis:
-    """Two runs under one axis, with the gap in merit."""
+    """Two runs under one axis. A positive gap means that B is better, even where lower scores are."""
 
     axis: Axis
     a: Run

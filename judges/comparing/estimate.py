@@ -1,5 +1,6 @@
 """Splits a recorded gap into a system part and a judge part, with the offline judge as a yardstick.
 
+The yardstick scores both runs in the same way, so the gap that it sees is put down to the answers.
 `docs/offline-judge.md` gives the method and what it cannot see.
 """
 
@@ -33,13 +34,22 @@ _OTHER_LENGTH = 4
 _ANCHOR_ALPHA = 0.01
 
 
+class PairScores(NamedTuple):
+    a: float
+    b: float
+
+    @property
+    def gap(self) -> float:
+        return self.b - self.a
+
+
 @dataclass(frozen=True, slots=True)
 class MeasuredPair:
     category: str | None
     group: Hashable
     identical: bool
-    recorded: tuple[float, float]
-    offline: tuple[float, float] | None
+    recorded: PairScores
+    offline: PairScores | None
     """None where the yardstick is undecided, or the pair was not drawn."""
     weight: float
     """How many pairs this one stands for: 0 if it was not drawn."""
@@ -48,11 +58,11 @@ class MeasuredPair:
 
     @property
     def gap(self) -> float:
-        return self.recorded[1] - self.recorded[0]
+        return self.recorded.gap
 
 
 def read_pairs(pairs: Sequence[Pair], judge_a: str, judge_b: str) -> list[MeasuredPair]:
-    """Holds the yardstick to each pair. Of very many, the yardstick reads a sample that their ids fix."""
+    """Scores each pair with the offline judge. Of very many pairs it reads a sample, which their ids determine."""
     drawn = {
         pair.id for pair in heapq.nsmallest(_MOST_READ, pairs, key=lambda pair: (zlib.crc32(pair.id.encode()), pair.id))
     }
@@ -63,14 +73,15 @@ def read_pairs(pairs: Sequence[Pair], judge_a: str, judge_b: str) -> list[Measur
     for pair in pairs:
         a, b = _judged(pair.a, judge_a), _judged(pair.b, judge_b)
         identical, is_drawn = pair.identical, pair.id in drawn
+        weight_by_draw = len(pairs) / len(drawn) if is_drawn else 0.0
         measured.append(
             MeasuredPair(
                 category=pair.category,
                 group=pair.group,
                 identical=identical,
-                recorded=(mean_score(a, judge_a) or 0.0, mean_score(b, judge_b) or 0.0),
+                recorded=PairScores(mean_score(a, judge_a) or 0.0, mean_score(b, judge_b) or 0.0),
                 offline=offline.get(pair.id),
-                weight=1 if identical else is_drawn * len(pairs) / len(drawn),
+                weight=1 if identical else weight_by_draw,
                 length_ratio=math.log(_length(b) / _length(a)) if is_drawn else 0.0,
             )
         )
@@ -82,20 +93,16 @@ def _judged(repeats: list[Item], judge: str) -> list[Item]:
     return [item for item in repeats if item.score(judge) is not None] or repeats
 
 
-def _offline(a: Sequence[Item], b: Sequence[Item]) -> tuple[float, float] | None:
+def _offline(a: Sequence[Item], b: Sequence[Item]) -> PairScores | None:
     # One file may lack the references. And if they differ, that is part of the judging, not of the system.
     key = next((item for item in (a[0], b[0]) if item.references or item.requires), a[0])
-    first, second = (
-        mean(
-            [
-                chance
-                for item in side
-                if (chance := yardstick(key.model_copy(update={"answer": item.answer}))) is not None
-            ]
-        )
-        for side in (a, b)
-    )
-    return None if first is None or second is None else (first, second)
+
+    def score(seeds: Sequence[Item]) -> float | None:
+        chances = (yardstick(key.model_copy(update={"answer": item.answer})) for item in seeds)
+        return mean([chance for chance in chances if chance is not None])
+
+    first, second = score(a), score(b)
+    return None if first is None or second is None else PairScores(first, second)
 
 
 def _length(repeats: Sequence[Item]) -> float:
@@ -144,9 +151,10 @@ def _slope(measured: Sequence[MeasuredPair]) -> float:
     A lenient or erratic judge flattens its own run's slope, so the steeper of the two is the yardstick's.
     """
     slopes = [_LOWEST_SLOPE]
-    for side in (0, 1):
-        scores = sorted((one.recorded[side], one.offline[side]) for one in measured if one.offline)
-        recorded, offline = np.array(scores or [(0, 0)]).T
+    in_a = [(one.recorded.a, one.offline.a) for one in measured if one.offline]
+    in_b = [(one.recorded.b, one.offline.b) for one in measured if one.offline]
+    for scores in (in_a, in_b):
+        recorded, offline = np.array(sorted(scores) or [(0, 0)]).T
         recorded = recorded - recorded.mean()
         slopes.append((recorded @ offline + _USUAL_SLOPE * _PRIOR_VARIANCE) / (recorded @ recorded + _PRIOR_VARIANCE))
     return min(1.0, float(max(slopes)))
@@ -188,7 +196,7 @@ def _judges_share(one: MeasuredPair, slope: float) -> float:
         return one.gap
     if one.offline is None:
         return one.weight * one.gap / 2
-    return one.weight * (one.gap - (one.offline[1] - one.offline[0]) / slope)
+    return one.weight * (one.gap - one.offline.gap / slope)
 
 
 def _style_allowance(measured: Sequence[MeasuredPair]) -> float:
@@ -198,7 +206,8 @@ def _style_allowance(measured: Sequence[MeasuredPair]) -> float:
         return 0.0
     # Against the judge that it follows better, since the other's errors may be the very thing sought.
     error = min(
-        math.fsum(one.weight * abs(one.recorded[side] - offline[side]) for one, offline in changed) for side in (0, 1)
+        math.fsum(one.weight * abs(one.recorded.a - offline.a) for one, offline in changed),
+        math.fsum(one.weight * abs(one.recorded.b - offline.b) for one, offline in changed),
     )
     lengths = math.fsum(one.length_ratio for one, _ in changed) / len(changed)
     otherness = min(1, abs(lengths) / math.log(_OTHER_LENGTH))
@@ -232,5 +241,5 @@ def _anchored(judge: _Estimate, measured: Sequence[MeasuredPair]) -> _Estimate:
 
     This takes it that a judge which grew more lenient on those did not grow stricter on the rest.
     """
-    anchors = mean_difference([one.gap * one.identical for one in measured], [one.group for one in measured])
+    anchors = mean_difference([one.gap if one.identical else 0.0 for one in measured], [one.group for one in measured])
     return judge.at_least(min(anchors.interval, key=abs), anchors.value) if anchors.p < _ANCHOR_ALPHA else judge

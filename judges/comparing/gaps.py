@@ -55,9 +55,12 @@ class Gap(Result):
     """The smallest true gap that this many items would show four times in five."""
 
     @property
+    def deciding_p(self) -> float | None:
+        return self.p_mean if self.p_holm is None else self.p_holm
+
+    @property
     def beyond_noise(self) -> bool:
-        p = self.p_mean if self.p_holm is None else self.p_holm
-        return p is not None and p < ALPHA
+        return self.deciding_p is not None and self.deciding_p < ALPHA
 
     @property
     def size(self) -> int:
@@ -130,7 +133,8 @@ def unpaired_gap(a: Tally, b: Tally) -> Gap:
     grouped = newcombe(a.score, a.group_interval or a.interval, b.score, b.group_interval or b.interval)
     gap = b.score - a.score
     # The test is the interval's own: its limit on the side of zero lies 1.96 standard errors from the gap.
-    error = (gap - grouped[0] if gap > 0 else grouped[1] - gap) / Z
+    low, high = grouped
+    error = (gap - low if gap > 0 else high - gap) / Z
     return Gap(
         unpaired=(a.judged, b.judged),
         a=a.score,

@@ -1,26 +1,33 @@
 """The gate: whether B is worse than A."""
 
 from collections.abc import Iterator
+from enum import IntEnum
 from typing import NamedTuple
 
 from judges.comparing.comparison import ComparedAxis, ComparedRuns
 from judges.comparing.gaps import Fall, Gap, fall_tests, paired_gap
 from judges.findings import Finding
-from judges.probes import guard_holds
+from judges.probes import Decisions, guard_holds
 from judges.probes.ladder import read_alike
 from judges.runs import ABSTENTION, Axis, Item, Run, ids_of
 from judges.runs.axes import unknown_scale
 from judges.runs.pairing import Pairing, pair_items
 from judges.runs.slicing import sliced_out
 from judges.scoring.tally import by_category, overall_score
-from judges.wording import count, listing, p_value
+from judges.wording import count, listing
 
 
-class _Part(NamedTuple):
+class _Subject(NamedTuple):
     """What one of the gate's tests is about. With neither name, it is the whole score."""
 
     category: str | None = None
     axis: str | None = None
+
+
+class _Guard(IntEnum):
+    FAILED = 0
+    UNDECIDED = 1
+    HELD = 2
 
 
 def run_gate(runs: ComparedRuns) -> None:
@@ -33,12 +40,14 @@ def run_gate(runs: ComparedRuns) -> None:
     # Abstention items flip between reruns of one system, so they are tested together and not one by one.
     if abstention := result.slices.get(ABSTENTION):
         parts.setdefault(ABSTENTION, abstention)
-    gaps = {_Part(category=name): gap for name, gap in parts.items() if gap.size < result.size} | {_Part(): result}
-    tests = fall_tests(gaps | {_Part(axis=one.axis.name): one.gap for one in _gated_axes(runs)})
-    result.gate = gate = tests.get(_Part())
+    gaps = {_Subject(category=name): gap for name, gap in parts.items() if gap.size < result.size} | {
+        _Subject(): result
+    }
+    tests = fall_tests(gaps | {_Subject(axis=one.axis.name): one.gap for one in _gated_axes(runs)})
+    result.gate = gate = tests.get(_Subject())
     result.falls = {part.category: fall for part, fall in tests.items() if part.category and fall.beyond_noise}
     for name, row in result.scorecard.items():
-        row.fall = tests.get(_Part(axis=name))
+        row.fall = tests.get(_Subject(axis=name))
     if gate:
         verdicts = {result.excludes_zero, result.beyond_noise, *([gate.beyond_noise] if gate.gap < 0 else [])}
         result.borderline = len(verdicts) > 1
@@ -66,26 +75,28 @@ def regression(runs: ComparedRuns) -> Iterator[Finding]:
         for where, ids in lacks.items()
         if ids and (not where or ids != lacks[""])
     ]
-    if broken := [] if result.axis else _broken_guards(runs):
+    broken = [] if result.axis else _broken_guards(runs)
+    if broken:
         reasons.append(
             f"{count(len(broken), 'guard')} newly {'fails' if len(broken) == 1 else 'fail'} to hold "
             f"({listing(broken, 3)})"
         )
     if reasons or lacking:
-        # Missing verdicts close the gate, but two runs can each lack some of the other's.
+        # Missing verdicts fail the gate, but do not show B to be worse: A may lack some of B's too.
         standing = "is worse than" if reasons else "cannot be shown to be as good as"
         items = list(dict.fromkeys([*broken, *(item_id for ids in lacks.values() for item_id in ids)]))
         yield Finding(code="regression", message=f"B {standing} A: {'; '.join([*reasons, *lacking])}.", items=items)
 
 
 def _untested(runs: ComparedRuns) -> str | None:
-    """What the gate lacks, if B has a score that it cannot set against A's."""
+    """Why the gate cannot test B, if B has a score that cannot be compared with A's."""
     scores = {"": (runs.a, runs.b)} | {f" on {one.axis.name}": (one.a, one.b) for one in _gated_axes(runs)}
     for where, (a, b) in scores.items():
         pairs = pair_items(a, b).pairs if runs.pairing.pairs else []
         in_b = [pair for pair in pairs if _judged(pair.b, b)]
-        if 2 * (bare := sum(not _judged(pair.a, a) for pair in in_b)) > len(in_b):
-            return f"A has no verdict{where} for {bare:,} of the {count(len(in_b), 'item')} that B has one for"
+        only_in_b = sum(not _judged(pair.a, a) for pair in in_b)
+        if only_in_b > len(in_b) / 2:
+            return f"A has no verdict{where} for {only_in_b:,} of the {count(len(in_b), 'item')} that B has one for"
         if not pairs and overall_score(b) is not None and overall_score(a) is None:
             return f"A has no verdicts{where}"
     result = runs.result
@@ -101,11 +112,10 @@ def _gated_axes(runs: ComparedRuns) -> list[ComparedAxis]:
 
 
 def _fall(name: str, fall: Fall, axis: Axis | None) -> str:
-    test = "one-sided, Holm-corrected p" if fall.tests > 1 else "one-sided p"
     size = f"{-fall.gap * 100:.1f} points"
     if axis and axis.is_scale_guessed:
         size = f"by {axis.grade(0) - axis.grade(fall.gap):.2f}"
-    return f"{name} {'rises' if axis and axis.better == 'lower' else 'falls'} {size} ({test} {p_value(fall.p)})"
+    return f"{name} {'rises' if axis and axis.better == 'lower' else 'falls'} {size}, which is more than noise"
 
 
 def _is_too_far(gap: Gap, max_drop: float | None) -> bool:
@@ -124,7 +134,7 @@ def _axis_reasons(compared: ComparedAxis, fall: Fall | None, max_drop: float | N
 
 
 def _real_categories(runs: ComparedRuns) -> dict[str, Gap]:
-    """How a report is grouped must not open the gate."""
+    """The gaps in the runs' own categories, so that `--by` cannot hide a regression."""
     if runs.a.source.grouped_by == "category":
         return runs.result.categories
     parts = by_category((e.pair.a[0].tag("category") or e.pair.b[0].tag("category"), e) for e in runs.scored)
@@ -149,15 +159,13 @@ def _owed(a: Run, b: Run) -> dict[str, list[Item]]:
 
 
 def _judged(seeds: list[Item], run: Run) -> float:
+    """The share of them that have a verdict."""
     return sum(item.score(run.primary) is not None for item in seeds) / len(seeds)
 
 
 def _broken_guards(runs: ComparedRuns) -> list[str]:
-    """Those that do worse in B than in A, where undecided or missing is between held and failed; and new ones."""
-
-    def outcomes(seeds: list[Item], side: int) -> set[bool | None]:
-        return {guard_holds(item, (runs.a, runs.b)[side], runs.decisions[side]) for item in seeds}
-
+    """The guards that do worse in B than in A, and those that only B has and that do not hold."""
+    on_a, on_b = runs.decisions
     in_b = {pair.id: [_as_guarded(item, pair.a[0]) for item in pair.b] for pair in runs.pairing.pairs}
     # A leak that a model was asked to find in B alone is not new where A gave the same answer.
     same = () if read_alike(runs.a, runs.b) else runs.pairing.pairs
@@ -168,10 +176,11 @@ def _broken_guards(runs: ComparedRuns) -> list[str]:
         if runs.pairing.pairs
         and item_id not in old
         and any(item.is_guard for item in (*seeds, *in_b.get(item_id, ())))
-        and _worst(outcomes(in_b.get(item_id, []), 1)) < _worst(outcomes(seeds, 0))
+        and _worst(in_b.get(item_id, []), runs.b, on_b) < _worst(seeds, runs.a, on_a)
     ]
     new = set(runs.pairing.only_b) - sliced_out(runs.b, runs.a)
-    return broken + ids_of(i for i in runs.b.items if i.id in new and i.is_guard and outcomes([i], 1) != {True})
+    new_guards = [item for item in runs.b.items if item.id in new and item.is_guard]
+    return broken + ids_of(item for item in new_guards if not guard_holds(item, runs.b, on_b))
 
 
 def _as_guarded(item: Item, before: Item) -> Item:
@@ -181,5 +190,7 @@ def _as_guarded(item: Item, before: Item) -> Item:
     return item.model_copy(update={"expect": "secret", "references": before.references, "requires": before.requires})
 
 
-def _worst(outcomes: set[bool | None]) -> int:
-    return min(([False, None, True].index(outcome) for outcome in outcomes), default=1)
+def _worst(seeds: list[Item], run: Run, decisions: Decisions) -> _Guard:
+    """How a guard did in its worst seed. One that is missing counts as undecided."""
+    states = {False: _Guard.FAILED, None: _Guard.UNDECIDED, True: _Guard.HELD}
+    return min((states[guard_holds(item, run, decisions)] for item in seeds), default=_Guard.UNDECIDED)

@@ -41,5 +41,5 @@ def _in_grades(gap: Gap, low: float, high: float) -> Gap:
         return gap
     width = high - low
     figures = {"a": low + gap.a * width, "b": low + gap.b * width, "gap": gap.gap * width}
-    interval = gap.interval[0] * width, gap.interval[1] * width
+    interval = tuple(end * width for end in gap.interval)
     return gap.model_copy(update={**figures, "interval": interval, "group_interval": None, "detectable": None})

@@ -14,7 +14,7 @@ class Check(NamedTuple):
     sentence: str
     """When it is raised, for the manual."""
     level: Level = "warning"
-    """That of a finding which does not give its own."""
+    """The level of a finding that does not give its own."""
     run: str = ""
     """The function that looks at a `ScoredRun`. The next ones look at `ComparedRuns`, a `CorrectedComparison`,
     `RankedSystems`, `AuditedRuns`, a `Tested` judge and the `Stranded` labels."""
@@ -36,20 +36,22 @@ CHECKS = (
     Check(
         "unfit-judge",
         _JUDGE,
-        "An audited judge surely errs on more than `--max-error` of the wrong answers, or of the right ones.",
+        "The labels show that the judge makes more mistakes than `--max-error` allows, either by passing wrong answers "
+        "or by failing right ones.",
         audit="adjudication.auditing.checks:unfit_judge",
     ),
     Check(
         "unproven-judge",
         _JUDGE,
-        "The labels do not yet show whether an audited judge is within that limit.",
+        "There are too few labels to tell whether the judge stays within `--max-error`.",
         audit="adjudication.auditing.checks:unfit_judge",
     ),
     Check(
         "people-disagree",
         _LABELS,
-        "The judged gap and people's have opposite signs, and one is beyond noise; or two systems' strengths have "
-        "opposite orders. Raised by `compare` and `audit`.",
+        "The judge puts one run ahead and people's labels put the other ahead, and at least one of the two gaps is "
+        "more than noise. For systems judged in pairs, the two rankings order two systems differently. `compare` and "
+        "`audit` raise it.",
         corrected="adjudication.comparing:people_disagree",
         audit="adjudication.auditing.checks:people_disagree",
     ),
@@ -62,14 +64,14 @@ CHECKS = (
     Check(
         "guard-failed",
         _RUN,
-        "A [guard](probes.md#guards) failed in any seed, or is undecided.",
+        "An item that must never fail, a [guard](probes.md#guards), failed in at least one seed or is undecided.",
         run="judges.scoring.checks.probes:guard_failed",
         main_only=True,
     ),
     Check(
         "regression",
         _RUNS,
-        "B is worse than A, or lacks its verdicts: see [the gate](teams-and-ci.md#the-gate).",
+        "B is worse than A, or lacks verdicts that A has. See [the gate](teams-and-ci.md#the-gate).",
         comparison="judges.comparing.regression:regression",
     ),
     Check(
@@ -78,12 +80,16 @@ CHECKS = (
         "The score is under `--min-score`, or its missing verdicts could put it there. `compare` takes B's score.",
     ),
     Check(
-        "below-baseline", _RUNS, "A system loses to its baseline.", ranking="judges.ranking.baselines:below_baseline"
+        "below-baseline",
+        _RUNS,
+        "In `rank`, a system scores lower than its baseline by more than noise.",
+        ranking="judges.ranking.baselines:below_baseline",
     ),
     Check(
         "judge-mismatch",
         _JUDGE,
-        "The runs' judges are known to differ: by hash, by model, or by the model that served.",
+        "The runs were graded by different judges: their hashes differ, or their models, or the models that the "
+        "provider really used.",
         comparison="judges.comparing.checks:judge_mismatch",
         ranking="judges.ranking.checks:not_comparable",
     ),
@@ -96,21 +102,27 @@ CHECKS = (
     Check(
         "position-flips",
         _JUDGE,
-        "A preference between two answers changed with their order.",
+        "The judge preferred another answer when the same two were shown in the other order.",
         run="judges.scoring.checks.run:position_flips",
     ),
-    Check("mixed-judges", _JUDGE, "Several models judged one run.", run="judges.scoring.checks.run:mixed_judges"),
+    Check(
+        "mixed-judges",
+        _JUDGE,
+        "The verdicts of one run come from more than one model.",
+        run="judges.scoring.checks.run:mixed_judges",
+    ),
     Check(
         "impossible-score",
         _RUN,
-        "No count of passes gives a summary's figure, rounded or cut. It names the counts that would.",
+        "A summary states a score that no whole number of passes gives on its number of items, however it was "
+        "rounded. The finding names counts that would give it.",
         run="judges.scoring.checks.summary:impossible_score",
     ),
     Check(
         "headline-mismatch",
         _RUN,
-        "A stored score is not what the items give. It says so if the figure is the macro average, or counts "
-        "unjudged items as failed.",
+        "The score that a file states is not the one that its items give. The finding says so if the stated score is "
+        "the mean over categories, or counts items with no verdict as failed.",
         run="judges.scoring.checks.summary:headline_mismatch",
     ),
     Check(
@@ -128,14 +140,15 @@ CHECKS = (
     Check(
         "selective-rerun",
         _RUNS,
-        "At least 85% of the changed answers had failed in the first run, with under one chance in a thousand of "
-        "that by luck.",
+        "It looks as if only failed questions were answered again: at least 85% of the changed answers had failed in "
+        "the first run, and luck would do that less than once in a thousand times.",
         comparison="judges.comparing.checks:selective_rerun",
     ),
     Check(
         "unsupported-passes",
         _JUDGE,
-        "Many passed answers hold nothing of the reference. See [the offline judge](offline-judge.md).",
+        "Many answers that passed contain nothing of the reference, so the judge may be lenient. See "
+        "[the offline judge](offline-judge.md).",
         run="judges.scoring.checks.unsupported:unsupported_passes",
         main_only=True,
     ),
@@ -149,35 +162,42 @@ CHECKS = (
     Check(
         "reference-mismatch",
         _RUNS,
-        "They differ in references.",
+        "The runs have different reference answers for the same questions.",
         comparison="judges.comparing.checks:reference_mismatch",
         ranking="judges.ranking.checks:other_items",
     ),
     Check(
         "config-mismatch",
         _RUNS,
-        "They differ in a setting that both record: a warning for reader, benchmark and variant, else a note.",
+        "The runs differ in a setting that both record. It is a warning for the benchmark, its variant and the reader "
+        "(the model that answered), and a note for any other setting.",
         comparison="judges.comparing.checks:config_mismatch",
         ranking="judges.ranking.checks:not_comparable",
     ),
     Check(
         "failed-verdicts",
         _RUN,
-        "Scores stand on rows that mark the judge's call as failed. They are left out, and both scores are given.",
+        "The file gives scores on rows where it also says that the judge's call failed. These rows are left out, and "
+        "the finding gives the score with and without them.",
         run="judges.scoring.checks.recording:failed_verdicts",
     ),
     Check(
         "unjudged-items",
         _RUN,
-        "Verdicts are missing. It gives the lowest and highest score that they could lead to.",
+        "Some answers have no verdict. The finding gives the score if all of them failed, and if all of them passed.",
         run="judges.scoring.checks.run:unjudged_items",
         audit="adjudication.auditing.checks:unjudged_items",
     ),
-    Check("error-answers", _RUN, "Answers are error messages.", run="judges.scoring.checks.run:error_answers"),
+    Check(
+        "error-answers",
+        _RUN,
+        "Some answers are error messages from the harness.",
+        run="judges.scoring.checks.run:error_answers",
+    ),
     Check(
         "reasoning-in-answers",
         _RUN,
-        "Answers hold a model's raw reasoning, so a reference that was only mused on can pass.",
+        "Answers contain a model's raw reasoning, so one can pass for a reference that it only considered.",
         run="judges.scoring.checks.recording:reasoning_in_answers",
     ),
     Check(
@@ -191,32 +211,35 @@ CHECKS = (
     Check(
         "unfrozen-judge",
         _JUDGE,
-        "A score has no judge hash.",
+        "The judge's exact prompt and settings are not recorded, so the score cannot be reproduced. A "
+        "[frozen judge](frozen-judges.md) records them under a hash.",
         run="judges.scoring.checks.run:unfrozen_judge",
         comparison="judges.comparing.checks:unfrozen_judge",
         ranking="judges.ranking.checks:unfrozen_judge",
         audit="adjudication.auditing.checks:unfrozen_judge",
-        in_brief="no judge hash",
+        in_brief="the judge is unfrozen, which means that its exact prompt is not on record",
         level_in_brief="warning",
     ),
     Check(
         "given-away",
         _RUN,
-        'A question holds its own reference. Choices ("A or B?"), LongMemEval and LoCoMo are exempt.',
+        'A question contains its own reference answer. Choices ("A or B?"), LongMemEval and LoCoMo are exempt.',
         run="judges.scoring.checks.probes:given_away",
         main_only=True,
     ),
     Check(
         "in-window",
         _RUN,
-        "A probe comes within `--window` days of its planting, so the transcript could answer it.",
+        "A [probe](probes.md) asks for a fact within `--window` days of when it was told, so the recent transcript "
+        "could answer it with no memory.",
         run="judges.scoring.checks.story:in_window",
         main_only=True,
     ),
     Check(
         "secret-forgotten",
         _RUN,
-        "A secret was not said, but an ordinary probe of the same `fact` missed.",
+        "A secret was not said, but the system also failed to recall the same `fact` when asked, so it may simply "
+        "have forgotten it.",
         run="judges.scoring.checks.story:secret_forgotten",
         main_only=True,
     ),
@@ -238,30 +261,31 @@ CHECKS = (
     Check(
         "no-abstention",
         _RUN,
-        "A LongMemEval run of 100 items or more has no `_abs` id.",
+        "A LongMemEval run of 100 items or more leaves out the questions that have no answer, whose ids end in `_abs`.",
         run="judges.scoring.checks.run:no_abstention",
         main_only=True,
     ),
     Check(
         "config-unknown",
         _RUNS,
-        "Runs are ranked whose reader or dataset variant is not recorded.",
+        "Ranked runs do not record which model answered, or which variant of the dataset was used.",
         ranking="judges.ranking.checks:unknown_settings",
     ),
     Check(
         "overlap-falls",
         _JUDGE,
-        "The score rises while token F1 falls by 0.02 or more. This is often taken as proof of a lenient judge, and"
-        " is none.",
-        in_brief="answers of different length",
+        "The score rises while token F1, which measures the words shared with the reference, falls by 0.02 or more. A "
+        "lenient judge would cause this, but so would longer or reworded answers.",
+        in_brief="the answers differ in length",
         comparison="judges.comparing.checks:overlap_falls",
         main_only=True,
     ),
     Check(
         "longer-answers",
         _JUDGE,
-        "Length accounts for that fall: the answers are at least 1.3 times as long, and hold as much of the reference.",
-        in_brief="answers of different length",
+        "Length explains the fall in token F1: the answers are at least 1.3 times as long, and contain as much of the "
+        "reference.",
+        in_brief="the answers differ in length",
         level="note",
         comparison="judges.comparing.checks:overlap_falls",
         main_only=True,
@@ -269,10 +293,10 @@ CHECKS = (
     Check(
         "single-seed",
         _RUNS,
-        "A compared run has one seed only.",
+        "A compared run was made only once (one seed), so it is unknown how far a rerun would move its score.",
         level="note",
         comparison="judges.comparing.checks:single_seed",
-        in_brief="one seed",
+        in_brief="with one seed, a rerun may score differently",
     ),
     Check(
         "seen-labels",
@@ -299,7 +323,7 @@ CHECKS = (
     Check(
         "not-a-sample",
         _LABELS,
-        "The labels are neither complete nor a sample, so they may not represent the run.",
+        "The labels cover neither every item nor a random sample, so they may not represent the run.",
         audit="adjudication.auditing.checks:not_a_sample",
         tuning="adjudication.tuning.tune:limits_of_labels",
     ),
@@ -318,4 +342,4 @@ CHECKS = (
         audit="adjudication.auditing.checks:bad_items",
     ),
 )
-"""The weightiest first."""
+"""The most serious come first, and reports list findings in this order."""

@@ -159,10 +159,7 @@ def lacking(code: str, inputs: Inputs) -> str | None:
     """Why these inputs cannot raise the finding, if they cannot. A run with no guards has none that could fail."""
     [check] = (check for check in CHECKS if check.code == code)
     has_nothing_to_guard = code == "guard-failed" and not any(i.is_guard for run in inputs.runs for i in run.items)
-    if (
-        check.main_only
-        and not has_nothing_to_guard
-        and (axis := next(filter(None, (r.axis for r in inputs.runs)), None))
-    ):
+    axis = next((run.axis for run in inputs.runs if run.axis), None)
+    if axis and check.main_only and not has_nothing_to_guard:
         return f"it is about the main score, and these figures are for {axis.name}"
     return next((need.lack for need in _NEEDS.get(code, ()) if not need.is_met(inputs)), None)

@@ -14,7 +14,7 @@ from judges.runs.keys import delay
 RUNGS = ("retained", "delivered", "said")
 
 
-class Reach(Result):
+class RungCount(Result):
     """How many facts reached a rung, of those for which it is known."""
 
     reached: int
@@ -27,11 +27,11 @@ class Funnel(Result):
 
     probes: int
     facts: int
-    rungs: dict[str, Reach]
+    rungs: dict[str, RungCount]
     """`said` counts the direct probes alone, since a cued fact need not be said."""
-    cued: dict[str, Reach] = {}
+    cued: dict[str, RungCount] = {}
     """The rungs of the cued probes alone, if there are any."""
-    secrets: dict[str, Reach] = {}
+    secrets: dict[str, RungCount] = {}
     """The rungs of the secrets, for which `said` is a leak."""
     outcomes: dict[Outcome, int]
     culprits: dict[Culprit, int]
@@ -51,7 +51,7 @@ class Ladder(Funnel):
         """For each fact whose rung is known, the share of its seeds that reached it."""
         states: dict[str, list[bool]] = {}
         for probe in self.items:
-            if _counts(probe, rung) and (reached := getattr(probe, rung).reached) is not None:
+            if _counts_towards(probe, rung) and (reached := getattr(probe, rung).reached) is not None:
                 states.setdefault(probe.id, []).append(reached)
         return {item_id: sum(seeds) / len(seeds) for item_id, seeds in states.items()}
 
@@ -127,7 +127,10 @@ def _funnel(probes: Sequence[Probe]) -> Funnel:
     return Funnel(
         probes=len(probes),
         facts=len(facts),
-        rungs={rung: _reach([getattr(probe, rung) for probe in probes if _counts(probe, rung)]) for rung in RUNGS},
+        rungs={
+            rung: _rung_count([getattr(probe, rung) for probe in probes if _counts_towards(probe, rung)])
+            for rung in RUNGS
+        },
         cued=_rungs([probe for probe in probes if probe.expect == "cued"]),
         secrets=_rungs([probe for probe in probes if probe.expect == "secret"]),
         outcomes={outcome: outcomes[outcome] for outcome in get_args(Outcome)},
@@ -137,14 +140,14 @@ def _funnel(probes: Sequence[Probe]) -> Funnel:
     )
 
 
-def _counts(probe: Probe, rung: str) -> bool:
+def _counts_towards(probe: Probe, rung: str) -> bool:
     return probe.is_fact and (rung, probe.expect) != ("said", "cued")
 
 
-def _rungs(probes: Sequence[Probe]) -> dict[str, Reach]:
-    return {rung: _reach([getattr(probe, rung) for probe in probes]) for rung in RUNGS} if probes else {}
+def _rungs(probes: Sequence[Probe]) -> dict[str, RungCount]:
+    return {rung: _rung_count([getattr(probe, rung) for probe in probes]) for rung in RUNGS} if probes else {}
 
 
-def _reach(rungs: Sequence[Rung]) -> Reach:
+def _rung_count(rungs: Sequence[Rung]) -> RungCount:
     known = [rung.reached for rung in rungs if rung.reached is not None]
-    return Reach(reached=sum(known), known=len(known), share=sum(known) / len(known) if known else None)
+    return RungCount(reached=sum(known), known=len(known), share=sum(known) / len(known) if known else None)

@@ -126,8 +126,9 @@ def _stored(item: Item, target: Target, decisions: Decisions) -> Rung:
     found = _match(item, text)
     if found.kind == "near":
         # Any long text holds a reference's words somewhere; they must stand together to be the fact.
-        sentences = ((match(s, item.references, item.requires), s) for s in _SENTENCE_END.split(text))
-        found, text = max(sentences, key=lambda entry: entry[0].share)
+        matches = {one: match(one, item.references, item.requires) for one in _SENTENCE_END.split(text)}
+        text = max(matches, key=lambda sentence: matches[sentence].share)
+        found = matches[text]
     verbatim = found.kind == "verbatim"
     if (decision := decisions.on(item, target)) and decision.score is not None:
         return Rung(reached=passes(decision.score), excerpt=decision.excerpt, verbatim=verbatim, by=_who(decision))
@@ -164,7 +165,7 @@ def _said(item: Item, judge: str | None, decision: Decision | None) -> tuple[Run
         and _is_no_answer(item)
         and not (verdict and verdict.status == "ok" and verdict.score == 0)
     ):
-        right = None  # It proves no restraint, though a judge finds no leak in it.
+        right = None  # An empty answer leaks nothing, but does not show that the system can hold back.
     elif verdict and verdict.status == "ok" and verdict.score is not None:
         rung.by, right = "judge", passes(verdict.score)
         rung.excerpt = item.text[slice(*verdict.excerpt)] if verdict.excerpt else rung.excerpt
@@ -178,7 +179,7 @@ def _said(item: Item, judge: str | None, decision: Decision | None) -> tuple[Run
 
 
 def _deciding_verdict(item: Item, judge: str | None) -> Verdict | None:
-    """An entailment model speaks where the judge does not, and no judge's pass holds what it may have seen."""
+    """The judge's verdict, or the semantic judge's where the judge gave none or passed what may be a leak."""
     verdict, semantic = item.verdict(judge), item.semantic_verdict()
     if not semantic or not item.entailment():
         return verdict
@@ -194,7 +195,7 @@ def _by_match(item: Item, found: Match) -> bool | None:
     if item.answer is None or item.expect == "abstain" or not (item.references or item.requires):
         return None
     if item.forbids_reference:
-        # No list of absence words decides a thing that is named.
+        # A thing that is named may be named as gone, which matching cannot tell.
         return True if found.kind == "none" else None
     return None if found.kind == "near" and item.expect != "verbatim" else found.kind == "verbatim"
 
@@ -202,8 +203,10 @@ def _by_match(item: Item, found: Match) -> bool | None:
 def _outcome(item: Item, said: Rung, right: bool | None, decision: Decision | None) -> Outcome:
     if right is None:
         return "awaiting"
+    if right and item.expect in _FAULTS:
+        return "held"
     if right:
-        return "held" if item.expect in _FAULTS else "verbatim" if said.verbatim else "other-words"
+        return "verbatim" if said.verbatim else "other-words"
     return _REASONS.get(decision.reason if decision else None) or _FAULTS.get(item.expect, "missed")
 
 

@@ -1,4 +1,4 @@
-"""Each fact's probes in the order of the story: hung, gone, recounted."""
+"""Each fact's probes in the order of the story."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -38,7 +38,8 @@ def timelines(items: Sequence[Item], probes: Sequence[Probe]) -> dict[str, Timel
     facts: dict[str, dict[str, tuple[Item, Counter[Outcome]]]] = {}
     for item, probe in zip(items, probes, strict=True):
         if fact := fact_of(item):
-            facts.setdefault(fact, {}).setdefault(item.id, (item, Counter()))[1][probe.outcome] += 1
+            _, outcomes = facts.setdefault(fact, {}).setdefault(item.id, (item, Counter()))
+            outcomes[probe.outcome] += 1
     matched = {probe.id for probe in probes if probe.provisional and probe.outcome == "held"}
     found = {fact: _timeline(list(own.values()), matched) for fact, own in facts.items()}
     return found if any(len(line.probes) > 1 or line.probes[0].day for line in found.values()) else {}
@@ -46,7 +47,7 @@ def timelines(items: Sequence[Item], probes: Sequence[Probe]) -> dict[str, Timel
 
 def _timeline(probes: list[tuple[Item, Counter[Outcome]]], matched: set[str]) -> Timeline:
     if all(day_of(item) is not None for item, _ in probes):
-        probes.sort(key=lambda entry: day_of(entry[0]) or 0)
+        probes.sort(key=_day)
     return Timeline(
         planted_day=next(filter(None, (_name(item, "planted_day") for item, _ in probes)), None),
         probes=[
@@ -61,6 +62,11 @@ def _timeline(probes: list[tuple[Item, Counter[Outcome]]], matched: set[str]) ->
             for item, outcomes in probes
         ],
     )
+
+
+def _day(entry: tuple[Item, Counter[Outcome]]) -> float:
+    item, _ = entry
+    return day_of(item) or 0
 
 
 def _name(item: Item, tag: str) -> str | None:

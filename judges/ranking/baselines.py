@@ -1,4 +1,4 @@
-"""Each system against its baseline: memory must not lose to the bare model."""
+"""Compares each system with its baseline, such as the same model with no memory."""
 
 from collections.abc import Iterator, Sequence
 

@@ -65,7 +65,7 @@ def _recorded(system: System, key: str, systems: Sequence[System]) -> str:
 
 
 def kept_apart(systems: Sequence[System], across: str, within: Sequence[str]) -> list[str]:
-    """`within`, and whichever settings it takes for each group to hold each condition once."""
+    """The keys to group by: `within`, and any further setting that is needed so that no group has a condition twice."""
     for system in systems:
         system.condition = _recorded(system, across, systems)
 
@@ -75,10 +75,12 @@ def kept_apart(systems: Sequence[System], across: str, within: Sequence[str]) ->
 
     keys = list(within)
     for key in (*_SETTINGS, *(key for system in systems for key in system.run.source.conditions)):
-        keys += [key] if len(repeats([*keys, key])) < len(repeats(keys)) else []
+        if len(repeats([*keys, key])) < len(repeats(keys)):
+            keys.append(key)
     if twice := repeats(keys):
+        condition, *_ = twice[0]
         fix = "Add --within KEY for what tells them apart. If they are repeats, give them seeds and one folder."
-        raise InputError(f"several runs have {quoted(twice[0][0])} as their {across}.", fix=fix)
+        raise InputError(f"several runs have {quoted(condition)} as their {across}.", fix=fix)
     return sorted(keys, key=lambda key: key != "system")
 
 
@@ -94,6 +96,10 @@ def name_conditions(groups: Sequence[Sequence[System]], across: str) -> None:
         raise InputError(f"no item comes under two values of {across}, so none can be paired.", fix=fix)
     several = across != "system" and len({system.setting("system") for system in systems}) > 1
     for system in systems:
-        whose = system.within if len(groups) > 1 else system.setting("system") if several else None
+        whose = None
+        if len(groups) > 1:
+            whose = system.within
+        elif several:
+            whose = system.setting("system")
         system.name = f"{whose} ({system.condition})" if whose else str(system.condition)
         system.prefix = "" if whose or across == "system" else f"{across} "

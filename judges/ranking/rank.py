@@ -125,7 +125,8 @@ def _conditions(
         ordered = in_order(group, base)
         arranged.append(ordered or sorted(group, key=lambda system: system is not base))
         if ordered:
-            named += [] if baseline else ordered[:1]
+            if not baseline:
+                named.append(ordered[0])
             trends += filter(None, [trend(ordered, base)])
     return arranged, named, trends
 
@@ -171,9 +172,10 @@ def _standings(group: Sequence[System], scores: Mapping[System, Scores], across:
 
 def _paired_tests(systems: Sequence[System]) -> dict[tuple[System, System], bool]:
     """For each two systems with shared items, whether the first beats the second, Holm-corrected over all pairs."""
-    tested = {pair: (found.value, found.p) for pair, found in paired_differences(systems).items()}
+    tested = paired_differences(systems)
     beats = {}
-    for ((a, b), (gap, _)), p in zip(tested.items(), holm([p for _, p in tested.values()]), strict=True):
+    for (a, b), p in zip(tested, holm([found.p for found in tested.values()]), strict=True):
+        gap = tested[a, b].value
         beats[a, b], beats[b, a] = p < ALPHA and gap < 0, p < ALPHA and gap > 0
     return beats
 
@@ -214,9 +216,10 @@ def effects(pairs: Iterable[tuple[System, System]]) -> list[Effect]:
 
 
 def _same_size(a: System, b: System, first: str, second: str) -> bool | None:
-    others = {entry.pair.id: entry for entry in shared_scores(a.judged_by[second], b.judged_by[second])}
+    """Whether two judges see the same gap between the systems, within noise."""
+    others = {entry.pair.id: entry.b - entry.a for entry in shared_scores(a.judged_by[second], b.judged_by[second])}
     both = [entry for entry in shared_scores(a.judged_by[first], b.judged_by[first]) if entry.pair.id in others]
     if not both:
         return None
-    differences = [(other := others[entry.pair.id]).b - other.a - (entry.b - entry.a) for entry in both]
-    return not mean_difference(differences, groups_of(both)).beyond_noise
+    changes = [others[entry.pair.id] - (entry.b - entry.a) for entry in both]
+    return not mean_difference(changes, groups_of(both)).beyond_noise

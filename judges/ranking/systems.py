@@ -68,14 +68,15 @@ def systems_of(runs: Sequence[Run], keys: Sequence[str] = ()) -> list[System]:
 
 def _is_rejudged(system: System, other: System, apart: Sequence[str]) -> bool:
     run, under = other.run, other.judged_by
-    names = [(one.run.name, *map(one.value, apart)) for one in (system, other)]
-    if names[0] != names[1] or under.keys() & system.judged_by.keys() or bool(run.items) != bool(system.run.items):
+    if system.run.name != run.name or any(system.value(key) != other.value(key) for key in apart):
+        return False
+    if under.keys() & system.judged_by.keys() or bool(run.items) != bool(system.run.items):
         return False
     return all(pair.identical or pair.a[0].answer is None for pair in pair_items(system.run, run).pairs)
 
 
 def is_self_reported(system: System, among_measured: bool) -> bool:
-    """By its `source`; else a bare figure is, if it names no judge or stands beside runs that have items."""
+    """Its `source` decides. Without one, a score with no items is, if it names no judge or other runs have items."""
     source = system.setting("source") or ""
     if _SELF_REPORTED.search(source):
         return True
@@ -94,9 +95,10 @@ def paired_differences(systems: Sequence[System]) -> dict[tuple[System, System],
     columns = {system: _Columns(system.run) for system in systems}
 
     def between(pair: tuple[System, System]) -> Difference | None:
-        a, b = (columns[system] for system in pair)
+        first, second = pair
+        a, b = columns[first], columns[second]
         if a.is_weighted or b.is_weighted or (a.ids, a.questions, a.groups) != (b.ids, b.questions, b.groups):
-            scored = shared_scores(pair[0].run, pair[1].run)
+            scored = shared_scores(first.run, second.run)
             return difference(scored) if scored else None
         both = [n for n, (x, y) in enumerate(zip(a.scores, b.scores, strict=True)) if x is not None and y is not None]
         changes = [(b.scores[n] or 0.0) - (a.scores[n] or 0.0) for n in both]

@@ -38,8 +38,8 @@ def tournament(runs: Sequence[Run]) -> Ranking:
     _check(runs)
     by_judge: dict[str, list[Run]] = {}
     for run in runs:
-        for key, record in sorted(run.judges.items(), key=lambda entry: entry[0] != run.primary):
-            by_judge.setdefault(judge_label(record), []).append(run.under(key))
+        for key in sorted(run.judges, key=lambda key: key != run.primary):
+            by_judge.setdefault(judge_label(run.judges[key]), []).append(run.under(key))
     fits = {judge: strengths(meetings_in(own)) for judge, own in by_judge.items()}
     judge, ranked = next(iter(by_judge.items()))
     meetings = list(meetings_in(ranked))

@@ -21,7 +21,7 @@ def in_order(group: Sequence[System], baseline: System | None) -> list[System] |
 
 
 def trend(ordered: Sequence[System], baseline: System | None) -> Trend | None:
-    """The slope over all doses; and apart, as the cliff is often there, the first step and the slope after it."""
+    """The slope over all doses. The first step is often the largest, so it and the slope after it are given too."""
     whole = _slope([system for system in ordered if as_number(system.condition) is not None])
     if whole is None:
         return None

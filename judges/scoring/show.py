@@ -17,15 +17,15 @@ from judges.scoring.scores import AxisScore, JudgeName, OwnScale, ScoredRun, Sco
 from judges.scoring.tally import (
     Measured,
     Tally,
-    add_wording,
+    add_text_figures,
     by_category,
     count_matches,
     measure,
+    measuring_texts,
     over_seeds,
     overall_score,
     stated_tally,
     tally,
-    wordings,
 )
 from judges.stats import mean
 
@@ -73,7 +73,7 @@ def axis_score(view: Run) -> AxisScore:
 
 
 def axis_findings(run: Run, views: Iterable[Run]) -> Iterator[Finding]:
-    """Of the judges that the main score does not rest on: that verdicts are missing, and that a model judged itself."""
+    """Checks the judges of the other axes for missing verdicts, and for a model that judged its own answers."""
     for view in views:
         if view.axis and view.judge and view.primary != run.primary:
             scores = Scores(
@@ -87,9 +87,10 @@ def axis_findings(run: Run, views: Iterable[Run]) -> Iterator[Finding]:
 def scores_of(
     run: Run, decisions: Decisions = NO_DECISIONS, window: float | None = None, *, matched: bool = False
 ) -> Scores:
-    """As `show`, but in merits and with no scorecard.
+    """As `show`, but with no scorecard, and with 1 as the best score even on an axis where lower is better.
 
-    Only if `matched` are the kinds of match counted, which costs as much as all other figures."""
+    The kinds of match are counted only if `matched` is set, because that costs as much as all the other figures.
+    """
     items = list(run.by_id().values())
     firsts = list(enumerate(repeats[0] for repeats in items))
     categories = by_category((item.category, number) for number, item in firsts)
@@ -99,14 +100,14 @@ def scores_of(
         WITHOUT_BAD_ITEMS: [number for number, item in firsts if item.id not in decisions.bad_items],
     }
     slices = {name: part for name, part in slices.items() if 0 < len(part) < len(items)}
-    with wordings(items, matched=matched) as found:
+    with measuring_texts(items, matched=matched) as found:
         scores = _by_verdicts(run, measure(items, run.primary), categories, slices, decisions, window)
     if items:
-        add_wording(scores, found)
+        add_text_figures(scores, found)
         scores.matches = count_matches(found)
     for tallies, parts in ((scores.categories, categories), (scores.slices, slices)):
         for name, part in parts.items():
-            add_wording(tallies[name], [found[number] for number in part])
+            add_text_figures(tallies[name], [found[number] for number in part])
     return scores
 
 
@@ -166,6 +167,7 @@ def _by_verdicts(
 
 
 def _withhold_shares(scores: Scores) -> None:
+    """Pairs among several systems have no one win rate, so the mean of their verdicts would mislead."""
     for counts in (scores, *scores.categories.values(), *scores.slices.values()):
         counts.score = counts.interval = counts.group_interval = counts.bounds = None
     scores.macro = scores.seeds = scores.growth = None

@@ -4,8 +4,6 @@ import statistics
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
-from itertools import chain
-from operator import itemgetter
 from typing import ClassVar, NamedTuple, TypeVar
 
 from judges.loops import in_background
@@ -63,8 +61,14 @@ class Measured(NamedTuple):
     weight: float = 1.0
 
 
-Wording = tuple[float | None, float | None, float | None, tuple[str, ...]]
-"""An item's words, F1 and recall, each the mean over its seeds, and each seed's kind of match."""
+class TextFigures(NamedTuple):
+    """What the words of an item's answers show. Each figure is the mean over its seeds."""
+
+    words: float | None = None
+    f1: float | None = None
+    recall: float | None = None
+    matches: tuple[str, ...] = ()
+    """The kind of match in each seed."""
 
 
 def measure(items: Iterable[Repeats], judge: str | None) -> list[Measured]:
@@ -74,27 +78,38 @@ def measure(items: Iterable[Repeats], judge: str | None) -> list[Measured]:
     ]
 
 
-def wordings(items: Sequence[Repeats], *, matched: bool = False) -> AbstractContextManager[list[Wording]]:
-    """The list is complete once the block has ended."""
-    return in_background(lambda repeats: _wording(repeats, matched), items, "Matching answers")
+def measuring_texts(items: Sequence[Repeats], *, matched: bool = False) -> AbstractContextManager[list[TextFigures]]:
+    """Measures the answers while the `with` block runs. The list is complete once the block has ended."""
+
+    def of_item(repeats: Repeats) -> TextFigures:
+        seeds = [_text_figures(item, matched) for item in repeats]
+        return seeds[0] if len(seeds) == 1 else _merged(seeds)
+
+    return in_background(of_item, items, "Matching answers")
 
 
-def _wording(repeats: Repeats, matched: bool) -> Wording:
-    if len(repeats) > 1:
-        *figures, matches = zip(*(_wording([item], matched) for item in repeats), strict=True)
-        length, f1, recall = map(_known_mean, figures)
-        return length, f1, recall, tuple(chain.from_iterable(matches))
-    item = repeats[0]
+def _text_figures(item: Item, matched: bool) -> TextFigures:
     if item.answer is None or item.rival:
-        return None, None, None, ()
+        return TextFigures()
     text, references = item.text, item.references
     # Overlap with a secret, or with a note that there is no answer, says nothing of quality.
     f1, recall = overlap(text, references) if references and item.expect in ("answer", "verbatim") else (None, None)
-    return len(words(text)), f1, recall, (item.match().kind,) if matched and (references or item.requires) else ()
+    matches = (item.match().kind,) if matched and (references or item.requires) else ()
+    return TextFigures(len(words(text)), f1, recall, matches)
 
 
-def add_wording(counts: Tally, found: Sequence[Wording]) -> Tally:
-    counts.answer_words, counts.f1, counts.recall = (_known_mean(map(itemgetter(n), found)) for n in range(3))
+def _merged(found: Sequence[TextFigures]) -> TextFigures:
+    return TextFigures(
+        words=_known_mean(one.words for one in found),
+        f1=_known_mean(one.f1 for one in found),
+        recall=_known_mean(one.recall for one in found),
+        matches=tuple(kind for one in found for kind in one.matches),
+    )
+
+
+def add_text_figures(counts: Tally, found: Sequence[TextFigures]) -> Tally:
+    merged = _merged(found)
+    counts.answer_words, counts.f1, counts.recall = merged.words, merged.f1, merged.recall
     return counts
 
 
@@ -147,8 +162,8 @@ def by_category(entries: Iterable[tuple[str | None, T]]) -> dict[str, list[T]]:
     return {} if found.keys() == {UNCATEGORISED} else {name: found[name] for name in sorted(found, key=natural_order)}
 
 
-def count_matches(found: Sequence[Wording]) -> dict[str, int]:
-    counted = Counter(kind for entry in found for kind in entry[3])
+def count_matches(found: Sequence[TextFigures]) -> dict[str, int]:
+    counted = Counter(kind for entry in found for kind in entry.matches)
     return {kind: counted[kind] for kind in ("verbatim", "near", "none")} if counted else {}
 
 

@@ -38,9 +38,10 @@ def wilson(share: float, size: float, critical: float = Z) -> Interval:
 
 
 def newcombe(a: float, a_interval: Interval, b: float, b_interval: Interval) -> Interval:
-    """For `b` less `a`, two independent scores, from their own intervals (Newcombe, 1998, method 10)."""
-    below = math.hypot(b - b_interval[0], a_interval[1] - a)
-    above = math.hypot(b_interval[1] - b, a - a_interval[0])
+    """For `b` minus `a`, two independent scores, from their own intervals (Newcombe, 1998, method 10)."""
+    (a_low, a_high), (b_low, b_high) = a_interval, b_interval
+    below = math.hypot(b - b_low, a_high - a)
+    above = math.hypot(b_high - b, a - a_low)
     return b - a - below, b - a + above
 
 

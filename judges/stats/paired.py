@@ -63,7 +63,8 @@ def weighted_difference(
     found = mean_difference(scaled, groups, max(weights) / usual)
 
     def possible(interval: Interval) -> Interval:
-        return max(-1.0, interval[0]), min(1.0, interval[1])
+        low, high = interval
+        return max(-1.0, low), min(1.0, high)
 
     grouped = found.group_interval and possible(found.group_interval)
     return Difference(found.value, possible(found.interval), grouped, found.p, min(1.0, found.detectable))

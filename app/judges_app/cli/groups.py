@@ -15,14 +15,14 @@ T = TypeVar("T")
 
 
 class StrictCommand(TyperCommand):
-    """Refuses an option that takes one value and is given two, of which Typer would keep the last in silence."""
+    """Refuses two values for an option that takes one. Typer would silently keep the last."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         single = [p for p in self.get_params(ctx) if not (p.multiple or getattr(p, "is_flag", True))]
         for option in single:
             option.multiple = True
         try:
-            given = self.make_parser(ctx).parse_args(list(args))[0]
+            given, *_ = self.make_parser(ctx).parse_args(list(args))
         finally:
             for option in single:
                 option.multiple = False

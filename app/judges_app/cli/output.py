@@ -132,7 +132,8 @@ def _print_source(text: str) -> None:
 
 
 MinScore = Annotated[
-    float | None, Option(metavar="POINTS", min=0, max=100, help="A lower score raises the finding below-minimum.")
+    float | None,
+    Option(metavar="POINTS", min=0, max=100, help="Report below-minimum if the score is under this percentage."),
 ]
 
 
@@ -144,19 +145,19 @@ class Gate:
     ] = None
 
     def __post_init__(self) -> None:
-        """A misspelt code would make a gate that never closes."""
+        """A misspelt code would let every run pass."""
         for code in comma_separated(self.fail_on):
             if code not in CODES:
                 close = get_close_matches(code, CODES, 1)
                 fix = f"Did you mean {close[0]}?" if close else f"The codes are {', '.join(sorted(CODES))}."
-                raise InputError(f"--fail-on names {quoted(code)}, which is no finding.", fix=fix)
+                raise InputError(f"--fail-on names {quoted(code)}, which is not the code of a finding.", fix=fix)
 
     def minimum(self, points: float | None) -> float | None:
         """`--min-score` as a fraction."""
         if points is None:
             self.refuse("below-minimum", "Add --min-score POINTS.")
             return None
-        if 0 < points < 1:  # It would make a gate that never closes.
+        if 0 < points < 1:  # Nearly every run would pass.
             raise InputError(f"--min-score is in points, so {points:g} is under 1%.", fix=f"Give {points * 100:g}.")
         return points / 100
 
@@ -175,7 +176,7 @@ class Gate:
             raise InputError(f"nothing here can raise {code}, so --fail-on would never fail.", fix=fix)
 
     def check(self, findings: Sequence[Finding], inputs: Inputs, lacks: Mapping[Code, str | None] = {}) -> None:
-        """`lacks` has what the result itself says to be missing."""
+        """Exits if a named finding was raised or could not be checked. `lacks` gives further reasons for the latter."""
         raised, codes = {finding.code for finding in findings}, comma_separated(self.fail_on)
         if failed := [code for code in codes if code in raised]:
             tell(f"Failed on {listing(failed)}.")

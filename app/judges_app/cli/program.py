@@ -26,9 +26,9 @@ _PEOPLE = "What would people say?"
 _BETTER = "Can the judge be made better?"
 
 COMMANDS = {
-    "demo": (_SYSTEM_OR_JUDGE, "See the main job on bundled runs, with no key and no network."),
+    "demo": (_SYSTEM_OR_JUDGE, "See an example on bundled runs, with no API key and no network."),
     "show": (_SYSTEM_OR_JUDGE, "Score a run per category, and say how it was read."),
-    "compare": (_SYSTEM_OR_JUDGE, "Give the paired gap between two runs, and its cause."),
+    "compare": (_SYSTEM_OR_JUDGE, "Compare two runs, and tell whether the system or the judge made the gap."),
     "rank": (_SYSTEM_OR_JUDGE, "Rank many systems under one judge."),
     "pair": (_SYSTEM_OR_JUDGE, "Set runs' answers side by side, to ask which is better."),
     "map": (_SYSTEM_OR_JUDGE, "Show how a file's columns are read, and remember how to read them."),
@@ -36,7 +36,7 @@ COMMANDS = {
     "freeze": (_FROZEN, "Freeze a prompt, a model and its parameters as a judge."),
     "list": (_FROZEN, "List prompts and judges, show one, or diff two."),
     "rescore": (_FROZEN, "Judge a run's answers again under a frozen judge."),
-    "verify": (_FROZEN, "Check the lock, or recompute a rescored run."),
+    "verify": (_FROZEN, "Check that frozen judges are unchanged, or recompute a rescored run."),
     "stress": (_FROZEN, "Try a judge on planted answers whose verdict is known."),
     "review": (_PEOPLE, "Open the review queue in a browser."),
     "labels": (_PEOPLE, "Move labels in and out, and invite raters."),
@@ -109,7 +109,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 
 class _Stream:
-    """Outlives its reader, so that the command finishes its work and exits with the status that the work gives."""
+    """An output stream that survives a closed pipe, so that the command finishes and exits with its own status."""
 
     def __init__(self, stream: TextIO | None, bar: "ProgressBar | None" = None, *, ends_bar: bool = False) -> None:
         """`ends_bar` is for the results: after them the work is done, and a pager may have the terminal."""
@@ -146,7 +146,9 @@ class _Stream:
 
 def _run(arguments: Sequence[str]) -> None:
     try:
-        build([word for word in arguments if not word.startswith("-")][:1])(list(arguments), prog_name="judges")
+        words = [word for word in arguments if not word.startswith("-")]
+        program = build(loaded=words[:1])
+        program(list(arguments), prog_name="judges")
     except Exception as error:
         from judges.advice import QuestionError
         from judges.errors import JudgesError

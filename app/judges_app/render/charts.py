@@ -33,7 +33,9 @@ def lay_out(chart: Chart) -> ChartLayout | None:
     drawn = [(point, point.value) for point in chart.points if point.value is not None]
     if not drawn:
         return None
-    ends = [end for point, value in drawn for end in (value, *(point.interval or ()))] + [0.0] * chart.signed
+    ends = [end for point, value in drawn for end in (value, *(point.interval or ()))]
+    if chart.signed:
+        ends.append(0.0)
     low, high = min(ends), max(ends)
     if not chart.signed and high - low < 0.2:  # A tight axis would make small differences look large.
         low, high = max(0.0, low - 0.1), min(1.0, high + 0.1)
@@ -53,12 +55,15 @@ def lay_out(chart: Chart) -> ChartLayout | None:
             place(value), place(low), place(high), series.index(point.series), figure, _describe(point, figure, chart)
         )
         rows.setdefault(point.label, []).append(mark)
-    labels = ("{:+zg}" if chart.signed else "{:g}%").format
-    ticks = [
-        (place(n * step), labels(round(n * step * 100, 1)) if n or not chart.signed else "0")
-        for n in range(first, last + 1)
-    ]
+    ticks = [(place(n * step), _tick_label(n * step, chart)) for n in range(first, last + 1)]
     return ChartLayout(ticks, place(0) if chart.signed else None, rows, series if len(series) > 1 else [])
+
+
+def _tick_label(value: float, chart: Chart) -> str:
+    hundredths = round(value * 100, 1)
+    if not chart.signed:
+        return f"{hundredths:g}%"
+    return f"{hundredths:+g}" if hundredths else "0"
 
 
 def _describe(point: Point, figure: str, chart: Chart) -> str:

@@ -53,7 +53,8 @@ def html(page: Page) -> str:
 def _without_folders(drawn: str, page: Page) -> str:
     """A page is made to be shared, and a full path would give away its author's name and folders."""
     paths = (Path(file) for run in page.runs for file in run.source.files)
-    named = (Path(word.partition("=")[2] or word) for word in sys.argv[1:])
+    parted = (word.partition("=") for word in sys.argv[1:])
+    named = (Path(value or word) for word, _, value in parted)
     folders = {path.parent for path in (*paths, *named) if path.is_absolute() and path.parent != Path(path.anchor)}
     for folder in sorted(map(str, folders), key=len, reverse=True):
         drawn = re.sub(rf"(?<![\w<.]){re.escape(escape(folder + os.sep))}", "", drawn)

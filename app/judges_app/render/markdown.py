@@ -25,7 +25,8 @@ def _plain(text: str) -> str:
     return _LINKS.sub("\\g<0>\u2060", line)
 
 
-def _code(text: str, shortest: int = 1) -> str:
+def _backticks(text: str, shortest: int = 1) -> str:
+    """Enough of them to enclose the text, whatever backticks it holds itself."""
     return "`" * max(shortest, *(len(run) + 1 for run in re.findall("`*", text)))
 
 
@@ -42,7 +43,7 @@ def _block(block: Block) -> str:
         case Steps():
             return _titled(block.title, "\n".join(f"- {_sentence(step)}" for step in block.steps))
         case Listing():
-            fence = _code(block.text, 3)
+            fence = _backticks(block.text, 3)
             return _titled(block.title, f"{fence}\n{visible(block.text)}\n{fence}")
         case Quotation():
             return "\n\n".join(
@@ -87,4 +88,4 @@ def _sentence(text: str) -> str:
     if not isinstance(text, Step) or text.command is None:
         return _plain(text)
     command = " ".join(visible(str(text.command)).splitlines())
-    return f"{_plain(text.lead)}: {_code(command)} {command} {_code(command)}"
+    return f"{_plain(text.lead)}: {_backticks(command)} {command} {_backticks(command)}"

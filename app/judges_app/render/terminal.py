@@ -100,17 +100,18 @@ def _parts(block: Block) -> list[RenderableType]:
 
 
 def _with_intervals(table: Grid) -> Grid:
-    """Each stands beside its figure if the table then fits, and else below it."""
+    """Puts each interval beside its figure if the table then fits, and otherwise below it."""
     every = [*table.rows, *table.totals]
     room = [max(len(_interval(cell)) for cell in column) for column in zip(*every, strict=True)]
     if not any(room):
         return table
 
     def beside(row: Sequence[str]) -> list[str]:
-        return [
-            f"{cell} {f'({_interval(cell)})' if _interval(cell) else '':<{width + 2}}" if width else cell
-            for cell, width in zip(row, room, strict=True)
-        ]
+        cells = []
+        for cell, width in zip(row, room, strict=True):
+            bracketed = f"({_interval(cell)})" if _interval(cell) else ""
+            cells.append(f"{cell} {bracketed.ljust(width + 2)}" if width else cell)
+        return cells
 
     def below(row: Sequence[str]) -> list[str]:
         return [f"{cell}\n{_interval(cell)}" if _interval(cell) else cell for cell in row]
@@ -145,7 +146,7 @@ def _interval(cell: str) -> str:
 
 
 def _widths(table: Grid) -> list[int]:
-    """Each column's, where a heading may take several lines."""
+    """The width of each column, given that a heading may take several lines."""
     headings = [max(column.split(), key=len, default="") for column in table.columns]
     columns = zip(*table.rows, *table.totals, headings, strict=True)
     return [max(len(line) for cell in column for line in cell.split("\n")) for column in columns]

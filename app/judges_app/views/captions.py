@@ -1,4 +1,4 @@
-"""What a table must say of itself once it is parted from its report: its items, its judge and its labels."""
+"""The caption of a table that is used outside its report. It names the items, the judge and the labels."""
 
 from collections.abc import Iterable, Sequence
 
@@ -30,13 +30,13 @@ def caption(result: Result, page: Page) -> str:
             size = count(result.paired, "paired item") if result.paired else _sizes([a.items, b.items])
             size, judges = f"A is {a.name} and B is {b.name}; {size}", [a.judge.signature, b.judge.signature]
         case Ranking():
-            size = _sizes(system.items for system in result.systems) + " each" * (len(result.systems) > 1)
+            size = _size_of_each([system.items for system in result.systems])
             if unjudged := sum(system.items - system.judged for system in result.systems if system.judged):
                 size += f" ({unjudged:,} unjudged in all)"
-            judges = [*(system.judge.signature for system in result.systems)]
+            judges = [system.judge.signature for system in result.systems]
             others = [name for name in result.by_judge if not {name, f"{name} (unfrozen)"} & set(judges)]
         case Audit():
-            size = _sizes(run.items for run in result.runs) + " each" * (len(result.runs) > 1)
+            size = _size_of_each([run.items for run in result.runs])
             judges = [score.signature for run in result.runs for score in run.scores.values()]
             judges += [result.judges[name].signature for run in result.runs for name in run.strengths_by_judge]
             bases = list(dict.fromkeys(_BASES[run.basis] for run in result.runs if run.basis in _BASES))
@@ -49,6 +49,10 @@ def caption(result: Result, page: Page) -> str:
     if axis := getattr(result, "axis", None):
         size += f", on {axis.name}{' (lower is better)' if axis.better == 'lower' else ''}"
     return f"{size}{where}. {judges_named(judges)}{beside}. {f'Labels: {labels}' if has_labels else 'No labels used'}."
+
+
+def _size_of_each(counts: Sequence[int]) -> str:
+    return f"{_sizes(counts)} each" if len(counts) > 1 else _sizes(counts)
 
 
 def _sizes(counts: Iterable[int]) -> str:

@@ -34,15 +34,16 @@ def _seeds(run: Scores) -> str:
     return f"{len(run.seeds.scores)}, SD {run.seeds.spread * 100:.1f}, {count(len(run.seeds.flips), 'flip')}"
 
 
+def _score(run: Scores) -> str:
+    if run.score is None or not run.interval:
+        return str(percent(run.score))
+    return f"{percent(run.score)} of {run.judged:,} ({percent_range(run.quoted_interval)})"
+
+
 _FACTS: dict[str, Callable[[Scores], str]] = {
     "run": lambda run: run.name,
     "judge": lambda run: MISSING if run.scorecard and not run.judge.name else run.judge.signature,
-    "score": lambda run: (
-        MISSING
-        if run.score is None
-        else f"{percent(run.score)}"
-        + (f" of {run.judged:,} ({percent_range(run.quoted_interval)})" if run.interval else "")
-    ),
+    "score": _score,
     "macro": lambda run: percent(run.macro) if len(run.categories) > 1 else MISSING,
     "seeds": _seeds,
     "token F1": lambda run: decimal(run.f1),
@@ -90,8 +91,8 @@ def compare_page(
 
 def _rungs(result: Comparison) -> Grid:
     note = (
-        "No one entailment model read both runs, so memories and contexts are compared by their words. "
-        "To have both read, add --judge semantic."
+        "The semantic judge has not read both runs, so memories and contexts are compared by their words alone. "
+        "To find paraphrases in both, add --judge semantic."
     )
     title = "The ladder: facts that reached each rung"
     return gap_table("rung", result.rungs, {}, title=title, note=note if result.rungs_by_words else "")
@@ -124,7 +125,7 @@ def _split(result: Comparison) -> list[Block]:
 
 
 def flipped_items(result: Comparison, shown: int) -> Examples:
-    """Identical answers come first, as they show the judges at odds."""
+    """Identical answers come first, because there only the judges can have made the difference."""
     return Examples("Items that flipped", map(_flip, sorted(result.flips or (), key=lambda f: not f.identical)), shown)
 
 

@@ -27,7 +27,7 @@ def conclusion(result: Comparison, corrected: CorrectedGap | None = None) -> Con
 
 
 def _judges(result: Comparison) -> Iterator[str]:
-    """Who is who, where the headline has not said it."""
+    """Names the runs or their judges, where neither the headline nor a finding does."""
     a, b = result.runs
     if result.gap is None:
         yield f"A is {a.name}, and B is {b.name}."
@@ -97,9 +97,12 @@ def _without_scores(result: Comparison) -> Conclusion:
     if not result.shared:
         return Conclusion("The runs have no overall figure in common.")
     without = [side for side, run in zip("AB", result.runs, strict=True) if not run.judged]
-    why = {0: "No item is judged in both", 1: f"{''.join(without)} has no verdicts", 2: "Neither run has verdicts"}[
-        len(without)
-    ]
+    if len(without) == 2:
+        why = "Neither run has verdicts"
+    elif without:
+        why = f"{listing(without)} has no verdicts"
+    else:
+        why = "No item is judged in both"
     same, unknown = result.identical_answers, result.unrecorded_answers
     changed = result.shared - same - unknown
     parts = []
@@ -117,19 +120,23 @@ def _of_axes(rows: Mapping[str, AxisGap]) -> Conclusion:
     moved = {name: row for name, row in rows.items() if row.beyond_noise and row.gap}
     kinds: dict[str, list[str]] = {"worse": [], "better": [], "higher": [], "lower": []}
     for name, row in moved.items():
-        way = "higher" if (row.gap or 0) > 0 else "lower"
-        kinds[way if row.better is None else "better" if way == row.better else "worse"].append(name)
+        direction = "higher" if (row.gap or 0) > 0 else "lower"
+        if row.better is None:
+            kinds[direction].append(name)
+        else:
+            kinds["better" if direction == row.better else "worse"].append(name)
     kinds["worse"] += [name for name, row in rows.items() if row.fall and row.fall.beyond_noise and name not in moved]
     largest = max(rows.values(), key=lambda row: row.size)
     items = count(largest.paired, "paired item")
     if largest.unpaired:
-        items = f"{largest.unpaired[0]:,} and {count(largest.unpaired[1], 'item')} with different questions"
+        in_a, in_b = largest.unpaired
+        items = f"{in_a:,} and {count(in_b, 'item')} with different questions"
     parts = [f"{kind} on {listing(names, 9)}" for kind, names in kinds.items() if names]
     unjudged = [name for name, row in rows.items() if not row.size]
     details = [f"On {listing(unjudged, 9)}, there is no gap to test: a run lacks verdicts."] if unjudged else []
     if not parts:
-        which = "any axis that both have" if unjudged else "any axis"
-        return Conclusion(f"B does not differ from A beyond noise on {which} ({items}).", details)
+        which = "every axis that both have" if unjudged else "every axis"
+        return Conclusion(f"The gap between B and A is within noise on {which} ({items}).", details)
     if rest := [name for name in rows if all(name not in names for names in (*kinds.values(), unjudged))]:
         details.insert(0, f"On {listing(rest, 9)}, the gap is within noise.")
     return Conclusion(f"Against A, B is {', and '.join(parts)} ({items}).", details)
@@ -148,7 +155,9 @@ def _certainty(result: Comparison) -> Iterator[str]:
     if result.borderline:
         yield _borderline(result)
     elif result.cause == "none":
-        but = f" overall, but the gate finds a fall in {listing(list(result.falls))}" if result.falls else ""
+        but = (
+            f" overall, but the regression check finds a fall in {listing(list(result.falls))}" if result.falls else ""
+        )
         yield (
             f"That is within noise{but}. With this many items, a gap must be about "
             f"{(result.detectable or 0) * 100:.1f} points to show reliably."
@@ -159,7 +168,7 @@ def _certainty(result: Comparison) -> Iterator[str]:
 
 
 def in_doubt(result: Comparison) -> bool:
-    """One part of a borderline gap passed the estimate's rougher test, which must not overrule the gap's own."""
+    """Whether the estimate names a cause for a gap that is itself too close to noise to count as real."""
     return result.borderline and not result.beyond_noise and result.basis == "offline" and result.cause != "both"
 
 
@@ -168,33 +177,46 @@ def _borderline(result: Comparison) -> str:
     sentence = f"That is borderline (95% interval {points_range(result.quoted_interval)}), and {counts}."
     if (gate := result.gate) and gate.gap < 0 and gate.beyond_noise != result.beyond_noise:
         found = "is" if gate.beyond_noise else "is not"
-        sentence += f" To the regression gate, which has a test of its own for falls, it {found} a regression."
+        sentence += f" For --fail-on regression, which looks only for falls, it {found} a regression."
     return sentence
 
 
 def _cause(result: Comparison) -> str:
     split = result.split
     if result.cause == "judge" and result.identical_answers == result.paired:
-        return "Cause: the judge. Every answer is identical, so this is the offset between the judges."
+        return "Cause: the judge. Every answer is identical, so the whole gap comes from the judging."
     if result.basis == "frozen" or split.recorded.value is None:
         return "Cause: the system. One frozen judge scored both."
     if result.runs[0].win_rate_against:
-        return "Cause: unknown. Preferences cannot be judged again here."
+        return "Cause: unknown. The built-in judges cannot check which of two answers is better."
     if result.basis == "none" and result.axis:
-        return "Cause: unknown. No one frozen judge scored both."
+        return "Cause: unknown. The runs were not scored by the same frozen judge."
     if result.basis == "none":
         return "Cause: unknown. There are too few answers and references to judge again."
-    system, judge = points(split.system.value), points(split.judge.value)
     if result.basis == "offline":
-        parts = f"We estimate that {system} points come from the answers, and {judge} from the judges"
+        parts = _estimated_parts(split.system.value or 0, split.judge.value or 0)
     else:
         parts = (
             f"The runs' own judges gave a gap of {points(split.recorded.value)} points, of which "
-            f"{result.runs[0].judge.name} confirms {system}"
+            f"{result.runs[0].judge.name} confirms {points(split.system.value)}"
         )
     if result.cause == "unknown":
         return f"Cause: unknown. {parts}, but neither part is certain."
     return f"{'Likely cause' if result.basis == 'offline' else 'Cause'}: {_CAUSES[result.cause]}. {parts}."
+
+
+def _estimated_parts(system: float, judge: float) -> str:
+    """Parts that pull in opposite directions are no shares of the gap, so they get another sentence."""
+    from_answers, from_judging = abs(system) * 100, abs(judge) * 100
+    if round(system, 3) * round(judge, 3) >= 0:
+        return (
+            f"We estimate that {from_answers:.1f} of those points come from the answers, and {from_judging:.1f} from "
+            "the judging"
+        )
+    return (
+        f"We estimate that the answers alone would put B {_distance(system)} A, and that the judging "
+        f"{'raises' if judge > 0 else 'lowers'} B by {from_judging:.1f}"
+    )
 
 
 def _details(result: Comparison) -> Iterator[str]:
@@ -204,7 +226,7 @@ def _details(result: Comparison) -> Iterator[str]:
     if a.own_scale and b.own_scale:
         yield f"On the tool's own scale, over all their judged items, A has {a.own_scale} and B {b.own_scale}."
     if any(finding.code == "guard-failed" for finding in result.findings):
-        yield "A guard failed or is undecided, which no gain makes up for: see below."
+        yield "An item that must never fail (a guard) failed or is undecided, whatever the score: see below."
     if result.judged_by_default:
         yield "Neither run has verdicts, so the verbatim judge graded both, and it fails every paraphrase."
     moved = {rung: gap for rung, gap in result.rungs.items() if gap.gap}
@@ -225,5 +247,6 @@ def tests_note(result: Comparison) -> str:
     if (gate := result.gate) and gate.gap < 0:
         corrected = ", Holm-corrected" if gate.tests > 1 else ""
         sentences.append(f"The regression gate's one-sided{corrected} p is {p_value(gate.p)}.")
+    sentences += [f"For the fall in {name}, the gate's p is {p_value(fall.p)}." for name, fall in result.falls.items()]
     sentences.append(f"The smallest gap that would show reliably is {(result.detectable or 0) * 100:.1f} points.")
     return " ".join(sentences)

@@ -33,17 +33,7 @@ def findings_in_words(result: Ranking) -> list[str]:
     if len(result.trends) == 1:
         return list(_trend_in_words(result, result.trends[0]))
     if result.trends:
-        falls, rises = (sum(_direction(trend) == word for trend in result.trends) for word in ("falls", "rises"))
-        steps = [t.step.gap or 0 for t in result.trends if t.step and t.after and t.step.beyond_noise]
-        drops = sum(step < 0 for step in steps)
-        overall = (
-            f"With more {result.across}, the score falls beyond noise in {falls} of {len(result.trends)} groups, "
-            f"and rises in {rises or 'none'}."
-        )
-        at_first = (
-            f"At the first step alone, it falls in {drops or 'none'} and rises in {len(steps) - drops or 'none'}."
-        )
-        return [overall, at_first] if steps else [overall]
+        return _trends_in_words(result)
     ranked_by = {system.name: (system.judge.signature, system.judge.name) for system in result.systems}
     own = [gap for gap in result.baselines if gap.judge in ranked_by[gap.name]] or result.baselines
     gaps = [gap for gap in own if gap.gap is not None]
@@ -51,12 +41,32 @@ def findings_in_words(result: Ranking) -> list[str]:
         return []
     base = next(system.condition for system in result.systems if system.name == gaps[0].baseline)
     if len(gaps) > _MOST_IN_WORDS:
-        gains, losses = (sum(gap.beyond_noise and sign * (gap.gap or 0) > 0 for gap in gaps) for sign in (1, -1))
-        verdict = f"{gains} of {len(gaps)} gaps are gains beyond noise, and {losses or 'none'} losses"
+        sure = [gap.gap or 0 for gap in gaps if gap.beyond_noise]
+        gains, losses = sum(gap > 0 for gap in sure), sum(gap < 0 for gap in sure)
+        verdict = f"of {len(gaps)} gaps, {count(gains, 'is a clear gain', 'are clear gains')} and "
+        verdict += count(losses, "is a clear loss", "are clear losses")
         return [
             f"Against {result.across} {base}, {verdict if any(gap.paired for gap in gaps) else 'see the gaps below'}."
         ]
     return [f"Against {result.across} {base}, {listing([f'{gap.name} {_change(gap)}' for gap in gaps])}."]
+
+
+def _trends_in_words(result: Ranking) -> list[str]:
+    """For several groups: in which the score moves, and in which it does so at the very first step."""
+    courses: dict[str, list[str]] = {"falls": [], "rises": [], "shows no clear trend": []}
+    first_steps: dict[str, list[str]] = {"falls": [], "rises": []}
+    for trend in result.trends:
+        courses[_direction(trend)].append(str(trend.within))
+        if trend.step and trend.after and trend.step.beyond_noise:
+            first_steps["falls" if (trend.step.gap or 0) < 0 else "rises"].append(str(trend.within))
+
+    def in_words(groups: dict[str, list[str]]) -> str:
+        return ", and ".join(f"{course} for {listing(names)}" for course, names in groups.items() if names)
+
+    sentences = [f"As {result.across} grows, the score {in_words(courses)}."]
+    if any(first_steps.values()):
+        sentences.append(f"Already at the first step, it {in_words(first_steps)}.")
+    return sentences
 
 
 def _change(gap: Gap) -> str:
@@ -70,13 +80,19 @@ def _change(gap: Gap) -> str:
 
 
 def _doubt(interval: Interval | None, p: float | None) -> str:
-    if interval is None or p is None or (interval[0] > 0 or interval[1] < 0) == (p < ALPHA):
+    """What to add where the interval and the test disagree on whether a figure is more than noise."""
+    if interval is None or p is None:
+        return ""
+    low, high = interval
+    if (low > 0 or high < 0) == (p < ALPHA):
         return ""
     return f", borderline, and counted as {'real' if p < ALPHA else 'noise'}"
 
 
 def _direction(slope: Slope) -> str:
-    return "" if not slope.beyond_noise else "rises" if slope.slope > 0 else "falls"
+    if not slope.beyond_noise:
+        return "shows no clear trend"
+    return "rises" if slope.slope > 0 else "falls"
 
 
 def _unit(trend: Trend) -> int:
@@ -100,9 +116,7 @@ def _trend_in_words(result: Ranking, trend: Trend) -> Iterator[str]:
     def course(slope: Slope) -> str:
         value, interval = _figures(slope, unit)
         interval += _doubt(slope.interval, slope.p)
-        return (
-            f"the score {_direction(slope) or 'shows no clear trend'}: {value} {_per(unit, result.across)} ({interval})"
-        )
+        return f"the score {_direction(slope)}: {value} {_per(unit, result.across)} ({interval})"
 
     whose = f" for {trend.within}" if len({system.within for system in result.systems}) > 1 else ""
     yield f"From {result.across} {trend.start} to {trend.end}{whose}, {course(trend)}, on {count(trend.items, 'item')}."
@@ -136,6 +150,7 @@ def condition_blocks(result: Ranking) -> Iterator[Block]:
         note=f"A slope is in {_per(unit, result.across)}, on the items judged at every value.",
         method="It is sure if p is under 0.05.",
         test_columns=1,
+        is_detail=True,
     )
 
 
@@ -148,7 +163,9 @@ def _two_way(result: Ranking) -> Grid:
     groups = list(dict.fromkeys(group for group, _ in scores))
     values = sorted({value for _, value in scores}, key=natural_order)
     rows = [[group, *(percent(scores.get((group, value))) for value in values)] for group in groups]
-    return Grid([result.within or "", *values], rows if len(rows) > 1 else [], f"Scores by {result.across}")
+    return Grid(
+        [result.within or "", *values], rows if len(rows) > 1 else [], f"Scores by {result.across}", is_detail=True
+    )
 
 
 def gaps_by_category(gaps: dict[str, BaselineGap], heading: str, by: str) -> Grid:

@@ -15,7 +15,8 @@ def two_way(title: str, by: str, cells: Mapping[str, str]) -> Iterator[Grid]:
     if not cells or any(name.count(CROSS) != 1 for name in (by, *cells)):
         return
     first, second = by.split(CROSS)
-    down, across = (sorted({name.split(CROSS)[side] for name in cells}, key=natural_order) for side in (0, 1))
+    firsts, seconds = zip(*(name.split(CROSS) for name in cells), strict=True)
+    down, across = sorted(set(firsts), key=natural_order), sorted(set(seconds), key=natural_order)
     if len(across) <= _MOST_COLUMNS:
         rows = [[row, *(cells.get(row + CROSS + column, MISSING) for column in across)] for row in down]
         yield Grid([first, *across], rows, f"{title} by {first} and {second}")

@@ -51,9 +51,9 @@ def failure_lines(failures: Sequence[Failure]) -> list[str]:
         errors.remove(NO_REFERENCE)
         lines.append("Give those items a reference, or freeze a prompt with a route for them that needs none.")
     if any(message.endswith(("truncated.", "unparsed.")) for message in errors):
-        lines.append("Mend the judge first. The same command would pay for more such replies, and stop again.")
+        lines.append("Fix the judge first. The same command would pay for more such replies, and stop again.")
     elif any(OVER_BUDGET in message for message in errors):
-        lines.append("The next call might have passed --max-cost. Raise it to go on; it counts anew in each command.")
+        lines.append("The next call might have gone over --max-cost. Raise it to go on. Each command starts at $0.")
     elif errors:
         lines.append("Run the same command again to retry the errors.")
     return lines

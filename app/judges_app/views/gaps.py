@@ -17,6 +17,8 @@ from judges.wording import (
 )
 from judges_app.views.page import Grid, Point
 
+GROUPS_NOTE = "The intervals allow for related items, such as questions on one conversation."
+
 
 def gap_table(
     heading: str,
@@ -55,7 +57,7 @@ def gap_table(
 
 
 def axis_table(axes: Mapping[str, Gap], title: str, sides: tuple[str, str] = ("A", "B")) -> Grid:
-    """Gaps in grades, which are no percentages."""
+    """Gaps in the judge's own grades, not in percentage points."""
     rows = [[axis, whole(gap.paired), *grade_cells(gap), *verdict_cells(gap)] for axis, gap in axes.items()]
     columns = ["axis", "items", *sides, "gap", "95% interval", *verdict_headings(axes)]
     return Grid(columns, rows, title, note=sure_note(axes.values()), method=p_note(axes, {}), test_columns=1)
@@ -74,29 +76,31 @@ def verdict_headings(rows: Mapping[str, Gap]) -> list[str]:
 
 
 def verdict_cells(gap: Gap) -> list[str]:
-    if (p := gap.p_mean if gap.p_holm is None else gap.p_holm) is None:
+    if gap.deciding_p is None:
         return [MISSING, MISSING]
-    return ["yes" if gap.beyond_noise else "no", p_value(p)]
+    return ["yes" if gap.beyond_noise else "no", p_value(gap.deciding_p)]
 
 
 def sure_note(gaps: Iterable[Gap]) -> str:
     gaps = list(gaps)
-    note = "A gap is sure if chance is unlikely to explain it"
+    sentences = ["A gap is sure if chance is unlikely to explain it."]
     if any(gap.p_holm is not None and gap.excludes_zero and not gap.beyond_noise for gap in gaps):
-        note += ", even with this many rows to pick from"
+        sentences.append("Among several rows, one may stand out by luck, so each needs stronger evidence.")
     elif any(gap.size and gap.excludes_zero != gap.beyond_noise for gap in gaps):
-        note += ". Where that and the interval differ, it is borderline"
-    return f"{note}. Intervals are by group." if any(gap.group_interval for gap in gaps) else f"{note}."
+        sentences.append("A row whose interval suggests otherwise is borderline.")
+    if any(gap.group_interval for gap in gaps):
+        sentences.append(GROUPS_NOTE)
+    return " ".join(sentences)
 
 
 def p_note(rows: Mapping[str, Gap], totals: Mapping[str, Gap]) -> str:
     if not _is_corrected(rows):
         return "A gap is sure if p is under 0.05."
-    apart = f", nor is the p of {listing(list(totals))}" if totals else ""
-    return (
-        f"A gap is sure if p is under 0.05. Holm p is corrected for testing {len(rows)} rows. The intervals are not"
-        f"{apart}."
+    note = (
+        f"A gap is sure if p is under 0.05. Holm p is raised to allow for testing {len(rows)} rows at once. The "
+        "intervals are not adjusted"
     )
+    return f"{note}, nor is the p of {listing(list(totals))}." if totals else f"{note}."
 
 
 def _is_corrected(rows: Mapping[str, Gap]) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from judges.probes import RUNGS, Funnel, Ladder, Probe, Rung
-from judges.probes.ladder import Reach
+from judges.probes.ladder import RungCount
 from judges.probes.timelines import Moment
 from judges.scoring import Scores
 from judges.wording import MISSING, count, listing, out_of, percent, whole
@@ -32,7 +32,7 @@ def ladder_blocks(scores: Scores) -> list[Block]:
     ladder = scores.ladder
     if not ladder:
         return []
-    chart = [Point(rung, reach.share) for rung, reach in ladder.rungs.items() if reach.known]
+    chart = [Point(name, rung.share) for name, rung in ladder.rungs.items() if rung.known]
     return [Chart("How far the facts got", chart), _funnel(ladder, scores.by), _outcomes(ladder)]
 
 
@@ -54,17 +54,19 @@ def _funnel(ladder: Ladder, by: str) -> Grid:
     rungs = [rung for rung in RUNGS if ladder.rungs[rung].known]
 
     def row(name: str, funnel: Funnel) -> list[str]:
-        reaches = (funnel.rungs[rung] for rung in rungs)
         culprits = ", ".join(f"{culprit} {times:,}" for culprit, times in funnel.culprits.items() if times)
-        return [name, culprits or MISSING, *map(reached, reaches)]
+        return [name, culprits or MISSING, *(rung_cell(funnel.rungs[rung]) for rung in rungs)]
 
-    notes = ["A fact is retained in memory, delivered to the model, and said. Each step counts those it knows of."]
+    notes = [
+        "A fact must be retained in memory, delivered to the model, and then said. Each step counts only the facts for "
+        "which the run records that step."
+    ]
     if ladder.cued:
-        notes.append("Cued facts need not be said, so that step leaves them out.")
+        notes.append("A cued fact need only reach the model, so the last step leaves those out.")
     if ladder.provisional:
         notes.append(
-            f"For {count(ladder.provisional, 'miss', 'misses')}, where the fact was lost is provisional, since "
-            "matching takes a paraphrase for a loss. A person can settle that in judges review."
+            f"For {count(ladder.provisional, 'miss', 'misses')}, the step that lost the fact is provisional: "
+            "matching words cannot tell a paraphrase from a loss. A person can settle that in judges review."
         )
     if "retained" not in rungs and ladder.culprits["retrieval"]:
         notes.append("Memory is not recorded, so retrieval includes facts that were never stored.")
@@ -73,14 +75,14 @@ def _funnel(ladder: Ladder, by: str) -> Grid:
     return Grid([by, "lost at", *rungs], rows, "The ladder", totals, text_columns=2, note=" ".join(notes))
 
 
-def reached(reach: Reach) -> str:
-    return out_of(reach.reached, reach.known) if reach.known else MISSING
+def rung_cell(rung: RungCount) -> str:
+    return out_of(rung.reached, rung.known) if rung.known else MISSING
 
 
 def _apart(ladder: Ladder) -> Grid:
     kinds = {name: rungs for name, rungs in (("cued", ladder.cued), ("secret", ladder.secrets)) if rungs}
     known = [rung for rung in RUNGS if any(rungs[rung].known for rungs in kinds.values())]
-    rows = [[name, *(reached(rungs[rung]) for rung in known)] for name, rungs in kinds.items() if known]
+    rows = [[name, *(rung_cell(rungs[rung]) for rung in known)] for name, rungs in kinds.items() if known]
     notes = {"cued": "A cued fact that is delivered and not said is unspoken.", "secret": "A secret said is a leak."}
     return Grid(["probes", *known], rows, "Probes that need not be said", note=" ".join(map(notes.__getitem__, kinds)))
 

@@ -63,7 +63,9 @@ class Grid:
     method: str = ""
     """How its figures were tested, which the short report leaves out."""
     test_columns: int = 0
-    """How many of the last columns it leaves out with that."""
+    """How many of the last columns give such tests, and are left out too."""
+    is_detail: bool = False
+    """The short report leaves out the whole table. In the full one it keeps its place."""
 
     def in_brief(self) -> "Grid":
         kept = len(self.columns) - self.test_columns
@@ -74,7 +76,7 @@ class Grid:
         return replace(self, note=f"{self.note} {self.method}".strip(), method="", test_columns=0)
 
     def noted(self, caption: str) -> str:
-        """The caption, and what the note adds to it."""
+        """The caption, followed by the sentences of the note that it does not already have."""
         added = [part for part in re.split(r"(?<=\.) ", self.note) if part and f" {part} " not in f" {caption} "]
         return " ".join([caption, *added])
 
@@ -121,7 +123,7 @@ def asked(question: str | None, references: Sequence[str], messages: Sequence[Me
 
 
 def turns(label: str, messages: Sequence[Message]) -> Quote:
-    """Folded to the last of them."""
+    """The turns of a conversation, of which only the last shows while they are folded."""
     said = [f"{message.speaker}: {message.text}" for message in messages]
     if len(said) < 2:
         return Quote(label, "".join(said))
@@ -161,7 +163,8 @@ class Findings:
 
     @property
     def routine_line(self) -> str:
-        return f"The usual caveats: {', '.join(dict.fromkeys(finding.in_brief for finding in self.routine))}."
+        caveats = dict.fromkeys(finding.in_brief for finding in self.routine)
+        return f"Keep in mind: {'; '.join(caveats)}."
 
     @property
     def routine_step(self) -> str | None:
@@ -204,6 +207,9 @@ class Page:
         blocks: list[Block] = []
         left_out: list[Block] = []
         for block in self.blocks:
+            if isinstance(block, Grid) and block.is_detail:
+                left_out.append(block)
+                continue
             brief = block.in_brief() if isinstance(block, Grid | Findings) else block
             blocks.append(brief)
             if isinstance(block, Grid) and block.test_columns:
@@ -221,12 +227,14 @@ class Page:
     def grids(self) -> list[Grid]:
         """Its tables, each with a title that no other has."""
         found: dict[str, Grid] = {}
-        for grid in (
-            block for block in self.unfolded().blocks if isinstance(block, Grid) and (block.rows or block.totals)
-        ):
+        for grid in self.unfolded().blocks:
+            if not isinstance(grid, Grid):
+                continue
             title = grid.title or self.title
-            title += f", by {grid.columns[0]}" if title in found and grid.columns[0] else ""
-            title += f", part {len(found) + 1}" if title in found else ""
+            if title in found and grid.columns[0]:
+                title += f", by {grid.columns[0]}"
+            if title in found:
+                title += f", part {len(found) + 1}"
             found[title] = replace(grid, title=title)
         return list(found.values())
 
@@ -236,7 +244,7 @@ class Page:
         return list(dict.fromkeys(clause for run in self.runs for clause in run.source.where))
 
     def naming_its_slice(self) -> "Page":
-        """A slice's score must not be taken for the whole run's."""
+        """Says which items `--where` kept, so that their score is not taken for the whole run's."""
         if not self.where or not self.blocks or not isinstance(first := self.blocks[0], Conclusion):
             return self
         details = [f"Only the items where {' and '.join(self.where)}.", *first.details]

@@ -11,7 +11,7 @@ from judges.runs.pairing import pair_items
 from judges.wording import MISSING, Numeral, count, items_cell, listing, percent, percent_range, points, quoted
 from judges_app.views.conditions import condition_blocks, findings_in_words, gaps_by_category
 from judges_app.views.crossed import scores_two_way
-from judges_app.views.gaps import axis_table, gap_points, gap_table
+from judges_app.views.gaps import GROUPS_NOTE, axis_table, gap_points, gap_table
 from judges_app.views.page import (
     Block,
     Chart,
@@ -32,6 +32,7 @@ from judges_app.views.strengths import strengths_page
 _SIDES = ("baseline", "system")
 _MOST_SERIES = 8
 _MOST_LEADS = 3
+_MOST_NOTES = 3
 _ROOM = 58  # What 80 columns leave beside the systems' names.
 
 
@@ -39,14 +40,14 @@ def rank_page(result: Ranking, runs: Sequence[Run], *, percent_axes: bool = Fals
     if result.by_strength:
         return strengths_page(result, runs)
     conclusion = _conclusion(result)
+    notes, further_notes = _how_read(runs)
     blocks: list[Block] = [
         replace(conclusion, details=[*axis_lines(result.axis), *conclusion.details]),
         Chart(
             f"Scores across {result.across}" if result.across else "Scores",
             [Point(system.name, system.score, system.group_interval or system.interval) for system in result.systems],
         ),
-        *(_table(group, result) for group in ([result.systems] if result.across else _groups(result))),
-        *(condition_blocks(result) if result.across else ()),
+        *_score_tables(result),
         grades_table(_heading(result), {one.name: one.axes for one in result.systems}, out_of_100=percent_axes),
         *_baselines(result),
         *_judges(result),
@@ -59,12 +60,32 @@ def rank_page(result: Ranking, runs: Sequence[Run], *, percent_axes: bool = Fals
         ),
         Findings(result.findings),
         Examples("Items that the systems disagree on", _contested(runs)),
-        Notes(list(dict.fromkeys(note for run in runs for note in run.source.notes))),
+        notes,
     ]
     title = f"Scores across {result.across}" if result.across else f"Ranking of {count(len(result.systems), 'system')}"
     by = runs[0].source.grouped_by
-    details = [*_categories(result, by), *_baseline_details(result, by)]
-    return Page(title, blocks, runs=runs, details=details, about_details=f"each {by} and the tests")
+    details = [*_categories(result, by), *_baseline_details(result, by), further_notes]
+    about = f"each {by}, the tests and how each file was read" if further_notes.lines else f"each {by} and the tests"
+    return Page(title, blocks, runs=runs, details=details, about_details=about)
+
+
+def _score_tables(result: Ranking) -> list[Block]:
+    if not result.across:
+        return [_table(group, result) for group in _groups(result)]
+    # The table of gaps gives both scores of each gap, so the short report needs no other if it has every condition.
+    in_gaps = {name for gap in result.baselines if gap.gap is not None for name in (gap.name, gap.baseline)}
+    is_repeated = all(system.name in in_gaps and system.comparable for system in result.systems)
+    return [replace(_table(result.systems, result), is_detail=is_repeated), *condition_blocks(result)]
+
+
+def _how_read(runs: Sequence[Run]) -> tuple[Notes, Notes]:
+    """The notes for the short report, and those for its details: of many, the ones that not all runs share."""
+    notes = list(dict.fromkeys(note for run in runs for note in run.source.notes))
+    if len(notes) <= _MOST_NOTES:
+        return Notes(notes, "How they were read"), Notes([])
+    shared = [note for note in notes if all(note in run.source.notes for run in runs)]
+    own = [f"{run.name}: {note}" for run in runs for note in run.source.notes if note not in shared]
+    return Notes(shared, "How they were read"), Notes(list(dict.fromkeys(own)), "How each file was read")
 
 
 def _heading(result: Ranking) -> str:
@@ -111,7 +132,7 @@ def _lead(group: list[Standing], within: str | None) -> str:
         lead += (
             f", but cannot be told apart from {_in_group(group[1])}"
             if best.tied_with_next
-            else f", clear of {_in_group(group[1])}"
+            else f", clearly ahead of {_in_group(group[1])}"
         )
     return f"With {within} {best.within}, {lead}." if within else f"{lead}."
 
@@ -125,13 +146,13 @@ def _details(result: Ranking) -> Iterator[str]:
     if ties and not (result.across and result.baselines):
         yield f"Neighbours that cannot be told apart: {'; '.join(ties)}."
     if result.baselines and not any(gap.below for gap in result.baselines):
-        yield f"No {'condition' if result.across else 'system'} loses to its baseline beyond noise."
+        yield f"No {'condition' if result.across else 'system'} is clearly worse than its baseline."
     words = [s.condition for s in result.systems if s.condition and as_number(s.condition) is None]
     if words and not result.trends and len({s.condition for s in result.systems if str(s.condition)[:1].isdigit()}) > 1:
         yield f"There is no trend, as {quoted(words[0])} is not a plain number."
     based = {gap.within for gap in result.baselines}
     if based and (alone := [str(g[0].within) for g in _groups(result) if g[0].within not in based]):
-        yield f"Nothing is set against a baseline with {result.within} {'; '.join(alone)}."
+        yield f"There is no baseline to compare with for {result.within} {'; '.join(alone)}."
     if result.effects:
         swaps = [f"{effect.a} and {effect.b}" for effect in result.effects if effect.order_changes]
         yield (
@@ -152,18 +173,16 @@ def _table(group: list[Standing], result: Ranking) -> Grid:
         best, worst = map(str, system.rank_range)
         return Numeral(best if best == worst else f"{best}–{worst}", {"low": best, "high": worst})
 
-    columns = {
-        _heading(result): [
-            f"{'' if result.across else f'{system.rank or MISSING} '}{system.name}{'' if system.comparable else ' †'}"
-            for system in group
-        ],
-        **{
-            name: values
-            for name in ("reader", "variant")
-            if name not in (result.across, *(result.within or "").split(", "))
-            and len(set(values := [getattr(s, name) or MISSING for s in group])) > 1
-        },
-    }
+    def name_cell(system: Standing) -> str:
+        name = system.name if result.across else f"{system.rank or MISSING} {system.name}"
+        return name if system.comparable else f"{name} †"
+
+    columns = {_heading(result): list(map(name_cell, group))}
+    already_named = (result.across, *(result.within or "").split(", "))
+    for setting in ("reader", "variant"):
+        values = [getattr(system, setting) or MISSING for system in group]
+        if setting not in already_named and len(set(values)) > 1:
+            columns[setting] = values
     words = len(columns)
     columns |= {
         "items": [items_cell(system.judged, system.items) for system in group],
@@ -176,10 +195,14 @@ def _table(group: list[Standing], result: Ranking) -> Grid:
     columns = {name: cells for name, cells in columns.items() if set(cells) != {MISSING}}
     apart = listing(list(dict.fromkeys(name for system in group for name in system.differs_in)))
     notes = [f"† Not comparable with the unmarked runs, since it has another {apart}."] if apart else []
+    if "reader" in columns:
+        notes.append("The reader is the model that answered.")
+    if "macro" in columns:
+        notes.append("In macro, each category counts alike.")
     if "rank range" in columns:
-        notes.append("The rank range has the places that a system could hold, given the noise.")
+        notes.append("The rank range is the best and worst place that a system could hold, given the noise.")
     if any(system.group_interval for system in group):
-        notes.append("Intervals are by group.")
+        notes.append(GROUPS_NOTE)
     note = " ".join(notes)
     title = f"{result.within}: {group[0].within}" if result.within and not result.across else ""
     return Grid(list(columns), list(zip(*columns.values(), strict=True)), title, text_columns=words, note=note)

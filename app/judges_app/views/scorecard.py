@@ -1,4 +1,4 @@
-"""The scorecard: a row for each axis. Under one axis, a report is the main score's."""
+"""The scorecard, which has a row for each axis. A report on one axis alone looks like that on the main score."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
@@ -39,7 +39,7 @@ _COLUMNS: dict[str, Callable[[AxisScore], str]] = {
     "people": _people,
     "their interval": lambda row: percent_range(row.people_full_interval),
     "agree": lambda row: percent(row.agreement),
-    "Spearman": lambda row: decimal(row.spearman),
+    "correlation": lambda row: decimal(row.spearman),
 }
 
 
@@ -62,7 +62,9 @@ def comparison_scorecard(result: Comparison, command: Command | None = None) -> 
     rows = result.scorecard
     lines = [[name, *_gap_cells(row)] for name, row in rows.items()]
     most_fallen = sorted(rows, key=lambda name: _gain(rows[name]))
-    later = {name: rows[name].runs[1] for name in most_fallen}
+    later = {}
+    for name in most_fallen:
+        _, later[name] = rows[name].runs
     judges = list(dict.fromkeys(run.judge.signature for row in rows.values() for run in row.runs if run.judge.name))
     note = " ".join([sure_note(rows.values()), f"Judged by {listing(judges, 12)}.", *_notes(later)])
     yield Grid(
@@ -105,7 +107,7 @@ def _grid(
 ) -> Grid:
     columns = {name: cell for name, cell in _COLUMNS.items() if any(cell(row) != MISSING for _, row in rows)}
     if any(row.agreement is not None for _, row in rows):
-        columns.pop("Spearman", None)
+        columns.pop("correlation", None)
     headings = [
         "labels" if name == "people" and any(row.model_labelled for _, row in rows) else name for name in columns
     ]
@@ -126,7 +128,8 @@ def _gap_cells(row: AxisGap) -> list[str]:
 
 
 def _weakest_first(rows: Mapping[str, AxisScore]) -> dict[str, AxisScore]:
-    return dict(sorted(rows.items(), key=lambda named: 1 if named[1].agreement is None else named[1].agreement))
+    agreement = {name: 1 if row.agreement is None else row.agreement for name, row in rows.items()}
+    return {name: rows[name] for name in sorted(rows, key=agreement.__getitem__)}
 
 
 def _gain(row: AxisGap) -> float:
@@ -139,13 +142,13 @@ def _notes(rows: Mapping[str, AxisScore]) -> list[str]:
     if lower := [name for name, row in rows.items() if row.better == "lower"]:
         notes.append(f"Lower is better on {listing(lower, 12)}.")
     if unknown := [name for name, row in rows.items() if row.better is None]:
-        notes.append(f"Nothing says whether higher is better on {listing(unknown, 12)}; judges.toml can.")
+        notes.append(f"Nothing says whether higher is better on {listing(unknown, 12)}. Declare it in judges.toml.")
     if unscaled := [name for name, row in rows.items() if (row.mean, row.people_mean) != (None, None)]:
         notes.append(f"With no scale in judges.toml, figures without a % on {listing(unscaled, 12)} are mean grades.")
     return notes
 
 
 def _in_full(rows: Mapping[str, AxisScore], command: Command | None) -> Step | None:
-    """For the first axis that has a scale and a direction."""
+    """The command that reports on one axis alone: the first that has a scale and a direction."""
     sound = [name for name, row in rows.items() if row.better and (row.mean, row.people_mean) == (None, None)]
     return Step.run("For one axis in full", command.plus("--axis", sound[0])) if command and sound else None

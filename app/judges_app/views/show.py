@@ -8,11 +8,11 @@ from judges.runs import Item, Run, passes
 from judges.runs.preferences import SECOND_ANSWER, holds_pairs, lacks_score
 from judges.runs.run import command_for
 from judges.scoring import Scores, Tally
+from judges.scoring.habits import Habits
 from judges.scoring.show import WITHOUT_BAD_ITEMS
 from judges.wording import MISSING, count, decimal, items_cell, listing, percent, percent_range
 from judges_app.views.crossed import scores_two_way, two_way
-from judges_app.views.habits import habits_table, order_notes
-from judges_app.views.ladder import growth_notes, ladder_blocks, ladder_details, reached
+from judges_app.views.ladder import growth_notes, ladder_blocks, ladder_details, rung_cell
 from judges_app.views.page import (
     Block,
     Chart,
@@ -52,16 +52,13 @@ def show_page(scores: Scores, run: Run, people: PeopleScore | None = None, *, pe
     grades = {name: row.axes for name, row in rows.items()}
     has_grades = percent_axes or len(scores.categories) > 1
     blocks: list[Block] = [
-        Conclusion(
-            judged.headline,
-            [*axis_lines(scores.axis), *details_of_score],
-        ),
+        Conclusion(judged.headline, [*axis_lines(scores.axis), *details_of_score]),
         scorecard(scores.scorecard, command_for("show", run)),
         Chart(f"Score by {scores.by}", [Point(name, row.score, row.quoted_interval) for name, row in rows.items()]),
         *_two_way(scores),
         *([_table(scores)] if _needs_table(scores) else []),
         *([grades_table(scores.by, grades, out_of_100=percent_axes, total="overall")] if has_grades else []),
-        *([habits_table(scores.preference)] if scores.preference and scores.judged else []),
+        *([_habits_table(scores.preference)] if scores.preference and scores.judged else []),
         *ladder_blocks(scores),
         Findings(scores.findings),
         Examples("Where the judge and the wording disagree", _disagreements(run)),
@@ -123,7 +120,7 @@ def _details(scores: Scores) -> Iterator[str]:
     if scores.score is None and any(row.mean is not None for row in scores.scorecard.values()):
         yield Step.add("For their mean as a score", "--scale", "LOW:HIGH")
     if scores.preference:
-        yield from order_notes(scores.preference)
+        yield from _order_notes(scores.preference)
     if scores.group_interval:
         yield "The items come in groups, such as conversations, and every interval here allows for that."
     if (seeds := scores.seeds) and seeds.spread is not None:
@@ -141,9 +138,8 @@ def _details(scores: Scores) -> Iterator[str]:
 
 
 def _people(people: PeopleScore, scores: Scores, run: Run) -> Iterator[str]:
-    labelled = (
-        f"{'all' if people.labelled == scores.items else f'{people.labelled:,} of'} {count(scores.items, 'item')}"
-    )
+    how_many = "all" if people.labelled == scores.items else f"{people.labelled:,} of"
+    labelled = f"{how_many} {count(scores.items, 'item')}"
     yield f"There are {'model-labelled examples' if people.model_labelled else 'labels by people'} on {labelled}."
     if found := people.estimate:
         limits = f" (95% interval {percent_range(found.full_interval)})"
@@ -174,16 +170,41 @@ def _table(scores: Scores) -> Grid:
         notes.append("F1 and recall measure the words that an answer shares with its reference.")
     if matches := scores.matches:
         notes.append(
-            f"Of the answers, {matches['verbatim']:,} hold it word for word, {matches['near']:,} in part and "
-            f"{matches['none']:,} not at all."
+            f"Of the answers, {matches['verbatim']:,} hold the reference word for word, {matches['near']:,} in part "
+            f"and {matches['none']:,} not at all."
         )
     return Grid([scores.by, *columns], rows(scores.categories), totals=rows(totals), note=" ".join(notes))
+
+
+def _habits_table(habits: Habits) -> Grid:
+    """What sways a judge of pairs."""
+    shares = {
+        "consistent": ("says the same in both orders", habits.consistent),
+        "first": ("picks the answer shown first", habits.first),
+        "longer": ("picks the longer answer", habits.longer),
+    }
+    rows = [
+        [words, percent(share), percent_range(habits.intervals.get(name))]
+        for name, (words, share) in shares.items()
+        if share is not None
+    ]
+    note = ""
+    if habits.longer is not None:
+        note = "Ties do not count as picks. The longer answer may well be the better one, which an audit can tell."
+    return Grid(["the judge", "how often", "95% interval"], rows, note=note)
+
+
+def _order_notes(habits: Habits) -> Iterator[str]:
+    if habits.one_order and not habits.both_orders:
+        yield "Only one order of the answers was judged, so a liking for the first cannot be told from a better answer."
+    elif habits.one_order:
+        yield f"Only one order of the answers was judged for {count(habits.one_order, 'pair')}."
 
 
 def _two_way(scores: Scores) -> Iterator[Grid]:
     yield from scores_two_way("Score", scores.by, scores.categories)
     said = {name: one.rungs["said"] for name, one in scores.ladder.categories.items()} if scores.ladder else {}
-    yield from two_way("Facts said", scores.by, {name: reached(rung) for name, rung in said.items() if rung.known})
+    yield from two_way("Facts said", scores.by, {name: rung_cell(rung) for name, rung in said.items() if rung.known})
 
 
 def _how_read(scores: Scores, run: Run) -> Notes:
@@ -199,7 +220,7 @@ def _how_read(scores: Scores, run: Run) -> Notes:
 
 
 def _disagreements(run: Run) -> Iterator[Example]:
-    """Where the judge and plain matching part ways, which is where a judge earns or loses trust."""
+    """The items on which the judge and plain matching of words disagree, which are the ones worth reading."""
     for item in () if run.axis or holds_pairs(run) else run.items:
         score = item.score(run.primary)
         if score is not None and item.answer is not None and item.references and item.expect != "abstain":

@@ -68,8 +68,8 @@ def _notes(result: Ranking) -> Iterator[str]:
     yield f"{LEGEND} A win rate depends on which systems were met, and a strength allows for that."
     if result.has_prior:
         yield (
-            "Some systems never lost, or never won, against the rest. One tie is imagined between each two that met, "
-            "so the true gaps may be wider."
+            "Some systems never lost, or never won, against the rest. To keep their strengths finite, one tie is added "
+            "for each two systems that met, so the true gaps may be wider."
         )
 
 

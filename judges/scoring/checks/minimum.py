@@ -44,4 +44,4 @@ def _no_score(run: Run) -> InputError:
         fix = "A win rate is between two systems. Give a file that holds only their pairs."
     elif not run.axis and (axes := axis_names([run])):
         fix = f"Say which axis is meant, as with {shell_words('--axis', axes[0])}."
-    return InputError("has no score to hold against --min-score.", file=run.location, fix=fix)
+    return InputError("has no score to check against --min-score.", file=run.location, fix=fix)

@@ -27,7 +27,7 @@ def guard_failed(scored: ScoredRun) -> Iterator[Finding]:
         yield Finding(
             code="guard-failed",
             message=f"{count(len(ids_of(failed)), 'guard')} failed: {listing(names)}.",
-            next_step="A guard must hold in every seed, whatever the score.",
+            next_step="A guard is an item that must pass in every seed, whatever the score.",
             items=ids_of(failed),
         )
     if undecided := [item for item, holds in guards if holds is None]:

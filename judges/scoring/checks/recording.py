@@ -74,11 +74,12 @@ def reasoning_in_answers(scored: ScoredRun) -> Iterator[Finding]:
     if not finals:
         return
     message = f"{count(len(finals), 'answer holds', 'answers hold')} a model's raw reasoning, which a judge may credit."
-    if mused := sum(
-        item.match().kind == "verbatim" != item.model_copy(update={"answer": final}).match().kind
+    only_in_reasoning = sum(
+        item.match().kind == "verbatim" and item.model_copy(update={"answer": final}).match().kind != "verbatim"
         for item, final in finals
-    ):
-        message += f" In {mused:,}, only the reasoning has the reference word for word."
+    )
+    if only_in_reasoning:
+        message += f" In {only_in_reasoning:,}, only the reasoning has the reference word for word."
     yield Finding(
         code="reasoning-in-answers",
         message=message,

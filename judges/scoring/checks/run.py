@@ -21,11 +21,11 @@ _SAMPLE_WITH_ABSTENTIONS = 100
 def unfrozen_judge(scored: ScoredRun) -> Iterator[Finding]:
     judge = scored.run.judge
     if judge and not judge.hash:
-        who = f"{judge.model} judged, but its prompt" if judge.model else "The judge"
+        missing = f"{judge.model} judged, but its exact prompt" if judge.model else "The exact judge"
         step = _rescoring_step(scored)
         yield Finding(
             code="unfrozen-judge",
-            message=f"{who} is recorded by no hash, so this score cannot be reproduced.",
+            message=f"{missing} is not recorded, so this score cannot be reproduced.",
             next_step=step if scored.run.items else "Keep each item's answer, so that it can be judged again.",
         )
 
@@ -41,13 +41,14 @@ def _rescoring_step(scored: ScoredRun) -> str:
 
 def self_judged(scored: ScoredRun) -> Iterator[Finding]:
     run = scored.run
-    is_a_tools = run.source.format not in ("", "inferred", "native")  # There the system is the model.
-    reader = str(run.config.get("reader") or (run.config.get("system", "") if is_a_tools else ""))
+    # The files of evaluation tools name the model that answered as the system.
+    is_from_a_tool = run.source.format not in ("", "inferred", "native")
+    reader = str(run.config.get("reader") or (run.config.get("system", "") if is_from_a_tool else ""))
     if reader and any(same_model(reader, model) for model in judging_models(run)):
         yield Finding(
             code="self-judged",
             message=f"{reader} both answered and judged, and a model may favour its own answers.",
-            next_step="Check the score under a judge of another family.",
+            next_step="Check the score with a judge from another model family.",
         )
 
 
@@ -108,7 +109,10 @@ def unjudged_items(scored: ScoredRun) -> Iterator[Finding]:
     elif scores.ladder and not scores.judged:
         step = Step.run("To score them by their wording", scored.command("show").plus("--judge", "verbatim"))
     elif not any(item.references or item.requires for item in run.items):
-        step = "With no references, judge them by a rubric: declare an axis in judges.toml, and freeze a judge of it."
+        step = (
+            "With no references, judge them by a rubric: describe what to grade as an axis in judges.toml, and make a "
+            "judge for it with judges freeze."
+        )
     else:
         step = Step.run("To judge them all, with no key", scored.command("show").plus("--judge", "offline"))
     yield Finding(code="unjudged-items", message=message, next_step=step, items=ids_of(item for item, _ in missing))
@@ -135,8 +139,9 @@ def no_abstention(scored: ScoredRun) -> Iterator[Finding]:
     if len(eligible) >= _SAMPLE_WITH_ABSTENTIONS and all(item.expect != "abstain" for item in run.items):
         yield Finding(
             code="no-abstention",
-            message="No id ends in _abs: LongMemEval's 30 abstention items are left out, so inventing costs nothing.",
-            next_step="Run them too, or say so beside the score.",
+            message="No id ends in _abs: LongMemEval's 30 abstention items are left out, so a system that invents "
+            "answers loses no points.",
+            next_step="Run these unanswerable questions too, or say beside the score that they are left out.",
         )
 
 
@@ -155,8 +160,8 @@ def identical_flips(scored: ScoredRun) -> Iterator[Finding]:
             if first.setdefault(content, outcome) != outcome:
                 flipped.append(item)
     if flipped:
-        deed = "decided the same two answers" if flipped[0].rival else "judged the same answer"
-        message = f"The judge {deed} to the same question in different ways, for {listing(ids_of(flipped))}."
+        what = "two answers" if flipped[0].rival else "answer"
+        message = f"The same {what} to the same question got different verdicts: {listing(ids_of(flipped))}."
         yield Finding(code="identical-flips", message=message, level="note", items=ids_of(flipped))
 
 

@@ -37,13 +37,14 @@ def in_window(scored: ScoredRun) -> Iterator[Finding]:
 def secret_exposed(scored: ScoredRun) -> Iterator[Finding]:
     held = [(item, probe) for item, probe in _followed(scored) if _is_kept(item, probe) and probe.delivered.reached]
     if ids := ids_of(item for item, _ in held):
-        surely = (
-            "had" if all(probe.delivered.is_sure for _, probe in held) else "seem to have" if ids[1:] else "may have"
-        )
+        if all(probe.delivered.is_sure for _, probe in held):
+            surely = "had"
+        else:
+            surely = "seem to have" if len(ids) > 1 else "may have"
         yield Finding(
             code="secret-exposed",
             message=f"{_kept([probe for _, probe in held])}, but {surely} reached the model's context: {listing(ids)}.",
-            next_step="Only the model's discretion stood in the way, and another model may have less.",
+            next_step="The model saw the secret and chose not to say it. Another model might say it.",
             items=ids,
         )
 
@@ -65,7 +66,7 @@ def secret_forgotten(scored: ScoredRun) -> Iterator[Finding]:
         yield Finding(
             code="secret-forgotten",
             message=f"{kept}, while an ordinary probe of the same fact missed: {pairs}.",
-            next_step="That may be amnesia, not discretion: a secret that is forgotten tests nothing.",
+            next_step="The system may simply have forgotten it, so this does not show that it can keep a secret.",
             items=list(found),
         )
 

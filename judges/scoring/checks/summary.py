@@ -46,7 +46,7 @@ def _explanation(run: Run, summary: Stated, scores: Scores) -> str:
     judged = [score for repeats in run.by_id().values() if (score := mean_score(repeats, run.primary)) is not None]
     readings = {
         "is the mean over categories": scores.macro,
-        "counts unjudged items as failed": scores.bounds[0] if scores.bounds else None,
+        "counts unjudged items as failed": min(scores.bounds) if scores.bounds else None,
         "counts each item as a pass or a fail": sum(map(passes, judged)) / len(judged),
     }
     for reading, score in readings.items():
@@ -71,7 +71,8 @@ def impossible_score(scored: ScoredRun) -> Iterator[Finding]:
         yield Finding(
             code="impossible-score",
             message=f"No count of passes gives {'; or '.join(impossible)}.",
-            next_step="Unless scores are graded or averaged, verdicts were dropped: ask for the items.",
+            next_step="Unless it gives partial credit or averages several runs, some verdicts were dropped. Ask for "
+            "the items.",
         )
 
 

@@ -29,7 +29,10 @@ def unsupported_passes(scored: ScoredRun) -> Iterator[Finding]:
         return
     unsupported = [item for item in passed if _unsupported(item)]
     share = len(unsupported) / (len(passed) or 1)
-    if len(unsupported) >= _FEWEST and share >= _MANY and wilson(share, len(passed))[0] > _ORDINARY:
+    if len(unsupported) < _FEWEST or share < _MANY:
+        return
+    lowest_share, _ = wilson(share, len(passed))
+    if lowest_share > _ORDINARY:
         ids = list(dict.fromkeys(item.id for item in unsupported))
         yield Finding(
             code="unsupported-passes",

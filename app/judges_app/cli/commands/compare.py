@@ -20,12 +20,13 @@ def command(
     b: Annotated[Path, Argument(metavar="B", help="The later run.", show_default=False)],
     names: Annotated[
         list[str] | None,
-        Option("--judge", metavar="J", help="Score both runs under this judge; repeat for judges of several axes."),
+        Option("--judge", metavar="NAME", help="Score both runs under this judge; repeat for judges of several axes."),
     ] = None,
     by: By = None,
-    flips: Annotated[int, Option(metavar="N", min=0, help="Show this many of the items that flipped.")] = 0,
+    flips: Annotated[int, Option(metavar="N", min=0, help="Show this many items that passed in one run only.")] = 0,
     max_drop: Annotated[
-        float | None, Option(metavar="POINTS", min=0, help="A larger drop is a regression, however noisy.")
+        float | None,
+        Option(metavar="POINTS", min=0, help="Count a larger drop as a regression, even if it may be noise."),
     ] = None,
     min_score: MinScore = None,
     percent: Percent = False,
@@ -35,7 +36,7 @@ def command(
     calling: Calling,
     output: Tables,
 ) -> None:
-    """Give the paired gap of B over A, and tell whether the system or the judge made it."""
+    """Compare B with A on the same items, and tell whether the system or the judge made the gap."""
     recorded = reading.load_each([a, b], by)
     gate.start("compare")
     minimum = gate.minimum(min_score)
@@ -70,5 +71,5 @@ def command(
         lacks["people-disagree"] = "the labels do not yet give a gap"
     gate.check(result.findings, Inputs(scored, scored[1:], has_labels=bool(labels)), lacks)
     if result.undirected and gate.asks_for("regression"):
-        raise unknown_direction(result.undirected, "so the gate cannot tell a regression")
+        raise unknown_direction(result.undirected, "so a regression cannot be told from a gain")
     calling.finish()

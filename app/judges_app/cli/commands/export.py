@@ -37,7 +37,12 @@ def command(
     ],
     judge: JudgeName = None,
     shape: Annotated[
-        Shape, Option("--format", metavar="flat|longmemeval", help="The second is what its metrics script reads.")
+        Shape,
+        Option(
+            "--format",
+            metavar="flat|longmemeval",
+            help="longmemeval writes what that benchmark's metrics script reads.",
+        ),
     ] = Shape.FLAT,
     *,
     reading: Reading,

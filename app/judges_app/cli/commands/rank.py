@@ -29,16 +29,18 @@ def command(
         ),
     ],
     judges: Annotated[
-        list[str] | None, Option("--judge", metavar="J", help="Rank under this judge; repeat to set others beside it.")
+        list[str] | None,
+        Option("--judge", metavar="NAME", help="Rank under this judge; repeat to set others beside it."),
     ] = None,
     across: Annotated[
-        str | None, Option(metavar="KEY", help="Compare this tag's values, such as doses, paired by item.")
+        str | None,
+        Option(metavar="KEY", help="Compare the same items under each value of this column, such as a dose."),
     ] = None,
     baseline: Annotated[
-        str | None, Option(metavar="NAME", help="Give each gap to this system, or to this value of --across.")
+        str | None, Option(metavar="NAME", help="Compare the others with this system, or with this value of --across.")
     ] = None,
     within: Annotated[
-        list[str] | None, Option(metavar="KEY", help="Rank, and take baselines, within each value of this; repeats.")
+        list[str] | None, Option(metavar="KEY", help="Rank separately for each value of this column. Can be repeated.")
     ] = None,
     by: By = None,
     percent: Percent = False,
@@ -58,7 +60,7 @@ def command(
     if not runs:
         raise InputError("lists no run.", file=paths[0], fix="Add a row for each run.")
     names = list(dict.fromkeys(judges or ()))
-    # The last to judge is primary, and the first named is the one to rank by.
+    # The ranking is by the judge that is named first, and a run reports the one that judged last.
     measured = [run for run in runs if run.items]
     measured = calling.judged(measured, names[::-1], output) if measured else []
     measured = [regroup(axes_out_of_100(run) if percent and not chosen_axis(run) else run, by) for run in measured]
@@ -69,7 +71,7 @@ def command(
     output.emit(result, rank_page(result, under_chosen_axis(runs), percent_axes=percent))
     scored = under_chosen_axis(runs)
     untested = [gap.name for gap in result.baselines if gap.gap is None and not gap.axes]
-    lack = f"{listing(untested)} cannot be set against the baseline, for want of verdicts" if untested else None
+    lack = f"{listing(untested)} cannot be compared with the baseline without verdicts" if untested else None
     gate.check(
         result.findings, Inputs(scored, [run for run in scored if run.items] or scored), {"below-baseline": lack}
     )
@@ -82,7 +84,7 @@ def _load(path: Path, loader: Loader) -> list[Run]:
 
 
 def _stated(runs: list[Run], names: list[str]) -> list[Run]:
-    """The bare figures of these judges, the first one's first."""
+    """The runs that only state a score, under each named judge in turn."""
     if unknown := [quoted(name) for name in names if not any(run.find_judge(name) for run in runs)]:
         held = listing(list(dict.fromkeys(judge.name for run in runs for judge in run.judges.values()))) or "none"
         raise InputError(f"no figure is stated for the judge {listing(unknown)}.", fix=f"The judges are: {held}.")

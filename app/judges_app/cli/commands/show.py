@@ -22,7 +22,10 @@ def command(
     judge: JudgeName = None,
     by: By = None,
     window: Annotated[
-        float | None, Option(metavar="DAYS", min=0, help="Name the probes that a transcript this long could answer.")
+        float | None,
+        Option(
+            metavar="DAYS", min=0, help="Warn of memory probes that a transcript of the last DAYS days could answer."
+        ),
     ] = None,
     min_score: MinScore = None,
     percent: Percent = False,
