@@ -50,7 +50,7 @@ def _one_judge(systems: Sequence[System]) -> str:
 
     if all(suits_offline(system.run) for system in systems):
         return Step.add("To grade them all with one judge", "--judge", "offline")
-    return Step.add("To grade them all with one judge, make one with judges freeze. Then", "--judge", "NAME")
+    return Step.add("To grade them all with one judge, made with judges freeze", "--judge", "NAME")
 
 
 def of_each_system(scores: Mapping[System, Scores]) -> Iterator[Finding]:

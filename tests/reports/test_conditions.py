@@ -191,9 +191,20 @@ def test_a_gap_to_the_baseline_has_one_interval_and_a_cliff_is_named(cli, write)
     items = [r for s in "ab" for d, right in doses.items() for r in rows(passing(right, 40), system=s, dose=d, **tags)]
     path = write("doses.jsonl", items)
     interval = cli("rank", path, "--across", "dose", "--json").json["baselines"][0]["group_interval"]
-    text = cli("rank", path, "--across", "dose", "--markdown").text
+    text = cli("rank", path, "--across", "dose", "--markdown", "--details").text
     assert text.count(points_range(interval)) == 4
-    assert "At the first step alone, it falls in 2" in text
+    assert "At the first step alone, it falls for a and b." in text
+
+
+def test_the_short_report_on_conditions_has_one_table_unless_a_score_would_be_lost(cli, write):
+    items = [r for s in "ab" for d in (0, 4, 8) for r in rows(passing(20 - 2 * d, 20), system=s, dose=d)]
+    path = write("doses.jsonl", items)
+    short, full = (cli("rank", path, "--across", "dose", *more).text for more in ([], ["--details"]))
+    assert "Against dose 0" in short
+    for table in ("rank range", "Scores by dose", "Trend with dose"):
+        assert table in full and table not in short
+    path = write("more.jsonl", [*items, *rows(passing(10, 20), system="c", dose=4)])
+    assert "c (4) 20 50.0%" in cli("rank", path, "--across", "dose").text
 
 
 def test_many_systems_keep_their_table_of_categories(cli, write):

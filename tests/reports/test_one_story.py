@@ -28,7 +28,7 @@ def test_a_fallen_category_is_named_beside_a_level_whole(cli, write):
         return write(name, [row | {"category": "xy"[n // 30]} for n, row in enumerate(rows(scores))])
 
     shown = cli("compare", run("a.jsonl", [1] * 50 + [0] * 10), run("b.jsonl", [0] * 10 + [1] * 50)).text
-    assert "within noise overall, but the gate finds a fall in x." in shown
+    assert "within noise overall, but the regression check finds a fall in x." in shown
 
 
 def test_a_corrected_p_is_headed_as_such_in_the_demo(cli):

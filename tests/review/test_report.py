@@ -70,7 +70,7 @@ def test_paper_gets_the_figures_a_few_items_and_the_search_that_chose_them(repor
     for words in (
         "B (39) scores 95.0 points above A",
         "95% interval",
-        "no judge hash",
+        "the judge is unfrozen",
         "sha256",
         '"red door"›: 19 of 38',
     ):

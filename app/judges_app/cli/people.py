@@ -29,7 +29,8 @@ def with_label_counts(page: Page, decisions: Sequence[Decisions]) -> Page:
     """Adds to the provenance how many of the runs' texts have been labelled."""
     decided = [decision for own in decisions for decision in own.by_text.values()]
     by_model = sum(decision.by_model for decision in decided)
-    return replace(page, facts={"labels": f"{len(decided) - by_model:,} texts by people, {by_model:,} model-labelled"})
+    counts = f"{len(decided) - by_model:,} texts by people, {by_model:,} model-labelled"
+    return replace(page, facts={"labels": counts}, has_labels=bool(decided))
 
 
 @dataclass(frozen=True)

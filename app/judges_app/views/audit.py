@@ -77,6 +77,7 @@ def audit_page(audit: Audit, runs: Sequence[Run], shown: int | None = None, comm
         blocks,
         runs=runs,
         facts={"Labels": f"{labels.people:,} by people, {labels.models:,} model-labelled"},
+        has_labels=bool(labels.people or labels.models),
         details=details,
         about_details="agreement, the raters and each judge's mistakes" if compared else "",
         paper_table=paper if (paper := scores.for_a_paper()).totals else next(ranking_tables(audit), scorecard),

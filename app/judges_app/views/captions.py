@@ -45,10 +45,10 @@ def caption(result: Result, page: Page) -> str:
             raise TypeError(type(result))
     where = f", where {listing(page.where, 99)}" if page.where else ""
     beside = f"; {listing(others, 99)} only where named" if others else ""
-    has_labels = any(digit in labels for digit in "123456789")
+    labels = f"Labels: {labels}" if page.has_labels else "No labels used"
     if axis := getattr(result, "axis", None):
         size += f", on {axis.name}{' (lower is better)' if axis.better == 'lower' else ''}"
-    return f"{size}{where}. {judges_named(judges)}{beside}. {f'Labels: {labels}' if has_labels else 'No labels used'}."
+    return f"{size}{where}. {judges_named(judges)}{beside}. {labels}."
 
 
 def _size_of_each(counts: Sequence[int]) -> str:

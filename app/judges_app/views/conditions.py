@@ -65,7 +65,7 @@ def _trends_in_words(result: Ranking) -> list[str]:
 
     sentences = [f"As {result.across} grows, the score {in_words(courses)}."]
     if any(first_steps.values()):
-        sentences.append(f"Already at the first step, it {in_words(first_steps)}.")
+        sentences.append(f"At the first step alone, it {in_words(first_steps)}.")
     return sentences
 
 

@@ -195,6 +195,8 @@ class Page:
     """Further judges for the provenance."""
     facts: dict[str, str] = field(default_factory=dict)
     """Further lines for the provenance, such as label counts."""
+    has_labels: bool = False
+    """Whether any label went into its figures."""
     details: Sequence[Block] = ()
     """What `--details` adds, and what a web page folds away."""
     about_details: str = ""

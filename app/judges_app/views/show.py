@@ -64,8 +64,10 @@ def show_page(scores: Scores, run: Run, people: PeopleScore | None = None, *, pe
         Examples("Where the judge and the wording disagree", _disagreements(run)),
         _how_read(scores, run),
     ]
-    details = ladder_details(scores)
-    about = "each probe" if details else ""
+    growth = list(growth_notes(scores))
+    details = [*ladder_details(scores), Notes(growth, "The size of the context")]
+    topics = {"each probe": scores.ladder, "the size of the context": growth}
+    about = listing([topic for topic, found in topics.items() if found])
     return Page(f"Scores of {scores.name}", blocks, runs=[run], details=details, about_details=about)
 
 
@@ -134,7 +136,6 @@ def _details(scores: Scores) -> Iterator[str]:
             f"Over {count(len(seeds.scores), 'seed')} ({each}): mean {percent(seeds.mean)}, "
             f"standard deviation {seeds.spread * 100:.1f} points; {flips}."
         )
-    yield from growth_notes(scores)
 
 
 def _people(people: PeopleScore, scores: Scores, run: Run) -> Iterator[str]:
@@ -173,7 +174,14 @@ def _table(scores: Scores) -> Grid:
             f"Of the answers, {matches['verbatim']:,} hold the reference word for word, {matches['near']:,} in part "
             f"and {matches['none']:,} not at all."
         )
-    return Grid([scores.by, *columns], rows(scores.categories), totals=rows(totals), note=" ".join(notes))
+    return Grid(
+        [scores.by, *columns],
+        rows(scores.categories),
+        totals=rows(totals),
+        note=" ".join(notes),
+        # Without verdicts it has only figures on the wording, and the ladder says more.
+        is_detail=scores.score is None and scores.ladder is not None,
+    )
 
 
 def _habits_table(habits: Habits) -> Grid:
