@@ -66,7 +66,11 @@ def show_page(scores: Scores, run: Run, people: PeopleScore | None = None, *, pe
     ]
     growth = list(growth_notes(scores))
     details = [*ladder_details(scores), Notes(growth, "The size of the context")]
-    topics = {"each probe": scores.ladder, "the size of the context": growth}
+    topics = {
+        f"each {scores.by}": _ladder_is_enough(scores),
+        "each probe": scores.ladder,
+        "the size of the context": growth,
+    }
     about = listing([topic for topic, found in topics.items() if found])
     return Page(f"Scores of {scores.name}", blocks, runs=[run], details=details, about_details=about)
 
@@ -179,9 +183,15 @@ def _table(scores: Scores) -> Grid:
         rows(scores.categories),
         totals=rows(totals),
         note=" ".join(notes),
-        # Without verdicts it has only figures on the wording, and the ladder says more.
-        is_detail=scores.score is None and scores.ladder is not None,
+        is_detail=_ladder_is_enough(scores),
     )
+
+
+def _ladder_is_enough(scores: Scores) -> bool:
+    """The short report on probes has the ladder in place of the scores, unless these are grouped with `--by`."""
+    if not (scores.ladder and scores.ladder.facts):
+        return False
+    return scores.score is None or (scores.by == "category" and WITHOUT_BAD_ITEMS not in scores.slices)
 
 
 def _habits_table(habits: Habits) -> Grid:
