@@ -55,7 +55,6 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
         raise InputError(f"the judge {quoted(unknown[0])} is not listed.", file=path, place="judges", fix=_RESTORE)
     _as_pairs(run)
     _void_edited_verdicts(run)
-    run.source.notes.append("A native run.")
     return [run]
 
 
