@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo review test lint docs
+.PHONY: demo review test test-slow test-all lint docs
 
 demo: $(VENV)/.installed
 	@$(BIN)/judges demo
@@ -11,7 +11,12 @@ review: $(VENV)/.installed
 	@$(BIN)/judges review runs/run_a.json runs/run_b.json
 
 test: $(VENV)/.installed-test
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 -m "not slow"
+
+test-slow: $(VENV)/.installed-test $(VENV)/.installed-test-models
+	$(BIN)/pytest -n 2 -m slow
+
+test-all: test test-slow
 
 lint: $(VENV)/.installed-test $(VENV)/.installed-lint
 	$(BIN)/ruff check .

@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,21 @@ from judges_app.cli import main
 pytest_plugins = ["tests.support.databases", "tests.support.models", "tests.support.plugins"]
 
 ROOT = Path(__file__).parents[1]
+
+SLOW_FIXTURES = {"browser", "data"}
+
+
+def pytest_itemcollected(item):
+    """A test that uses a browser or the published runs is slow, unless it is marked `quick`."""
+    if SLOW_FIXTURES.intersection(item.fixturenames) and not item.get_closest_marker("quick"):
+        item.add_marker(pytest.mark.slow)
+
+
+def pytest_configure():
+    # A shell starts a background job with SIGINT ignored. The commands that the tests start would inherit that, and
+    # no test could stop one with Ctrl+C.
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

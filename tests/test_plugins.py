@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -14,7 +15,6 @@ from judges.frozen.model_judge import ModelJudge
 from judges.replies import PARSERS, Reply
 from judges.replies.reply import Parsed
 from judges.rescoring import verify_run
-from tests.conftest import ROOT
 
 PROJECT = """
 [project]
@@ -121,6 +121,7 @@ def test_the_stored_version_chooses_the_parser(write, monkeypatch):
 
 
 def test_no_two_classes_share_a_name():
-    files = [file for top in ("judges", "adjudication", "app") for file in (ROOT / top).rglob("*.py")]
+    root = Path(__file__).parents[1]
+    files = [file for top in ("judges", "adjudication", "app") for file in (root / top).rglob("*.py")]
     names = Counter(name for file in files for name in re.findall(r"^class ([A-Z]\w*)", file.read_text("utf-8"), re.M))
     assert [name for name, times in names.items() if times > 1] == []

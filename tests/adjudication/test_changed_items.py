@@ -1,6 +1,5 @@
 """A label stays on its item through harmless changes, and is stranded, in plain sight, by real ones."""
 
-import csv
 import json
 import shutil
 import unicodedata
@@ -15,7 +14,7 @@ from adjudication.queue import Queue
 from judges import load_run
 from judges.runs import Item, Run
 from judges.store import open_store
-from tests.support.labels import label_next
+from tests.support.labels import fill, label_next
 from tests.support.runs import rows
 
 
@@ -250,16 +249,6 @@ def test_an_export_of_a_changed_item_is_imported_as_stranded(cli, counted, monke
     result = cli("labels", "import", "export.xlsx", "--run", "edited-reference.csv", "--json")
     assert (result.json["added"], result.codes, counted("edited-reference.csv")[0]) == (40, {"stranded-labels"}, 39)
     assert counted("lf.csv") == (40, [])
-
-
-def fill(sheet, word):
-    with Path(sheet).open(encoding="utf-8-sig", newline="") as stream:
-        found = list(csv.DictReader(stream))
-    with Path(sheet).open("w", encoding="utf-8", newline="") as stream:
-        writer = csv.DictWriter(stream, list(found[0]))
-        writer.writeheader()
-        writer.writerows(row | {"label": word} for row in found)
-    return found
 
 
 def test_a_sheet_comes_back_to_a_run_that_changed_meanwhile(cli, counted):

@@ -70,6 +70,7 @@ def test_the_limit_decides():
     ]
 
 
+@pytest.mark.slow
 def test_a_category_is_named_only_where_the_judge_is_clearly_worse():
     worse = audited(judged_run(900, lambda number: 0.5 if number % 3 == 1 else 0.05, 0.03)).fitness[0]
     assert (worse.worse.name, worse.worse.error) == ("b", "false_accept")
@@ -108,6 +109,7 @@ def _sampled(seed):
     return [run], set(draw(run, 1).order[:90])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "design",
     [lambda seed: ([judged_run(33, 0.21, 0, seed=seed)], None), _in_few_groups, _twice, _sampled],
@@ -209,6 +211,7 @@ def test_in_every_row_leniency_is_the_judge_less_people(cli, write, workspace):
         assert float(row["leniency"]) == pytest.approx(float(row["lenient (%)"]) - float(row["people (%)"]), abs=0.11)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("groups", "least"), [(0, 93), (32, 92), (8, 85)])
 def test_the_published_intervals_cover_the_truth_for_new_questions(groups, least):
     """Groups differ in how hard they are, and in how lenient the judge is. Eight may all miss its worst side."""

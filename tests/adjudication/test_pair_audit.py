@@ -59,6 +59,7 @@ def test_the_verdict_rests_on_the_pairs_that_people_decided():
     assert "for the first answer" in one_sided.fitness[0].reason
 
 
+@pytest.mark.slow
 def test_a_judge_just_past_the_limit_is_seldom_called_fit_and_seldom_said_to_lean():
     results = [audited(*simulated(noisy(0.21), 150, seed)) for seed in range(60)]
     assert sum(result.judges["j"].fit == "fit" for result in results) <= 3
@@ -103,6 +104,7 @@ def test_labels_may_have_the_systems_on_the_other_sides():
     assert (found.items, found.agreement) == (36, 1)
 
 
+@pytest.mark.slow
 def test_the_win_rate_from_a_sample_covers_that_of_all_the_labels():
     rows, truths = simulated(lambda row, truth, chance: "b" if chance.random() < 0.4 else truth, 400)
     run = judges.load_run(rows)

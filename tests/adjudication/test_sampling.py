@@ -56,6 +56,7 @@ def test_with_every_item_labelled_it_is_the_mean_with_no_width():
     assert found.categories["a"].score == pytest.approx(np.mean(list(TRUTH.values())[::2]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [40, 150, 400])
 def test_intervals_cover_the_truth(size):
     runs = [invented_run(800, seed) for seed in range(4)]
@@ -83,6 +84,7 @@ def coverage(strata, scale=(0.0, 1.0), trials=3000):
     return np.mean([covers(*map(tuple, drawn)) for drawn in zip(*draws, strict=True)])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("labels", [40, 80, 150])
 @pytest.mark.parametrize("failing", [0.03, 0.06, 0.1])
 def test_intervals_cover_where_people_fail_a_few_of_the_verbatim_passes(labels, failing):
@@ -166,6 +168,7 @@ def improved():
     return RUN.with_items(items)
 
 
+@pytest.mark.slow
 def test_a_paired_sample_covers_the_gap_and_is_far_narrower_than_two_samples():
     b = improved()
     changes = {key: value - TRUTH[key] for key, value in truths(b).items()}

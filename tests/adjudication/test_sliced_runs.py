@@ -61,6 +61,7 @@ def test_labels_without_texts_serve_a_slice_but_not_another_condition(cli, write
         assert found["runs"][0]["labelled"] == labelled
 
 
+@pytest.mark.slow
 def test_the_corrected_score_of_a_slice_covers():
     """The slice cuts across every stratum, and has a lower score than the whole."""
     run = invented_run(600)

@@ -250,6 +250,7 @@ def test_an_example_is_in_the_reply_format_and_its_text_stays_data(reply, fail):
     assert judge.decide(TEST_HALF[0], [Reply(fail)]).score == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sizes", "weights", "gains", "losses", "answers"),
     [

@@ -11,8 +11,7 @@ from adjudication import Label, Labels, audit
 from adjudication.labels import Subjects
 from adjudication.sampling import draw
 from judges import load_run
-from tests.axes.test_scores import graded
-from tests.support.runs import passing
+from tests.support.runs import graded, passing
 
 MTRAG_AXES = ("faithfulness", "completeness", "appropriateness", "naturalness")
 
@@ -115,6 +114,7 @@ def test_mtrag_gives_its_known_figures(cli, write, data):
     assert [judge[name] for name in names] == pytest.approx([0.8616, 0.5974, 0.2727, 0.1032, 0.0002, 0.6347], abs=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("caught", [0.0, 0.7])
 def test_intervals_cover_where_one_answer_in_twenty_fails(write, caught):
     """`caught` is the share of the failing answers that the judge fails too."""

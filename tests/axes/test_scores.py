@@ -3,19 +3,9 @@
 import pytest
 
 import judges
-from tests.support.runs import passing
+from tests.support.runs import graded, passing
 
 ONE_TO_FOUR = "[axes.tone]\nscale = [1, 4]\n"
-
-
-def graded(ids=0, **grades):
-    """Rows with a list of grades for each axis. `ids` is the number of the first."""
-    size = len(next(iter(grades.values())))
-    return [
-        {"id": f"t{ids + n}", "question": f"Where is parcel {ids + n}?", "answer": f"At depot {n}."}
-        | {"axes": {axis: own[n] for axis, own in grades.items()}}
-        for n in range(size)
-    ]
 
 
 def ragas(**metrics):

@@ -8,7 +8,7 @@ import pytest
 
 import judges
 from judges.stats import weighted_difference, weighted_interval, weighted_mean
-from tests.formats.test_tools import promptfoo, result, saved, sheet, shown
+from tests.support.tool_files import promptfoo, result, saved, sheet, shown
 
 
 @pytest.fixture
@@ -110,6 +110,7 @@ def test_promptfoo_without_stated_weights_has_sums_of_assertions():
     assert scores.scorecard["Facts"].score == pytest.approx(2 / 3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [10, 100])
 def test_weighted_intervals_cover(size):
     random, trials, scores_held, gaps_held = np.random.default_rng(0), 1000, 0, 0

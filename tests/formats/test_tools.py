@@ -1,7 +1,6 @@
 """Each tool's files give the figure that the tool itself reports."""
 
 import csv
-import json
 from pathlib import Path
 
 import pandas as pd
@@ -9,22 +8,7 @@ import pytest
 
 import judges
 from judges.formats.format import FORMATS
-
-
-def saved(document, name="run.json"):
-    lines = map(json.dumps, document) if name.endswith(".jsonl") else [json.dumps(document)]
-    Path(name).write_text("\n".join(lines), encoding="utf-8")
-    return name
-
-
-def sheet(rows, name="run.csv"):
-    with Path(name).open("w", newline="", encoding="utf-8") as stream:
-        csv.writer(stream).writerows(rows)
-    return name
-
-
-def shown(path, **options):
-    return judges.show(judges.load_run(path, **options))
+from tests.support.tool_files import promptfoo, result, saved, sheet, shown
 
 
 def systems(path):
@@ -53,25 +37,6 @@ def test_real_files(data, name, format_name, items, judged, score):
 @pytest.mark.parametrize("name", ["promptfoo-two-prompts.json", "promptfoo-two-prompts.csv"])
 def test_promptfoo_prompts_are_systems(data, name):
     assert systems(data / "tools" / name) == {"openai:chat:m1/1": 0.25, "openai:chat:m1/2": 0.25}
-
-
-def result(test, success, provider="a", **more):
-    reason = "All assertions passed" if success else "Expected output to contain Oslo"
-    return {
-        "provider": {"id": provider},
-        "prompt": {"raw": f"Say: city {test}?", "label": "Say: {{ask}}"},
-        "vars": {"ask": f"city {test}?", "town": "Oslo"},
-        "testCase": {"assert": [{"type": "icontains", "value": "{{town}}"}]},
-        "response": {"output": "Oslo" if success else "Bergen"},
-        "success": success,
-        "score": 1 if success else 0.5,
-        "gradingResult": {"pass": success, "reason": reason},
-        **({} if success else {"error": reason, "failureReason": 1}),
-    } | more
-
-
-def promptfoo(*results):
-    return saved({"results": {"version": 3, "results": results}})
 
 
 def test_promptfoo_scores_the_pass_rate_and_takes_the_reference_from_the_assertion():

@@ -13,7 +13,7 @@ from judges.offline import probability, versions, yardstick
 from judges.offline.judge import verdict
 from judges.offline.model import FEATURES_VERSION, load_weights
 from judges.runs import Item
-from tests.offline.test_understanding import CASES
+from tests.support.worded_answers import CASES
 
 HASH = "72d6dac668db1fc9850bc7bd3777cd6aa52c896b4cf6863282316d2797346b44"
 VERDICTS = "98e79006217e73c5e6d1289bf36bd1a25867a19efa6f83c5f17eac9e5117da99"

@@ -6,8 +6,8 @@ import io
 import pytest
 
 import judges
-from tests.reading.test_shapes import FACTS, facts_of
 from tests.support.questions import asked_commands, run_of
+from tests.support.six_facts import FACTS, facts_of
 
 
 def each(make):

@@ -9,7 +9,7 @@ from adjudication import stored_labels, stored_samples
 from adjudication.queue import Queue
 from judges import load_run
 from judges.store import open_store
-from tests.adjudication.test_changed_items import fill
+from tests.support.labels import fill
 
 HERE = Path(__file__).parent
 AWKWARD = {"pct": "pct.xlsx", "merged": "merged.xlsx", "cp1251": "cp1251.csv"}

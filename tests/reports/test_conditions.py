@@ -208,6 +208,7 @@ def test_published_figures_have_conditions_too(cli, write):
     assert found.json["baselines"][0]["gap"] == pytest.approx(0.125)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("doses", "rates", "items", "groups"),
     [

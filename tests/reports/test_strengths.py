@@ -47,6 +47,7 @@ def test_pairs_without_systems_or_verdicts_cannot_be_ranked(cli, write):
     assert "system_a" in nameless.text and "--prompt pairwise" in unjudged.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("questions", "sway"), [(8, 1.0), (30, 1.0), (30, 0.0)])
 def test_strengths_and_ranks_cover_with_several_pairs_to_a_question(questions, sway):
     trials, covered, ranks_held = 120, 0, 0
@@ -61,6 +62,7 @@ def test_strengths_and_ranks_cover_with_several_pairs_to_a_question(questions, s
     assert ranks_held / trials >= 0.95
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("questions", [10, 40])
 def test_a_win_rate_covers_with_several_pairs_to_a_question(questions):
     truth, trials, covered = 1 / (1 + math.exp(-1)), 150, 0

@@ -66,6 +66,7 @@ def start(server, profile):
         page.close()
 
 
+@pytest.mark.quick
 def test_one_key_saves_a_label_before_the_next_item_appears(server, start):
     tab = start("keys")
     proposed = tab.excerpt.text_content()
@@ -357,6 +358,7 @@ def test_on_a_phone_the_excerpt_is_chosen_by_touch_and_a_refusal_is_in_sight(ser
     assert [one.excerpt for one in server.labels("thumb")] == ["looked. There"]
 
 
+@pytest.mark.slow
 def test_firefox_labels_with_the_mouse_and_the_keys(server, tmp_path):
     ready = "document.querySelector('.j-card[data-state=ready]')"
     with firefox(tmp_path) as window:

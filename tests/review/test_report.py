@@ -10,6 +10,7 @@ from tests.support.review import program
 from tests.support.runs import passing, rows
 
 
+@pytest.mark.quick
 def test_a_report_is_searchable_and_asks_for_nothing(browser, cli, write, workspace):
     more = {"question": lambda n: f"<img src=x> Which locker is number {n}?"}
     runs = [write(f"{passed}.jsonl", rows(passing(passed, 12), **more)) for passed in (2, 11)]

@@ -9,6 +9,8 @@ import judges
 from judges.errors import JudgesError
 from judges.semantic.checkpoint import Checkpoint, require_extra
 
+pytestmark = pytest.mark.slow
+
 SMALLEST = "cross-encoder/nli-MiniLM2-L6-H768"
 ROWS = [
     {"id": "bike", "question": "How did I get to work?", "reference": "by bicycle", "answer": "You cycled."},

@@ -1,6 +1,8 @@
 """Invented runs whose true verdicts are known, and raters who know them."""
 
+import csv
 import random
+from pathlib import Path
 
 from adjudication import Label
 from adjudication.labels import Subjects
@@ -65,3 +67,13 @@ def label_next(queue, rater, number=1, decision=None, **filters):
         queue.save(task.key, rater, decision or truth, span=task.proposed)
         keys.append(task.key)
     return keys
+
+
+def fill(sheet, word):
+    with Path(sheet).open(encoding="utf-8-sig", newline="") as stream:
+        found = list(csv.DictReader(stream))
+    with Path(sheet).open("w", encoding="utf-8", newline="") as stream:
+        writer = csv.DictWriter(stream, list(found[0]))
+        writer.writeheader()
+        writer.writerows(row | {"label": word} for row in found)
+    return found

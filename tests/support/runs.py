@@ -18,3 +18,13 @@ def rows(scores, **more):
 
 def passing(passed, size):
     return [1] * passed + [0] * (size - passed)
+
+
+def graded(ids=0, **grades):
+    """Rows with a list of grades for each axis. `ids` is the number of the first."""
+    size = len(next(iter(grades.values())))
+    return [
+        {"id": f"t{ids + n}", "question": f"Where is parcel {ids + n}?", "answer": f"At depot {n}."}
+        | {"axes": {axis: own[n] for axis, own in grades.items()}}
+        for n in range(size)
+    ]

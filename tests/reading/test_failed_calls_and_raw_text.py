@@ -6,7 +6,7 @@ import adjudication
 import judges
 from judges.runs.answers import final_part, is_failed_answer
 from judges.text import is_error_message
-from tests.reading.test_shapes import PLAIN, plus
+from tests.support.six_facts import PLAIN, plus
 
 
 def marked(**marks):

@@ -117,6 +117,7 @@ def test_pairs_of_runs_are_corrected_for_their_number():
     assert found[frozenset("ac")].p_holm > favours_of(runs[::2], all_labels(*runs))[0].p_holm
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sampled", ["runs", "pairs"])
 def test_the_favours_interval_covers_from_samples(sampled):
     a, b = system("a", 0.5, 0.5, size=240), system("b", 0.6, 0.1, size=240)

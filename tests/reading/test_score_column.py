@@ -5,15 +5,8 @@ import pytest
 import judges
 from adjudication.labels import Label, Labels, Subjects
 from judges import load_run
-from tests.reading.test_shapes import PLAIN, plus, rows
 from tests.support.questions import asked_commands, commands_in
-
-BARE = rows(score=None)
-RIGHT = pytest.approx(4 / 6)
-
-
-def passed(row):
-    return PLAIN[int(row["id"][1:])]["score"]
+from tests.support.six_facts import BARE, PLAIN, RIGHT, passed, plus, rows
 
 
 def other(row):

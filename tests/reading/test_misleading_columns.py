@@ -3,9 +3,8 @@
 import pytest
 
 import judges
-from tests.reading.test_evidence import BARE, RIGHT, passed
-from tests.reading.test_shapes import PLAIN, plus, rows
 from tests.support.questions import asked_commands
+from tests.support.six_facts import BARE, PLAIN, RIGHT, passed, plus, rows
 
 
 def test_a_divergence_is_no_verdict(write):
