@@ -236,6 +236,7 @@ def overall_only(monkeypatch):
     monkeypatch.setattr("adjudication.auditing.judge._split", lambda frame, column: {})
 
 
+@pytest.mark.slow
 def test_weights_make_the_queues_labels_speak_for_the_run(overall_only):
     run = invented_run(500)
     truth, names = audit([run], Labels(labelled(run))).judges["lenient"], ("agreement", "kappa", "leniency")
@@ -247,6 +248,7 @@ def test_weights_make_the_queues_labels_speak_for_the_run(overall_only):
     assert np.mean(covered) >= 0.92
 
 
+@pytest.mark.slow
 def test_filters_picks_skips_and_a_late_judge_leave_the_audit_unbiased(workspace, overall_only):
     run = invented_run(240)
     late = with_judge(run, "late", lambda item: item.match().kind == "verbatim")

@@ -175,6 +175,7 @@ def test_no_part_of_a_gap_is_surer_than_the_flips_that_make_it(lost, cause):
     assert (result.cause, result.split.system.beyond_noise) == (cause, result.beyond_noise)
 
 
+@pytest.mark.slow
 def test_people_disagree_from_each_runs_own_sample():
     runs = a, b, _ = system("a", 0.45, 0.8), system("b", 0.75, 0), system("c", 0.75, 0)
     chosen = [{item.id for item in run.items[n::2]} for run, n in zip(runs, (0, 1, 1), strict=True)]

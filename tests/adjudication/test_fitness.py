@@ -79,6 +79,7 @@ def test_a_category_is_named_only_where_the_judge_is_clearly_worse():
     assert sum(map(bool, named)) <= 5
 
 
+@pytest.mark.slow
 def test_as_many_more_labels_as_it_asks_for_mostly_decide():
     decided = []
     for seed in range(12):

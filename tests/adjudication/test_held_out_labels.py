@@ -118,6 +118,7 @@ def test_a_half_is_a_sample_of_its_own_questions(cli, server, freeze, run, files
     assert len(server.calls) == len(own)
 
 
+@pytest.mark.slow
 def test_weights_and_intervals_hold_within_a_half():
     run = invented_run(600)
     truth = audit([run], Labels(labelled(run)), half="test").judges["lenient"]

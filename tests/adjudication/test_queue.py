@@ -230,6 +230,7 @@ def label_all(raters):
         return [key for keys in threads.map(lambda rater: label_next(queue, rater, 999), raters) for key in keys]
 
 
+@pytest.mark.slow
 def test_ten_raters_at_once_lose_and_duplicate_nothing(database):
     teams = [[f"rater {team}{member}" for member in "ab"] for team in range(5)]
     with ProcessPoolExecutor(5, multiprocessing.get_context("spawn")) as processes:

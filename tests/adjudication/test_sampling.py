@@ -108,6 +108,7 @@ def test_categories_have_a_score_where_labels_suffice_and_it_covers():
     assert estimate(draw(RUN), first(draw(RUN), 12)).categories["a"].score is None
 
 
+@pytest.mark.slow
 def test_chosen_labels_wait_and_so_leave_the_score_unbiased():
     wrongly_passed = {item.id: 0 for item in RUN.items if item.score("lenient") and not TRUTH[item.id]}
     samples = [draw(RUN, seed) for seed in range(200)]

@@ -98,6 +98,7 @@ def test_there_is_no_sheet_of_answers_that_are_not_recorded(cli, write):
     assert (outcome.status, "not recorded" in outcome.text) == (2, True)
 
 
+@pytest.mark.slow
 def test_a_sheet_saved_by_libreoffice_keeps_chosen_excerpts_and_only_a_passs_proposal(cli, write, workspace):
     answers = {"007": "=1+1", "1e3": "12/03", "3": "nine\r\ncoppers 🎈", "4": "'تسع عملات", "5": "0.50", "6": "Blank."}
     said = {"007": ("correct", ""), "1e3": ("wrong", ""), "3": ("correct", ""), "4": ("partial", "عملات")}

@@ -78,6 +78,7 @@ def test_the_examples_name_the_right_answer_and_favour_no_side(tune, server):
         assert winners.count("A") == winners.count("B") >= winners.count("tie") / 2 > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("note", "kept"),
     [

@@ -15,6 +15,7 @@ def systems(path):
     return {run.name: judges.show(run).score for run in judges.load_runs(path)}
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize(
     ("name", "format_name", "items", "judged", "score"),
     [

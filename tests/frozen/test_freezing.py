@@ -153,6 +153,7 @@ def test_a_merge_conflict_is_resolved_by_keeping_both_sides(cli, freeze, theirs,
     assert (find_judge("x@1").model, find_judge(label).model) == ("ours", "theirs")
 
 
+@pytest.mark.slow
 def test_processes_that_freeze_at_once_lose_no_judge():
     code = "import sys; from judges.frozen import freeze; [freeze(sys.argv[1], model=f'openai/{n}') for n in range(4)]"
     processes = [subprocess.Popen([sys.executable, "-c", code, name]) for name in "abc"]

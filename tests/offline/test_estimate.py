@@ -45,6 +45,7 @@ def test_it_names_the_cause_in_either_direction(skill, leniency, cause):
     assert back.split.judge.value == pytest.approx(-forth.split.judge.value)
 
 
+@pytest.mark.slow
 def test_the_intervals_hold_the_true_parts():
     held = 0
     for seed in range(40):

@@ -49,6 +49,7 @@ def test_expired_failed_and_missing_rows_are_reported_and_alone_sent_again(provi
     assert (rescore("--batch").json["judged"], sizes(server)) == (8, [8, 4])
 
 
+@pytest.mark.slow
 def test_a_killed_command_resumes_its_batch(provider, server, rescore, run):
     server.batches.ended = False
     command = [sys.executable, "-m", "judges_app", "rescore", run, "--judge", "j", "-o", "out.json", "--batch"]

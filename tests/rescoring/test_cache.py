@@ -123,6 +123,7 @@ def test_two_commands_at_once_pay_once_and_agree(database, server, freeze, write
     assert one == other and None not in one
 
 
+@pytest.mark.slow
 def test_a_command_waits_for_anothers_calls_and_takes_over_when_that_is_killed(database, server, freeze, write):
     freeze()
     source = write("big.jsonl", numbered_items(8))
