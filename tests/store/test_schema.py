@@ -3,6 +3,7 @@ import subprocess
 import sys
 from importlib import import_module
 
+import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlmodel import SQLModel
@@ -27,6 +28,7 @@ def test_looking_for_a_store_creates_none(database, workspace):
         assert store.exists()
 
 
+@pytest.mark.slow
 def test_many_processes_can_be_the_first_to_open_a_store(database):
     code = "import alembic.command, sqlmodel, judges.store as s; print(flush=True); input(); s.open_store()"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
