@@ -117,6 +117,7 @@ def test_pairs_of_runs_are_corrected_for_their_number():
     assert found[frozenset("ac")].p_holm > favours_of(runs[::2], all_labels(*runs))[0].p_holm
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sampled", ["runs", "pairs"])
 def test_the_favours_interval_covers_from_samples(sampled):
     a, b = system("a", 0.5, 0.5, size=240), system("b", 0.6, 0.1, size=240)
@@ -174,6 +175,7 @@ def test_no_part_of_a_gap_is_surer_than_the_flips_that_make_it(lost, cause):
     assert (result.cause, result.split.system.beyond_noise) == (cause, result.beyond_noise)
 
 
+@pytest.mark.slow
 def test_people_disagree_from_each_runs_own_sample():
     runs = a, b, _ = system("a", 0.45, 0.8), system("b", 0.75, 0), system("c", 0.75, 0)
     chosen = [{item.id for item in run.items[n::2]} for run, n in zip(runs, (0, 1, 1), strict=True)]
