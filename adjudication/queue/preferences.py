@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from adjudication.labels import PREFERENCES, Label, Labels
 from adjudication.queue.saves import Grades, OwnLabel, check_words, trimmed
-from adjudication.queue.task import Choice, Task
+from adjudication.queue.task import AskedPair, Task
 from judges.errors import InputError
 from judges.files import fold
 
 
-def checked_preference(task: Task, choice: Choice, draft: Label, grades: Grades) -> Label:
+def checked_preference(task: Task, choice: AskedPair, draft: Label, grades: Grades) -> Label:
     """It answers the task's one question, and leaves the rater's labels on other axes as they are."""
     check_words(task, draft)
     if grades or draft.decision is None:
@@ -34,7 +34,7 @@ def checked_preference(task: Task, choice: Choice, draft: Label, grades: Grades)
     )
 
 
-def own_preference(labels: Labels, key: str, rater: str, choice: Choice) -> OwnLabel | None:
+def own_preference(labels: Labels, key: str, rater: str, choice: AskedPair) -> OwnLabel | None:
     """What the rater last said to the task's question, or that they marked the item as bad."""
     history = [label for label in labels.history(key) if label.rater == rater and not label.settles]
     said = [

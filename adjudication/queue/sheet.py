@@ -21,7 +21,7 @@ from adjudication.files.sheets import ISSUED, issued_cell
 from adjudication.labels import rater_name
 from adjudication.queue.order import EVERYTHING, Filters
 from adjudication.queue.queue import Queue
-from adjudication.queue.task import AskedAxis, Choice, Task, has_answers_to_show, instruction
+from adjudication.queue.task import AskedAxis, AskedPair, Task, has_answers_to_show, instruction
 from judges.errors import InputError, JudgesError
 from judges.files import check_writable, fold, is_blank, read_table, write_bytes, write_table
 from judges.findings import Finding
@@ -139,7 +139,7 @@ def _row(queue: Queue, task: Task) -> dict[str, str]:
     return row | _sides(task, task.pair) if task.pair else row
 
 
-def _sides(task: Task, choice: Choice) -> dict[str, str]:
+def _sides(task: Task, choice: AskedPair) -> dict[str, str]:
     blank = EMPTY_ANSWER if task.recorded else ""
     left, right = (task.text[start:end] or blank for start, end in (choice.left, choice.right))
     return {HOW_TO_CHOOSE: task.criterion, "axis": choice.axis or "", LEFT_ANSWER: left, RIGHT_ANSWER: right}

@@ -58,7 +58,7 @@ class Said:
 
 
 @dataclass(frozen=True)
-class Choice:
+class AskedPair:
     """What a task has besides, if its text is the two answers of a pair."""
 
     left: Span
@@ -110,7 +110,7 @@ class Task:
     """The text is the answer to a long-memory probe."""
     decisions: tuple[Decision, ...] = DECISIONS
     """Those for its kind of item, in the order of their keys."""
-    pair: Choice | None = None
+    pair: AskedPair | None = None
 
     def open_decisions(self, *, settles: bool = False) -> list[Decision]:
         """Those that a rater is offered. Whoever settles may know a single answer that is not recorded."""
@@ -176,7 +176,7 @@ def _of_pair(task: Task, item: Item, asked: Asked) -> Task:
     """A pair has one question, which a decision answers even where it is an axis's."""
     axis = None if asked.main else asked.axes[0]
     sides, end = sides_of(item), len(task.text)
-    choice = Choice(
+    choice = AskedPair(
         left=(0, len(sides.left or "")),
         right=(end - len(sides.right or ""), end),
         identical=is_mirror(item),
