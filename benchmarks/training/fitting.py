@@ -85,7 +85,7 @@ def _planted(items: Sequence[Item]) -> Iterator[Example]:
     questions = Run(items=list({item.group: item for item in items}.values()))
     for item in plant(questions, limit=_PLANTED_PER_KIND).items:
         if item.text:
-            yield Example(item.question or "", item.references, item.text, bool(origin(item)[1].expected))
+            yield Example(item.question or "", item.references, item.text, bool(origin(item).kind.expected))
 
 
 def _regress(examples: Weighted) -> Logistic:

@@ -5,7 +5,8 @@ from datetime import date, timedelta
 from random import Random
 from typing import NamedTuple
 
-from judges.offline.spelling import MONTHS, WEEKDAYS
+from judges.offline.spelling import WEEKDAYS
+from judges.text.tokens import MONTHS
 
 
 class Example(NamedTuple):

@@ -12,7 +12,7 @@ from judges.runs.axes import how_to_declare
 from judges.runs.axis import passing_rule
 from judges.wording import quoted
 
-_OF_THE_AXIS = re.compile(r"\{\{ *(rubric|best|worst|passing) *\}\}")
+_OF_THE_AXIS = re.compile(r"\{\{ *(?P<name>rubric|best|worst|passing) *\}\}")
 
 
 def default_prompt(axis: Axis) -> str:
@@ -31,7 +31,7 @@ def for_axis(prompt: Prompt, axis: Axis) -> Prompt:
     texts["passing"] = passing_rule(axis.better)
 
     def text(found: re.Match[str]) -> str:
-        if value := texts[found[1]]:
+        if value := texts[found["name"]]:
             return value
         raise InputError(
             f"the axis {quoted(axis.name)} has no rubric to give the judge.", fix=how_to_declare(axis.name)
@@ -48,7 +48,8 @@ def for_no_axis(prompt: Prompt) -> Prompt:
     if not prompt.rubric:
         return prompt
     rubric = literal(prompt.rubric)
-    return Prompt.model_validate(_written_in(prompt, lambda found: rubric if found[1] == "rubric" else found[0]))
+    fields = _written_in(prompt, lambda found: rubric if found["name"] == "rubric" else found[0])
+    return Prompt.model_validate(fields)
 
 
 def _written_in(prompt: Prompt, text: Callable[[re.Match[str]], str]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol, runtime_checkable
 
+from judges.advice import Command, Step
 from judges.errors import InputError
 from judges.frozen.votes import over_both_orders
 from judges.providers import Request
@@ -34,7 +35,7 @@ def _is_for_pairs(definition: Mapping[str, Any]) -> bool:
 
 
 def check_suits(record: JudgeRecord, run: Run) -> None:
-    """That a run of pairs has a preference judge, and any other run a judge of one answer."""
+    """Raises unless a run of pairs has a preference judge, and any other run a judge of one answer."""
     if holds_pairs(run) and not is_preference_judge(record):
         cause = f"holds pairs of answers, but {record.name} judges one answer at a time."
         raise InputError(cause, file=run.location, fix=judging_step())
@@ -42,7 +43,10 @@ def check_suits(record: JudgeRecord, run: Run) -> None:
         raise InputError(
             f"has one answer to each item, but {record.name} chooses between two.",
             file=run.location,
-            fix="Make pairs of this run and another that answered the same items: judges pair RUN RUN -o pairs.jsonl",
+            fix=Step.run(
+                "Pair it with another run that answered the same items",
+                Command("pair").plus(run.location, "OTHER_RUN", "-o", "pairs.jsonl"),
+            ),
         )
 
 
@@ -52,7 +56,9 @@ def has_both_answers(item: Item) -> bool:
 
 
 def needs_asking(item: Item) -> bool:
-    return has_both_answers(item) and (not is_mirror(item) or bool(item.rival and item.rival.planted))
+    """Identical answers tie without a call, except in a stress test, which is there to see what the judge says."""
+    is_planted = item.rival is not None and item.rival.planted
+    return has_both_answers(item) and (is_planted or not is_mirror(item))
 
 
 def requests_in_both_orders(judge: AsShown, item: Item) -> Sequence[Request]:

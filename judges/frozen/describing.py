@@ -107,20 +107,23 @@ def _notes(judge: ModelJudge) -> Iterator[str]:
     if standing := official_standing(judge):
         yield standing
     if lineage := judge.lineage:
-        yield f"It was tuned from #{lineage.parent[:8]} on {count(len(lineage.seen), 'label')}, which audits leave out."
+        yield (
+            f"It was tuned from the judge #{lineage.parent[:8]} on {count(len(lineage.seen), 'label')}. "
+            "An audit of it leaves those labels out."
+        )
     yield from _model_notes(judge)
     if single := _SINGLE_BRACES.search(" ".join([judge.prompt.system, *judge.prompt.templates])):
-        yield f"The model will see {single[0]} as it stands. A placeholder has two braces on each side."
+        yield f"The model will see the text {single[0]}. To have it filled in, write {{{single[0]}}}."
     if not is_pinned(judge.model):
         yield (
-            f"{judge.model} is undated, so it may be an alias that the provider points at another model. "
-            "Prefer a dated snapshot where there is one."
+            f"{judge.model} is undated, so the provider may one day serve another model under that name. "
+            "Prefer a name with a date in it, if there is one."
         )
     if judge.pairs:
         return
     if shows_a_pair(judge.prompt):
         yield (
-            "It was frozen as a judge of one answer, for which {{answer_a}} and {{answer_b}} are columns. "
+            "It was frozen as a judge of one answer, so {{answer_a}} and {{answer_b}} are ordinary columns. "
             "To judge pairs, freeze its prompt under another name."
         )
     elif not all("answer" in placeholders(judge.prompt.system + template) for template in judge.prompt.templates):
@@ -131,20 +134,19 @@ def _model_notes(judge: ModelJudge) -> Iterator[str]:
     day = shutdown_date(judge.provider, judge.model)
     if day and day - date.today() <= _NEAR:
         when = "was to be" if day <= date.today() else "will be"
-        yield f"{judge.model} {when} shut down on {day}, says its SDK. After that it judges no new answers."
+        yield (
+            f"{judge.model} {when} shut down on {day}, according to its provider's SDK. "
+            "After that it cannot judge new answers."
+        )
     if judge.provider in DIALECTS:
         for name, instead in find_dialect(judge.provider).ignores(judge.parameters).items():
             yield f"{judge.provider} ignores {name}. {instead}"
-    caps = {
-        name: cap
-        for name in ("max_completion_tokens", "max_tokens")
-        if isinstance(cap := judge.parameters.get(name), int)
-    }
-    for name, cap in caps.items():
-        if cap < _ROOM_TO_THINK and may_think(judge.model, judge.parameters):
+    for name in ("max_completion_tokens", "max_tokens"):
+        cap = judge.parameters.get(name)
+        if isinstance(cap, int) and cap < _ROOM_TO_THINK and may_think(judge.model, judge.parameters):
             yield (
-                f"{judge.model} may think before it replies, and {name}={cap} counts that too, so replies may be "
-                f"truncated and still paid for. Prefer --param {name}={2 * _ROOM_TO_THINK} or more."
+                f"{judge.model} may think before it replies, and its thinking counts against {name}={cap}. Replies may "
+                f"then be truncated, and still paid for. Prefer --param {name}={2 * _ROOM_TO_THINK} or more."
             )
 
 

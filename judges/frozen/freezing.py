@@ -18,6 +18,7 @@ from judges.frozen.hashing import SCHEME, canonical, normalised
 from judges.frozen.judge import Judge, Rule
 from judges.frozen.kinds import BUILTIN, KINDS, RESERVED, build, builtin_versions, rebuild
 from judges.frozen.lock import LOCK, Lock
+from judges.frozen.lock_file import bare_name
 from judges.frozen.lookup import find_judge
 from judges.frozen.model_judge import ModelJudge
 from judges.frozen.pair_prompts import HOW_TO_READ, check_pair_prompt, shows_a_pair
@@ -40,15 +41,15 @@ from judges.wording import listing, quoted
 
 _NAME = re.compile(r"\w[\w.+-]{0,79}")
 _MOST_REPEATS = 100
-_OWN_WAYS = {"model": "Give --model alone.", "panel": "Give --panel.", "offline": "Use --judge offline as it is."}
+_HOW_TO_FREEZE = {"model": "Give --model alone.", "panel": "Give --panel.", "offline": "Use --judge offline as it is."}
 REMOVE: Any = object()
 """As a parameter's value, removes a parameter that came with the prompt."""
 
 _NOT_PARAMETERS = {
     "model": "Give it as --model.",
-    "messages": "They come from the prompt.",
+    "messages": "The messages are made from the prompt. Leave this parameter out.",
     "system": "Put it in the prompt file.",
-    "stream": "Replies are read whole.",
+    "stream": "Replies are read whole. Leave this parameter out.",
     "api_key": "The lock is meant for git. Set the key in the environment.",
     "base_url": "The lock holds no address. Give --model NAME/MODEL, and set NAME_BASE_URL.",
 }
@@ -82,32 +83,38 @@ def freeze(
     if prompt is not None and template is not None:
         raise InputError("both a prompt and a template are given.", fix="Give one of them.")
     if not 1 <= repeats <= _MOST_REPEATS:
-        raise InputError(f"{repeats} is not a number of repeats.", fix=f"Give one from 1 to {_MOST_REPEATS}.")
+        raise InputError(f"a judge cannot have {repeats} repeats.", fix=f"Give a number from 1 to {_MOST_REPEATS}.")
     kind, _, rest = model.strip().partition("/")
-    if kind not in DIALECTS and kind not in _OWN_WAYS and kind in KINDS:
+    if kind not in DIALECTS and kind not in _HOW_TO_FREEZE and kind in KINDS:
         if prompt not in (None, DEFAULT_PROMPT) or template or reply or axis or repeats != 1:
             raise InputError(f"a judge of the kind {kind} has no prompt, axis or repeats.", fix="Leave them out.")
         return freeze_kind(name, kind, rest, parameters, lock=lock)
     graded = _declared(axis) if axis else None
     prompt = prompt or (default_prompt(graded) if graded else DEFAULT_PROMPT)
-    rubric, assumes_yes = _rubric(prompt, template, reply)
-    if rubric.reply.format == "rubric" and not graded:
-        raise InputError("this prompt grades by the rubric of an axis.", fix="Add --axis NAME.")
+    chosen, assumes_yes = _chosen_prompt(prompt, template, reply)
+    if chosen.reply.format == "rubric" and not graded:
+        raise InputError(
+            "this prompt grades by the rubric of an axis.",
+            fix="Add --axis with the name of an axis that judges.toml declares.",
+        )
     dialect, model_name = split_model(model)
 
     def made(*, pairs: bool) -> ModelJudge:
         own = graded.for_pairs() if graded and pairs else graded
-        written = for_axis(rubric, own) if own else for_no_axis(rubric)
+        written = for_axis(chosen, own) if own else for_no_axis(chosen)
         settled = settle(written, dialect, parameters or {})
         return ModelJudge(name, written, dialect.name, model_name, settled, repeats, axis=own, pairs=pairs).upgraded()
 
-    judge = made(pairs=shows_a_pair(rubric))
+    judge = made(pairs=shows_a_pair(chosen))
     known = _as_frozen_before(name, [judge, made(pairs=False)], Lock(lock))
     if known is None and judge.pairs:
         check_pair_prompt(judge.prompt)
         if assumes_yes:
-            raise InputError("nothing says which answer a reply of yes prefers.", fix=HOW_TO_READ)
-    if known is None and (ignored := dialect.ignores(judge.parameters)):
+            raise InputError(
+                "the prompt does not say which of the two answers a reply of yes prefers.", fix=HOW_TO_READ
+            )
+    ignored = dialect.ignores(judge.parameters)
+    if known is None and ignored:
         raise InputError(
             f"{dialect.name} ignores {listing(list(ignored), 12)}, so the judge would not run as it is frozen.",
             fix=" ".join(ignored.values()),
@@ -120,7 +127,9 @@ def freeze(
     return frozen
 
 
-def _rubric(prompt: Prompt | str | Path, text: str | None, reply: Mapping[str, Any] | None) -> tuple[Prompt, bool]:
+def _chosen_prompt(
+    prompt: Prompt | str | Path, text: str | None, reply: Mapping[str, Any] | None
+) -> tuple[Prompt, bool]:
     """The prompt, and whether its replies are read as yes or no because nothing says how."""
     name = "template"
     if text is None:
@@ -134,8 +143,8 @@ def _rubric(prompt: Prompt | str | Path, text: str | None, reply: Mapping[str, A
             return load_prompt(prompt, reply=reply), False
         else:
             name = Path(prompt).name
-    rubric = prompt_of_text(text, name, reply)
-    return rubric, not reply and rubric.reply.choices == YES_OR_NO["choices"]
+    written = prompt_of_text(text, name, reply)
+    return written, not reply and written.reply.choices == YES_OR_NO["choices"]
 
 
 def _declared(name: str) -> Axis:
@@ -159,8 +168,10 @@ def upgrade(name: str, run: Run | None = None, *, lock: str | Path = LOCK) -> Fr
     held = run and run.judges.get(run.find_judge(name) or "")
     old = find_judge(held.hash if held and held.hash else name, [run] if run else [], lock=lock)
     if not any(model_judges(old)):
-        raise InputError(f"{old.record.name} reads no model's replies, so it has no parser.", fix="Use it as it is.")
-    bare = old.record.name.partition("@")[0]
+        raise InputError(
+            f"{old.record.name} reads no model's replies, so it has no parser to upgrade.", fix="Use it as it is."
+        )
+    bare = bare_name(old.record.name)
     return freeze_as(bare, _upgraded(old, bare, Path(lock)), lock=lock)
 
 
@@ -172,7 +183,7 @@ def _upgraded(judge: Judge, name: str, path: Path) -> Judge:
     for number, old in enumerate(judge.members, 1):
         lock = Lock(path)
         known = {lock.recorded_hash(label): label for label in lock.labels}
-        own_name = known.get(old.record.hash or "", f"{name}-{number}").partition("@")[0]
+        own_name = bare_name(known.get(old.record.hash or "", f"{name}-{number}"))
         new = _upgraded(old, own_name, path)
         if new.record.hash in known:
             new = lock.judge(known[new.record.hash])
@@ -186,8 +197,8 @@ def freeze_kind(
     name: str, kind: str, model: str = "", parameters: Mapping[str, Any] | None = None, *, lock: str | Path = LOCK
 ) -> Frozen:
     """Freezes a judge of a kind that has no prompt, such as one that another package adds."""
-    if kind in _OWN_WAYS:
-        raise InputError(f"--kind {kind} is not needed.", fix=_OWN_WAYS[kind])
+    if kind in _HOW_TO_FREEZE:
+        raise InputError(f"--kind {kind} is not needed.", fix=_HOW_TO_FREEZE[kind])
     given = {key: value for key, value in (parameters or {}).items() if value is not REMOVE}
     define = getattr(KINDS.require(kind), "define", _as_given)
     try:
@@ -235,7 +246,8 @@ def check_name(name: str) -> None:
     if not _NAME.fullmatch(name) or name in RESERVED:
         raise InputError(
             f"{quoted(name)} cannot name a judge.",
-            fix="Use letters, digits, dots and hyphens, and not verbatim or offline. Versions are added for you.",
+            fix="Use letters, digits, dots and hyphens. Leave out the version, such as @1, which is added for you. "
+            "The names verbatim and offline are taken.",
         )
 
 
@@ -243,18 +255,22 @@ def _add(name: str, path: Path, labelled: Callable[[str], Judge]) -> Frozen:
     check_name(name)
     with lock_file.changing(path):
         lock = Lock(path)
-        newest = lock.versions(name)[-1:]
-        judge = labelled(f"{name}@{lock_file.split_label(newest[0])[1] + 1 if newest else 1}")
-        if newest and (last := lock.judge(newest[0])).record.hash == judge.record.hash:
-            return Frozen(**dict(describe(last)), created=False)
+        versions = lock.versions(name)
+        number = lock_file.split_label(versions[-1]).version + 1 if versions else 1
+        judge = labelled(f"{name}@{number}")
+        newest = lock.judge(versions[-1]) if versions else None
+        if newest and newest.record.hash == judge.record.hash:
+            return Frozen(**dict(describe(newest)), created=False)
         twins = [label for label in lock.labels if lock.recorded_hash(label) == judge.record.hash]
         lock.add(judge)
     frozen = Frozen(**dict(describe(judge)), created=True)
     if twins:
-        frozen.notes.append(f"It has the hash of {twins[0]}, so the two share their verdicts.")
+        frozen.notes.append(f"It has the hash of {twins[0]}: it is the same judge, so the two share their verdicts.")
     if name in BUILTIN:
-        built_in = builtin_versions(name)[-1].record.signature.partition("#")[2]
-        frozen.notes.append(f"It hides the built-in {name} here, which is now --judge {built_in}.")
+        built_in = (builtin_versions(name)[-1].record.hash or "")[:8]
+        frozen.notes.append(
+            f"In this folder, {name} now means this judge. For the built-in one, write --judge {built_in}."
+        )
     return frozen
 
 
@@ -303,7 +319,10 @@ def _check(parameters: Mapping[str, Any], dialect: Dialect) -> None:
     if missing := [key for key in dialect.required if key not in parameters]:
         raise InputError(f"{dialect.name} requires {listing(missing)}.", fix="Give it a value, or keep the default.")
     if parameters.get("n", 1) != 1:
-        raise InputError("only the first of n replies would be read.", fix="To ask several times, use --repeats.")
+        raise InputError(
+            "the parameter n asks for several replies, but only the first would be read.",
+            fix="To ask several times, use --repeats.",
+        )
     for key, value in parameters.items():
         try:
             canonical(value)

@@ -53,7 +53,10 @@ class Rule:
 
 
 def digest(judge: Judge, item: Item, requests: Sequence[Request], replies: Sequence[Reply]) -> str:
-    """Scores are left out: they follow from what is here, and `verify` recomputes them."""
+    """A hash of what was judged and what came back.
+
+    Scores are left out: they follow from what is here, and `verify` recomputes them.
+    """
     return text_fingerprint(
         [
             judge.record.hash,

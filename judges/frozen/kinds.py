@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from judges.errors import JudgesError
 from judges.frozen.hashing import fingerprint
 from judges.frozen.judge import Judge
+from judges.frozen.lock_file import bare_name
 from judges.plugins import Registry
 from judges.runs import JudgeRecord
 
@@ -23,11 +24,11 @@ class EditedJudgeError(JudgesError):
 
 
 class _Rules:
-    """One that is not built in belongs to the kind that its `rule`, or else its name, gives."""
+    """The kind `offline`. Another package's rule is rebuilt by the kind that its `rule` key, or its name, gives."""
 
     @staticmethod
     def rebuild(name: str, definition: Mapping[str, Any]) -> Judge:
-        rule = str(definition.get("rule") or name.partition("@")[0])
+        rule = str(definition.get("rule") or bare_name(name))
         return builtin_with_hash(fingerprint(definition)) if rule in RESERVED else build(name, definition, rule)
 
 
@@ -48,7 +49,7 @@ BUILTIN = {
 }
 """The judges that need no freezing, each with the function that gives its versions, the oldest first."""
 RESERVED = ("verbatim", "offline")
-"""Users could freeze a judge under any other name before it was built in, and theirs comes first."""
+"""The names that no frozen judge may take. A user's own `semantic` may be older than ours, and comes first."""
 
 
 def builtin_versions(name: str) -> Sequence[Judge]:
@@ -71,7 +72,7 @@ def build(name: str, definition: Mapping[str, Any], kind: str = "") -> Judge:
 def rebuild(record: JudgeRecord) -> Judge:
     """The judge of a record. It is sure to have the record's hash, or an error says why not."""
     if not _hashes_to(record.definition, record.hash):
-        raise EditedJudgeError(f"{record.name} has been edited: its definition no longer gives its hash.")
+        raise EditedJudgeError(f"{record.name} has been edited: its definition no longer matches its hash.")
     try:
         judge = build(record.name, record.definition or {})
     except (LookupError, TypeError, ValueError):

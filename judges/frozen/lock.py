@@ -33,7 +33,7 @@ class Lock:
         return sorted(self._tables, key=split_label)
 
     def versions(self, name: str) -> list[str]:
-        return [label for label in self.labels if split_label(label)[0] == name]
+        return [label for label in self.labels if split_label(label).name == name]
 
     def recorded_hash(self, label: str) -> str:
         return str(self._tables[label].get("hash", ""))
@@ -45,7 +45,7 @@ class Lock:
             judge = None
         if judge is None or judge.record.hash != self.recorded_hash(label):
             raise EditedJudgeError(
-                f"{label} has been edited: it no longer gives its hash.", file=self.path, fix=lock_file.RESTORE
+                f"{label} has been edited: it no longer matches its hash.", file=self.path, fix=lock_file.RESTORE
             )
         return judge
 
@@ -72,7 +72,9 @@ class Lock:
     def _member(self, name: str, wanted: str) -> Judge:
         """Found by its hash, since resolving a conflict may have given it another version number."""
         labels = [label for label in self.labels if self.recorded_hash(label) == wanted]
-        return self.judge(name if name in labels else labels[0]) if labels else builtin_with_hash(wanted)
+        if not labels:
+            return builtin_with_hash(wanted)
+        return self.judge(name if name in labels else labels[0])
 
 
 def _table(judge: Judge) -> dict[str, Any]:
@@ -83,8 +85,8 @@ def _table(judge: Judge) -> dict[str, Any]:
     table |= judge.record.definition or {}
     if isinstance(judge, Panel):
         table["members"] = [{"name": member.record.name, "hash": member.record.hash} for member in judge.members]
-    if "null" in (as_json := json.dumps(table.get("parameters", {}), ensure_ascii=False)):
-        # TOML has no null.
+    as_json = json.dumps(table.get("parameters", {}), ensure_ascii=False)
+    if "null" in as_json:  # TOML has no null.
         table["parameters"] = as_json
     return table
 
@@ -93,10 +95,11 @@ def resolve_conflicts(path: Path = LOCK) -> list[str]:
     """Keeps the judges of both sides of a git conflict. Says which had to take another version number."""
     with lock_file.changing(path):
         merged, theirs = lock_file.read_both_sides(path)
-        clashing = [label for label in theirs if merged.setdefault(label, theirs[label]) != theirs[label]]
+        clashing = [label for label in theirs if label in merged and merged[label] != theirs[label]]
+        merged = theirs | merged
         renumbered = []
         for label in sorted(clashing, key=split_label):
-            name = split_label(label)[0]
+            name = split_label(label).name
             newest = max(version for other, version in map(split_label, merged) if other == name)
             merged[f"{name}@{newest + 1}"] = theirs[label]
             renumbered.append(f"Both sides froze {label}; theirs is now {name}@{newest + 1}, with the same hash.")

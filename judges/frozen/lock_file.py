@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import tomli_w
 
@@ -24,7 +24,9 @@ version = {_VERSION}
 """
 _LABEL = re.compile(r"(.+)@([1-9][0-9]{0,8})")
 _CONFLICT = re.compile(
-    r"^<{7}(?: .*)?\n((?s:.*?))(?:^\|{7}(?: .*)?\n(?s:.*?))?^={7}\n((?s:.*?))^>{7}(?: .*)?(?:\n|\Z)", re.MULTILINE
+    r"^<{7}(?: .*)?\n(?P<ours>(?s:.*?))(?:^\|{7}(?: .*)?\n(?s:.*?))?"
+    r"^={7}\n(?P<theirs>(?s:.*?))^>{7}(?: .*)?(?:\n|\Z)",
+    re.MULTILINE,
 )
 RESTORE = "Restore the file from git, and make changes with: judges freeze"
 
@@ -33,9 +35,20 @@ class DamagedLockError(JudgesError):
     """The lock as a whole cannot be read."""
 
 
-def split_label(label: str) -> tuple[str, int]:
+class NameAndVersion(NamedTuple):
+    name: str
+    version: int
+
+
+def split_label(label: str) -> NameAndVersion:
     name, _, version = label.rpartition("@")
-    return name, int(version)
+    return NameAndVersion(name, int(version))
+
+
+def bare_name(label: str) -> str:
+    """`main`, of `main@2` or of `main`."""
+    name, _, _ = label.partition("@")
+    return name
 
 
 def read_tables(path: Path) -> Tables:
@@ -45,7 +58,7 @@ def read_tables(path: Path) -> Tables:
 def read_both_sides(path: Path) -> tuple[Tables, Tables]:
     """Our and their lock, from a file in which git has marked conflicts."""
     text = _text(path)
-    return _parse(_CONFLICT.sub(r"\1", text), path), _parse(_CONFLICT.sub(r"\2", text), path)
+    return _parse(_CONFLICT.sub(r"\g<ours>", text), path), _parse(_CONFLICT.sub(r"\g<theirs>", text), path)
 
 
 def write_tables(path: Path, tables: Mapping[str, dict[str, Any]]) -> None:
@@ -103,6 +116,6 @@ def _parse(text: str, path: Path) -> Tables:
     strangers = [label for label, table in tables.items() if not (_LABEL.fullmatch(label) and isinstance(table, dict))]
     if version != _VERSION or strangers:
         raise DamagedLockError(
-            "is not a lock as judges writes it.", file=path, place="".join(strangers[:1]), fix=RESTORE
+            "is not a lock that judges freeze wrote.", file=path, place="".join(strangers[:1]), fix=RESTORE
         )
     return tables

@@ -48,7 +48,7 @@ def official_prompt(script: str, file: Path, *, allow_edited: bool = False) -> P
     )
     if (edited := _edited(prompt)) and not allow_edited:
         raise InputError(
-            f"is not LongMemEval's official script: the template for {listing(edited)} has another hash.",
+            f"is not LongMemEval's official script: the template for {listing(edited)} has been changed.",
             file=file,
             fix="Use commit 9e0b455f of xiaowu0162/LongMemEval, or add --allow-edited to freeze this copy as it is.",
         )

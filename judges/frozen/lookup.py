@@ -8,11 +8,12 @@ from judges.errors import InputError
 from judges.frozen.judge import Judge
 from judges.frozen.kinds import BUILTIN, RESERVED, builtin_versions, rebuild
 from judges.frozen.lock import LOCK, Lock
+from judges.frozen.lock_file import bare_name
 from judges.frozen.prompt_files import shipped_prompt
 from judges.runs import JudgeRecord, Run
 from judges.wording import listing, quoted
 
-_HASH_PREFIX = re.compile(r"#?([0-9a-f]{8,64})")
+_HASH_PREFIX = re.compile(r"#?(?P<digits>[0-9a-f]{8,64})")
 
 
 class UnknownJudgeError(InputError):
@@ -24,7 +25,7 @@ def find_judge(name: str, runs: Sequence[Run] = (), *, lock: str | Path = LOCK) 
 
     The name is `name@version`, a bare name for the newest version, or eight or more digits of a hash.
     """
-    if name.partition("@")[0] in RESERVED and (judge := _built_in(name)):
+    if bare_name(name) in RESERVED and (judge := _built_in(name)):
         return judge
     locked = Lock(lock)
     if labels := [label for label in locked.labels if _goes_by(name, label, locked.recorded_hash(label))]:
@@ -42,7 +43,7 @@ def find_judge(name: str, runs: Sequence[Run] = (), *, lock: str | Path = LOCK) 
 
 def _built_in(name: str) -> Judge | None:
     for bare in BUILTIN:
-        if name.partition("@")[0] == bare or _HASH_PREFIX.fullmatch(name):
+        if bare_name(name) == bare or _HASH_PREFIX.fullmatch(name):
             for number, judge in reversed(list(enumerate(builtin_versions(bare), 1))):
                 if _goes_by(name, f"{bare}@{number}", judge.record.hash or ""):
                     return judge
@@ -50,8 +51,8 @@ def _built_in(name: str) -> Judge | None:
 
 
 def _goes_by(name: str, label: str, full_hash: str) -> bool:
-    digits = _HASH_PREFIX.fullmatch(name)
-    return name in (label, label.partition("@")[0]) or bool(digits and full_hash.startswith(digits[1]))
+    prefix = _HASH_PREFIX.fullmatch(name)
+    return name in (label, bare_name(label)) or bool(prefix and full_hash.startswith(prefix["digits"]))
 
 
 def _newest(name: str, records: Sequence[JudgeRecord]) -> JudgeRecord:
@@ -66,7 +67,7 @@ def _newest(name: str, records: Sequence[JudgeRecord]) -> JudgeRecord:
 
 
 def _unknown(name: str, known: Sequence[str]) -> UnknownJudgeError:
-    bare = name.partition("@")[0]
+    bare = bare_name(name)
     prompt = f" --prompt {name}" if shipped_prompt(name) else ""
     return UnknownJudgeError(
         f"there is no judge named {quoted(name)}{', only a prompt' if prompt else ''}. There are {listing(known, 12)}.",

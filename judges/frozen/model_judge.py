@@ -43,7 +43,7 @@ class ModelJudge:
     """It is a preference judge. For any other, `answer_a` and `answer_b` are columns like the rest."""
 
     def __repr__(self) -> str:
-        return one_line(self, {"signature": self.record.signature, "model": f"{self.provider}/{self.model}"})
+        return one_line(self, {"signature": self.record.signature, "model": self.full_model})
 
     @classmethod
     def rebuild(cls, name: str, definition: Mapping[str, Any]) -> Self:
@@ -88,8 +88,8 @@ class ModelJudge:
         return f"{self.provider}/{self.model}"
 
     @cached_property
-    def asks_as(self) -> str:
-        """Its hash under the first parser. Judges that differ only in how they read replies share those replies."""
+    def cache_hash(self) -> str:
+        """Its hash under the first parser, so that judges which differ only in their parser share cached replies."""
         return replace(self, parser=1, matcher=1).record.hash or ""
 
     def upgraded(self) -> Self:

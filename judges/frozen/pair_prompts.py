@@ -18,7 +18,8 @@ def shows_a_pair(prompt: Prompt) -> bool:
 def check_pair_prompt(prompt: Prompt) -> None:
     for template in prompt.templates:
         shown = placeholders(prompt.system + template)
-        if lacking := next((side for side in SIDES if side not in shown), None):
+        lacking = next((side for side in SIDES if side not in shown), None)
+        if lacking:
             raise InputError(
                 f"a template has no {{{{{lacking}}}}}, so the model would not see both answers of a pair.",
                 fix="Use both {{answer_a}} and {{answer_b}} to judge pairs, or {{answer}} to judge one answer.",

@@ -129,9 +129,11 @@ class Prompt(BaseModel):
         """The placeholders that the item's request needs, and whether the item has each."""
         names = placeholders(self.system + self.template_for(item))
         present = {name: value_of(name, item, self.separator) is not None for name in names}
-        optional = {"reference"} if item.expect == "abstain" else set()
-        optional |= {"reference", "context"} if self.reply.format == "rubric" else set()
-        optional.update(self.optional)
+        optional = set(self.optional)
+        if item.expect == "abstain":
+            optional.add("reference")
+        if self.reply.format == "rubric":
+            optional |= {"reference", "context"}
         return {name: has for name, has in present.items() if has or name not in optional}
 
 
@@ -140,7 +142,7 @@ def placeholders(template: str) -> list[str]:
 
 
 def literal(text: str) -> str:
-    """For a template, where `{{answer}}` inside an example would be filled with the answer under judgement."""
+    """Makes a text safe to put in a template, where an `{{answer}}` in it would otherwise be filled in."""
     return encodable(re.sub(r"\{(?=\{)", "{ ", text) if placeholders(text) else text)
 
 
@@ -171,7 +173,8 @@ def value_of(name: str, item: Item, separator: str) -> str | None:
             return ""
         case "score" | "judge" | "axes":
             # The verdict that came with the run: frozen judges add theirs later, each with a digest.
-            value = getattr(next((verdict for verdict in item.verdicts if not verdict.digest), None), name, None)
+            recorded = next((verdict for verdict in item.verdicts if not verdict.digest), None)
+            value = getattr(recorded, name, None)
         case _:
             tags = item.columns | item.tags
             value = getattr(item, name) if name in _FIELDS else tags.get(name.removeprefix("tags."))

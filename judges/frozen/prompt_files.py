@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from judges.bundled import bundled
 from judges.errors import InputError
 from judges.files import read_text
+from judges.frozen.lock_file import bare_name
 from judges.frozen.longmemeval import official_prompt
 from judges.frozen.prompt import Prompt
 from judges.wording import listing, quoted
@@ -28,8 +29,11 @@ def shipped_prompts() -> list[Prompt]:
 
 def shipped_prompt(name: str) -> Prompt | None:
     """`name@version`, or the newest version of a bare name."""
-    found = [(full, file) for full, file in _shipped_files().items() if name in (full, full.partition("@")[0])]
-    return _parse(found[-1][1], found[-1][0]) if found else None
+    found = [(full, file) for full, file in _shipped_files().items() if name in (full, bare_name(full))]
+    if not found:
+        return None
+    full_name, file = found[-1]
+    return _parse(file, full_name)
 
 
 def load_prompt(
@@ -64,11 +68,11 @@ def plain_text_of(source: str | Path) -> str | None:
 
 def prompt_of_text(text: str, name: str, reply: Mapping[str, Any] | None = None) -> Prompt:
     """The prompt that a text file of this content gives. One that asks for yes or no needs no `reply`."""
-    written = _fields_of_text(_even(text.removeprefix("\ufeff")))
+    written = _fields_of_text(_with_unix_newlines(text.removeprefix("\ufeff")))
     fields = {"name": name, **written, **({"reply": reply} if reply else {})}
     if "reply" not in fields and not {"yes", "no"} <= set(re.findall(r"\w+", text.lower())):
         fix = 'Ask for yes or no, or give the format, as in reply={"format": "word", "choices": {"good": 1, "bad": 0}}.'
-        raise InputError("nothing says how a reply is to be read.", file=name, fix=fix)
+        raise InputError("the prompt does not say how to read the model's reply.", file=name, fix=fix)
     return _validated({"reply": YES_OR_NO, **fields}, Path(name))
 
 
@@ -82,10 +86,10 @@ def _shipped_files() -> dict[str, Path]:
 
 
 def _text(path: Path) -> str:
-    return _even(read_text(path))
+    return _with_unix_newlines(read_text(path))
 
 
-def _even(text: str) -> str:
+def _with_unix_newlines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -93,7 +97,7 @@ def _parse(path: Path, name: str, reply: Mapping[str, Any] | None = None) -> Pro
     fields = {"name": name, **_fields(path), **({"reply": reply} if reply else {})}
     if "reply" not in fields:
         raise InputError(
-            "nothing says how a reply is to be read.",
+            "the prompt does not say how to read the model's reply.",
             file=path,
             fix="Give the format as options, as in: --reply word --choice yes=1 --choice no=0\n"
             "A TOML prompt can hold it in a [reply] table.",
@@ -116,7 +120,8 @@ def _fields(path: Path) -> dict[str, Any]:
 def _fields_of_text(text: str) -> dict[str, Any]:
     # Some editors save prompt.toml as prompt.toml.txt.
     with suppress(ValueError, RecursionError):
-        if {"template", "routes"} & (fields := tomllib.loads(text)).keys():
+        fields = tomllib.loads(text)
+        if "template" in fields or "routes" in fields:
             return fields
     return {"template": text.rstrip("\n")}
 

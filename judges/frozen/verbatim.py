@@ -1,18 +1,17 @@
 """The offline judge `verbatim`: only the reference's own words pass."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from judges.frozen.judge import Rule
 from judges.runs import Item, Verdict
 from judges.text import MATCHERS, Matcher, Span, find_leak, find_with_whole_numbers
+from judges.text.matching import Finder, find_all_parts, find_any
 
 _NAME = "verbatim"
 
-_Finder = Callable[[str, str], Span | None]
 
-
-def _verdict(matcher: Matcher, find_secret: _Finder, item: Item) -> Verdict:
+def _verdict(matcher: Matcher, find_secret: Finder, item: Item) -> Verdict:
     if item.expect == "abstain":
         return _undecided("Words alone cannot show that the answer abstains.")
     if item.answer is None or not any(text.strip() for text in (*item.references, *item.requires)):
@@ -29,22 +28,19 @@ def _verdict(matcher: Matcher, find_secret: _Finder, item: Item) -> Verdict:
     return Verdict(judge=_NAME, score=1 if said else 0, excerpt=said)
 
 
-def _said(find: _Finder, item: Item) -> Span | None:
+def _said(find: Finder, item: Item) -> Span | None:
     """Where the answer holds every required part, or else any one reference."""
-    if item.requires:
-        parts = [span for part in item.requires if (span := find(item.text, part))]
-        if len(parts) == len(item.requires):
-            return min(start for start, _ in parts), max(end for _, end in parts)
-        if not item.forbids_reference:
-            return None
-    return next(filter(None, (find(item.text, reference) for reference in item.references)), None)
+    all_parts = find_all_parts(find, item.text, item.requires)
+    if item.requires and not item.forbids_reference:
+        return all_parts
+    return all_parts or find_any(find, item.text, item.references)
 
 
 def _undecided(reason: str, excerpt: Span | None = None) -> Verdict:
     return Verdict(judge=_NAME, status="undecided", reason=reason, excerpt=excerpt)
 
 
-def _rule(version: int, matcher: Matcher, find_secret: _Finder) -> Rule:
+def _rule(version: int, matcher: Matcher, find_secret: Finder) -> Rule:
     return Rule(_NAME, {"rule": _NAME, "version": version, "matcher": 1}, partial(_verdict, matcher, find_secret))
 
 

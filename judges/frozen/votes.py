@@ -27,7 +27,8 @@ def majority_of(votes: Sequence[Verdict], judge: str) -> Verdict:
     """The majority, provided that the failed calls could not have changed it; the mean of graded scores."""
     if any(single.axes or single.score not in (None, 0, 1) for vote in votes for single in single_votes(vote)):
         return mean_of(votes, judge)
-    lead = sum(passes(vote.score) - passes(1 - vote.score) for vote in votes if vote.score is not None)
+    scores = [vote.score for vote in votes if vote.score is not None]
+    lead = sum(passes(score) for score in scores) - sum(passes(1 - score) for score in scores)
     if abs(lead) > sum(vote.status in FAILED_CALLS for vote in votes):
         return _summing_up(votes, judge, "ok", float(lead > 0))
     return _without_score(votes, judge)
@@ -39,7 +40,9 @@ def most_preferred(votes: Sequence[Verdict], judge: str) -> Verdict:
     lead, failed = choices.count("b") - choices.count("a"), choices.count(None)
     if failed and abs(lead) <= failed:
         return _without_score(votes, judge)
-    return _summing_up(votes, judge, "ok", SHARES["b" if lead > 0 else "a" if lead < 0 else "tie"])
+    if lead == 0:
+        return _summing_up(votes, judge, "ok", SHARES["tie"])
+    return _summing_up(votes, judge, "ok", SHARES["b" if lead > 0 else "a"])
 
 
 def over_both_orders(votes: Sequence[Verdict], judge: str) -> Verdict:
@@ -53,20 +56,22 @@ def over_both_orders(votes: Sequence[Verdict], judge: str) -> Verdict:
 
 def _without_score(votes: Sequence[Verdict], judge: str) -> Verdict:
     failures = [vote.status for vote in votes if vote.status in FAILED_CALLS]
-    return _summing_up(votes, judge, "error" if "error" in failures else failures[0] if failures else "undecided", None)
+    if "error" in failures:
+        return _summing_up(votes, judge, "error", None)
+    return _summing_up(votes, judge, failures[0] if failures else "undecided", None)
 
 
 def _summing_up(votes: Sequence[Verdict], judge: str, status: Status, score: float | None) -> Verdict:
     alike = [vote for vote in votes if vote.status == status]
-    # The vote nearest to the outcome speaks for it, and of those one that has an excerpt.
-    speaker = min(alike, key=lambda vote: (abs((vote.score or 0) - (score or 0)), not vote.excerpt), default=None)
+    # The reason and the excerpt are those of the vote nearest to the outcome, preferring one that has an excerpt.
+    nearest = min(alike, key=lambda vote: (abs((vote.score or 0) - (score or 0)), not vote.excerpt), default=None)
     return Verdict(
         judge=judge,
         status=status,
         score=score,
         axes=_mean_axes(alike),
-        excerpt=speaker.excerpt if speaker else None,
-        reason=speaker.reason if speaker else "The votes are tied.",
+        excerpt=nearest.excerpt if nearest else None,
+        reason=nearest.reason if nearest else "The votes are tied.",
         model=_served(votes),
         usage=_total_usage(votes),
         votes=list(votes),
@@ -80,7 +85,7 @@ def _mean_axes(votes: Sequence[Verdict]) -> dict[str, float] | None:
 
 
 def _served(votes: Sequence[Verdict]) -> str | None:
-    """Unknown while a call is missing, lest the item seem to have been judged by other models than the rest."""
+    """The models that answered. None while a call is missing, or the item would seem to have had another judge."""
     singles = [single for vote in votes for single in single_votes(vote)]
     if any(single.status == "error" for single in singles):
         return None

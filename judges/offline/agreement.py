@@ -4,7 +4,7 @@ import math
 import re
 
 from judges.offline import stance
-from judges.offline.alignment import Alignment, Named
+from judges.offline.alignment import Alignment, NamedFeatures
 from judges.offline.passage import Passage, read
 from judges.text.tokens import find_words
 
@@ -16,71 +16,78 @@ _SHORT = 15
 _LONGEST_THING = 3
 
 
-def agreement_features(one: Alignment) -> Named:
-    yield from _recall(one)
-    yield from _precision(one)
-    if one.recall < 1:
+def agreement_features(aligned: Alignment) -> NamedFeatures:
+    yield from _recall(aligned)
+    yield from _precision(aligned)
+    if aligned.recall < 1:
         for features in (_partial, _lettering, _paraphrase):
-            yield from features(one)
+            yield from features(aligned)
 
 
-def _recall(one: Alignment) -> Named:
-    yield "+verbatim", find_words(one.answer.sequence, one.reference.sequence) is not None
-    yield "-given_away", one.reference.terms <= one.question.terms and bool(one.hit) and one.options is None
-    yield "+recall_any", bool(one.hit)
-    yield "+recall_third", one.recall >= 1 / 3
-    yield "+recall_all", one.recall == 1
-    yield "+recall_with_question", one.share(one.said, one.reference.terms)
-    yield "-weight_missed", min(one.weight(one.missed), 3) / 3
-    yield "+rarest_said", max(map(one.rarity, one.hit), default=0)
-    yield "-rarest_missed", max(map(one.rarity, one.missed), default=0)
-    yield "-respelled", one.share(one.respelled, one.wanted)
+def _recall(aligned: Alignment) -> NamedFeatures:
+    yield "+verbatim", find_words(aligned.answer.sequence, aligned.reference.sequence) is not None
+    yield (
+        "-given_away",
+        aligned.reference.terms <= aligned.question.terms and bool(aligned.hit) and aligned.options is None,
+    )
+    yield "+recall_any", bool(aligned.hit)
+    yield "+recall_third", aligned.recall >= 1 / 3
+    yield "+recall_all", aligned.recall == 1
+    yield "+recall_with_question", aligned.share(aligned.said, aligned.reference.terms)
+    yield "-weight_missed", min(aligned.weight(aligned.missed), 3) / 3
+    yield "+rarest_said", max(map(aligned.rarity, aligned.hit), default=0)
+    yield "-rarest_missed", max(map(aligned.rarity, aligned.missed), default=0)
+    yield "-respelled", aligned.share(aligned.respelled, aligned.wanted)
 
 
-def _precision(one: Alignment) -> Named:
-    known = one.offered - one.spare
-    precision = one.share(known, one.offered)
+def _precision(aligned: Alignment) -> NamedFeatures:
+    known = aligned.offered - aligned.spare
+    precision = aligned.share(known, aligned.offered)
     yield "+precision", precision
     yield "+nothing_else", precision == 1
-    yield "+other_references", min(one.weight(known - one.reference.terms), 2) / 2 * (1 - one.recall)
-    if one.recall < 1 and len(one.offered) < _SHORT:
-        given = stance.vague_words(f"{one.reference.text} {one.question.text}")
-        yield "-vague", bool(stance.vague_words(one.answer.text) - given)
+    yield "+other_references", min(aligned.weight(known - aligned.reference.terms), 2) / 2 * (1 - aligned.recall)
+    if aligned.recall < 1 and len(aligned.offered) < _SHORT:
+        given = stance.vague_words(f"{aligned.reference.text} {aligned.question.text}")
+        yield "-vague", bool(stance.vague_words(aligned.answer.text) - given)
 
 
-def _partial(one: Alignment) -> Named:
+def _partial(aligned: Alignment) -> NamedFeatures:
     """Which part is said: a surname, the fact before its gloss, or some things of a list."""
-    if not one.hit:
+    if not aligned.hit:
         return
-    ordered = [term for term in one.reference.sequence if term in one.wanted]
+    ordered = [term for term in aligned.reference.sequence if term in aligned.wanted]
     # Among dozens of other names for a thing, some word is bound to match.
-    yield "-many_references", min(math.log(len(one.accepted)) / 3, 1)
-    yield "+last_said", ordered[-1] in one.hit
-    asks_person = "who" in one.question.words and " and " not in one.reference.text
-    yield "+surname_said", asks_person and ordered[-1] in one.hit & one.reference.names
-    if gloss := _GLOSS.search(one.reference.raw):
-        lead = read(one.reference.raw[: gloss.start()]).terms & one.wanted
-        if lead and lead <= one.hit:
-            yield "+lead_said", 1 - one.recall
+    yield "-many_references", min(math.log(len(aligned.accepted)) / 3, 1)
+    yield "+last_said", ordered[-1] in aligned.hit
+    asks_person = "who" in aligned.question.words and " and " not in aligned.reference.text
+    yield "+surname_said", asks_person and ordered[-1] in aligned.hit & aligned.reference.names
+    if gloss := _GLOSS.search(aligned.reference.raw):
+        lead = read(aligned.reference.raw[: gloss.start()]).terms & aligned.wanted
+        if lead and lead <= aligned.hit:
+            yield "+lead_said", 1 - aligned.recall
             return
-    yield from _list(one)
+    yield from _list(aligned)
 
 
-def _list(one: Alignment) -> Named:
-    parts = [terms for part in _SEPARATOR.split(one.reference.raw) if (terms := read(part).terms & one.wanted)]
-    if len(parts) > 1 and not one.reference.dates:
-        covered = sum(one.share(one.hit, part) >= 0.5 for part in parts) / len(parts)
+def _list(aligned: Alignment) -> NamedFeatures:
+    parts = [terms for part in _SEPARATOR.split(aligned.reference.raw) if (terms := read(part).terms & aligned.wanted)]
+    if len(parts) > 1 and not aligned.reference.dates:
+        covered = sum(aligned.share(aligned.hit, part) >= 0.5 for part in parts) / len(parts)
         yield "+list_covered", covered == 1
         yield "-list_mostly_missed", covered < 0.5
-        if covered < 1 and max(map(len, parts)) <= _LONGEST_THING and (len(parts) > 2 or " and " in one.reference.raw):
+        lists_things = max(map(len, parts)) <= _LONGEST_THING and (len(parts) > 2 or " and " in aligned.reference.raw)
+        if covered < 1 and lists_things:
             yield "-list_incomplete", 1
-            yield "-list_cut_short" if len(parts) > 2 else "-pair_cut_short", one.offered <= one.reference.terms
+            yield "-list_cut_short" if len(parts) > 2 else "-pair_cut_short", aligned.offered <= aligned.reference.terms
 
 
-def _lettering(one: Alignment) -> Named:
-    yield "+likeness", max(0, one.likeness - 0.7) / 0.3 * (1 - one.recall)
-    yield "+other_spacing", one.likeness == 1
-    yield "+initials", _abbreviates(one.reference, one.answer) or _abbreviates(one.answer, one.reference)
+def _lettering(aligned: Alignment) -> NamedFeatures:
+    yield "+likeness", max(0, aligned.likeness - 0.7) / 0.3 * (1 - aligned.recall)
+    yield "+other_spacing", aligned.likeness == 1
+    yield (
+        "+initials",
+        _abbreviates(aligned.reference, aligned.answer) or _abbreviates(aligned.answer, aligned.reference),
+    )
 
 
 def _abbreviates(short: Passage, long: Passage) -> bool:
@@ -89,11 +96,12 @@ def _abbreviates(short: Passage, long: Passage) -> bool:
     return any(word.lower() in initials and word.lower() not in long.words for word in capitals)
 
 
-def _paraphrase(one: Alignment) -> Named:
+def _paraphrase(aligned: Alignment) -> NamedFeatures:
     """A description can be said in other words; a name or a figure cannot."""
-    exact = one.reference.names | {term for term in one.wanted if term[0].isdigit()}
-    descriptive = 1 - one.share(exact, one.wanted)
+    exact = aligned.reference.names | {term for term in aligned.wanted if term[0].isdigit()}
+    descriptive = 1 - aligned.share(exact, aligned.wanted)
     yield "+descriptive", descriptive
-    yield "+room_for_paraphrase", min(math.log1p(len(one.offered)) / 3.5, 1) * (1 - one.recall)
-    yield "+asks_where", ("where" in one.question.words[:2]) * (1 - descriptive)
-    yield "+asks_why", _ASKS_WHY.match(one.question.text) is not None
+    yield "+room_for_paraphrase", min(math.log1p(len(aligned.offered)) / 3.5, 1) * (1 - aligned.recall)
+    if "where" in aligned.question.words[:2]:
+        yield "+asks_where", 1 - descriptive
+    yield "+asks_why", _ASKS_WHY.match(aligned.question.text) is not None

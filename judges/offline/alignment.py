@@ -8,15 +8,15 @@ from dataclasses import dataclass
 from rapidfuzz import fuzz, process
 
 from judges.offline.dates import RELATIONS, Relation
-from judges.offline.passage import Kept, Passage, read
+from judges.offline.passage import LazyProperty, Passage, read
 from judges.offline.quantities import Quantity
 from judges.offline.stance import declines
 
 Rarity = Callable[[str], float]
 """How much a term tells, from near 0 for the commonest to 1."""
 
-Named = Iterator[tuple[str, float]]
-"""Features, as they are computed."""
+NamedFeatures = Iterator[tuple[str, float]]
+"""Each feature's name and value, as they are computed."""
 
 _CANDIDATES = 6
 _CHOICE = re.compile(r"[,:] ([^,:]+?),? or (.+)|((?:\S+ ){1,3})or (.+)")
@@ -26,6 +26,8 @@ _SHARED_ROOT = 5
 
 @dataclass
 class Alignment:
+    """An answer set against one reference. A term is a word that carries a fact, without its inflection."""
+
     question: Passage
     reference: Passage
     answer: Passage
@@ -33,24 +35,24 @@ class Alignment:
     accepted: Sequence[Passage]
     """All of the item's references, this one among them."""
 
-    @Kept
+    @LazyProperty
     def wanted(self) -> frozenset[str]:
         """The reference's terms that the question does not give away; all of them if it gives all."""
         return self.reference.terms - self.question.terms or self.reference.terms
 
-    @Kept
+    @LazyProperty
     def offered(self) -> frozenset[str]:
         """The answer's terms that do not merely repeat the question."""
         return self.answer.terms - (self.question.terms - self.wanted)
 
-    @Kept
+    @LazyProperty
     def respelled(self) -> dict[str, str]:
         """For terms that the answer spells another way or derives from one root, the answer's term."""
         missing = [term for term in self.reference.terms - self.answer.terms if len(term) > 3 and term.isalpha()]
         spare = sorted(self.offered - self.reference.terms) if missing else []
         return {term: other for term in missing if (other := _akin(term, spare))}
 
-    @Kept
+    @LazyProperty
     def said(self) -> frozenset[str]:
         """The reference's terms that the answer holds."""
         if self.reference.only_fillers:
@@ -59,37 +61,37 @@ class Alignment:
         facts += [
             period.text
             for period, relation in zip(self.reference.dates, self.dates, strict=True)
-            if relation in RELATIONS[:2]
+            if relation in ("same", "overlaps")
         ]
         restated = {term for text in facts for term in read(text).terms}
         return self.reference.terms & (self.answer.terms | restated | self.respelled.keys())
 
-    @Kept
+    @LazyProperty
     def dates(self) -> list[Relation | None]:
         """For each date of the reference, how the answer's closest date stands to it."""
-        asked = {period[:2] for period in self.question.dates} - {period[:2] for period in self.reference.dates}
-        said = [other for other in self.answer.dates if other[:2] not in asked] if self.reference.dates else []
+        asked = {period.bounds for period in self.question.dates} - {period.bounds for period in self.reference.dates}
+        said = [other for other in self.answer.dates if other.bounds not in asked] if self.reference.dates else []
         return [min(map(period.relation, said), key=RELATIONS.index, default=None) for period in self.reference.dates]
 
-    @Kept
+    @LazyProperty
     def recall(self) -> float:
         """The share of what is wanted that is said, with rare terms counting for more."""
         return self.share(self.said, self.wanted)
 
-    @Kept
+    @LazyProperty
     def hit(self) -> frozenset[str]:
         return self.wanted & self.said
 
-    @Kept
+    @LazyProperty
     def missed(self) -> frozenset[str]:
         return self.wanted - self.said
 
-    @Kept
+    @LazyProperty
     def spare(self) -> frozenset[str]:
         """What the answer offers that is in no reference."""
         return self.offered.difference(self.respelled.values(), *(reference.terms for reference in self.accepted))
 
-    @Kept
+    @LazyProperty
     def likeness(self) -> float:
         """How nearly the reference's letters stand in the answer, whatever the spaces."""
         wanted, said = "".join(self.reference.sequence), "".join(self.answer.sequence)
@@ -99,7 +101,7 @@ class Alignment:
             return 0.0
         return fuzz.partial_ratio(wanted[:60], said, score_cutoff=70) / 100
 
-    @Kept
+    @LazyProperty
     def options(self) -> tuple[frozenset[str], frozenset[str]] | None:
         """Where the question offers a choice of two, the terms that mark the right option and the wrong one."""
         offered = " or " in self.question.text and self.share(self.question.terms, self.reference.terms) > 0.6
@@ -130,15 +132,15 @@ def closest(question: Passage, references: Sequence[Passage], answer: Passage, r
         alignments.sort(key=lambda one: (-one.share(answer.terms, one.wanted), -one.likeness, one.reference.raw))
         del alignments[_CANDIDATES:]
 
-    def merit(one: Alignment) -> tuple[float, int, str]:
-        given_away = one.reference.terms <= question.terms
-        return one.recall * (0.6 if given_away else 1), len(one.said), one.reference.raw
+    def closeness(aligned: Alignment) -> tuple[float, int, str]:
+        given_away = aligned.reference.terms <= question.terms
+        return aligned.recall * (0.6 if given_away else 1), len(aligned.said), aligned.reference.raw
 
-    return alignments[0] if len(alignments) == 1 else max(alignments, key=merit)
+    return alignments[0] if len(alignments) == 1 else max(alignments, key=closeness)
 
 
 def _akin(term: str, others: Sequence[str]) -> str | None:
-    """`others` is sorted."""
+    """The one of the sorted `others` that has the term's root, or nearly its spelling."""
     for other in others[bisect_left(others, term[:3]) :]:
         if other[:3] != term[:3]:
             break
@@ -147,4 +149,7 @@ def _akin(term: str, others: Sequence[str]) -> str | None:
         if term[:root] == other[:root]:
             return other
     close = process.extractOne(term, others, scorer=fuzz.ratio, score_cutoff=_SPELLING_SIMILARITY)
-    return close[0] if close and len(term) > 4 else None
+    if close is None or len(term) <= 4:
+        return None
+    spelling, _, _ = close
+    return spelling

@@ -56,7 +56,7 @@ def find_conclusion(answer: str) -> FinalPart:
 
 
 def _last(marker: re.Pattern[str], answer: str, start: int) -> int | None:
-    """Where the last marker that has something after it starts."""
+    """The start of the last marker that is followed by any text."""
     places = [found.start() for found in marker.finditer(answer, start) if _SUBSTANCE.search(answer, found.end())]
     return places[-1] if places else None
 
@@ -76,7 +76,8 @@ def supporting_excerpt(answer: str, references: Sequence[str]) -> Span:
     start, announced = find_conclusion(answer)
     for offset in (start,) if announced else (start, 0):
         if span := match(answer[offset:], references).span:
-            return offset + span[0], offset + span[1]
+            first, end = span
+            return offset + first, offset + end
     accepted = [read(reference) for reference in references]
 
     def recall(place: Span) -> float:

@@ -1,71 +1,84 @@
 """Features for what an answer gets wrong while it matches: another name, option or order."""
 
 import re
+from collections.abc import Sequence
 from itertools import combinations, pairwise
 
 from judges.offline import stance
-from judges.offline.alignment import Alignment, Named
+from judges.offline.alignment import Alignment, NamedFeatures
 
 _ASKS_ORDER = re.compile(r"\border\b(?! (?:a|an|the|my|her|his|to|from)\b)|\b(?:sequence|chronological|earliest to)\b")
 _MOST_ORDERED = 30
 
 
-def conflict_features(one: Alignment) -> Named:
+def conflict_features(aligned: Alignment) -> NamedFeatures:
     for features in (_names, _yes_or_no, _choice, _order):
-        yield from features(one)
+        yield from features(aligned)
 
 
-def _names(one: Alignment) -> Named:
-    if not one.missed:
+def _names(aligned: Alignment) -> NamedFeatures:
+    if not aligned.missed:
         return
-    names, rivals = one.wanted & one.reference.names, one.spare & one.answer.names
-    swaps = _swaps(one)
+    names, rivals = aligned.wanted & aligned.reference.names, aligned.spare & aligned.answer.names
+    swaps = _swaps(aligned)
     replaced, replacing = {old for old, _ in swaps}, {new for _, new in swaps}
-    yield "-name_missed", one.share(one.missed, names)
+    yield "-name_missed", aligned.share(aligned.missed, names)
     yield "-name_swapped", any(old in names and new in rivals for old, new in swaps)
-    yield "-only_names_differ", bool(swaps and rivals) and one.missed <= names and one.recall > 0.4
-    yield "-only_swaps", one.missed <= replaced and one.spare <= replacing
+    yield "-only_names_differ", bool(swaps and rivals) and aligned.missed <= names and aligned.recall > 0.4
+    yield "-only_swaps", aligned.missed <= replaced and aligned.spare <= replacing
 
 
-def _swaps(one: Alignment) -> list[tuple[str, str]]:
+def _swaps(aligned: Alignment) -> list[tuple[str, str]]:
     """Missed terms whose place, next to a term that both texts have, another term takes."""
-    swaps = []
-    for step in (1, -1):
-        beside = {kept: old for kept, old in pairwise(one.reference.sequence[::step]) if old in one.missed}
-        pairs = pairwise(one.answer.sequence[::step]) if beside else ()
-        swaps += [(beside[kept], new) for kept, new in pairs if kept in beside and new in one.spare]
-    return swaps
+    reference, answer = aligned.reference.sequence, aligned.answer.sequence
+    after_a_shared_term = _swaps_after(aligned, reference, answer)
+    before_a_shared_term = _swaps_after(aligned, reference[::-1], answer[::-1])
+    return after_a_shared_term + before_a_shared_term
 
 
-def _yes_or_no(one: Alignment) -> Named:
-    wanted = stance.polarity(one.reference.text)
+def _swaps_after(aligned: Alignment, reference: Sequence[str], answer: Sequence[str]) -> list[tuple[str, str]]:
+    missed_after = {shared: old for shared, old in pairwise(reference) if old in aligned.missed}
+    if not missed_after:
+        return []
+    return [
+        (missed_after[shared], new)
+        for shared, new in pairwise(answer)
+        if shared in missed_after and new in aligned.spare
+    ]
+
+
+def _yes_or_no(aligned: Alignment) -> NamedFeatures:
+    wanted = stance.polarity(aligned.reference.text)
     if wanted is None:
         return
-    said = stance.polarity(one.answer.text)
-    if said is not None:
-        yield "+yes_no_agrees", (said == wanted) * (1 - one.recall)
-        yield "-yes_no_differs", said != wanted
-        yield "-yes_no_differs_in_match", (said != wanted) * one.recall
-    elif one.share(one.answer.terms, one.question.terms) > 0.5 and not stance.declines(one.answer.text):
-        affirms = stance.NEGATIONS.isdisjoint(one.answer.words[:20])
-        yield "+yes_no_implied", affirms == wanted and "?" not in one.answer.text
+    said = stance.polarity(aligned.answer.text)
+    if said == wanted:
+        yield "+yes_no_agrees", 1 - aligned.recall
+    elif said is not None:
+        yield "-yes_no_differs", 1
+        yield "-yes_no_differs_in_match", aligned.recall
+    elif aligned.share(aligned.answer.terms, aligned.question.terms) > 0.5 and not stance.declines(aligned.answer.text):
+        affirms = stance.NEGATIONS.isdisjoint(aligned.answer.words[:20])
+        yield "+yes_no_implied", affirms == wanted and "?" not in aligned.answer.text
 
 
-def _choice(one: Alignment) -> Named:
+def _choice(aligned: Alignment) -> NamedFeatures:
     """Where the question offers two options, an answer may name both; it has chosen the one that it names first."""
-    if one.options:
-        right, wrong = one.options
-        chosen = next((term in right for term in one.answer.sequence if term in right or term in wrong), None)
+    if aligned.options:
+        right, wrong = aligned.options
+        chosen = next((term in right for term in aligned.answer.sequence if term in right or term in wrong), None)
         yield "-other_option_chosen", chosen is False
 
 
-def _order(one: Alignment) -> Named:
-    if not _ASKS_ORDER.search(one.question.text):
+def _order(aligned: Alignment) -> NamedFeatures:
+    if not _ASKS_ORDER.search(aligned.question.text):
         return
-    reference, answer = one.reference.sequence, one.answer.sequence
+    reference, answer = aligned.reference.sequence, aligned.answer.sequence
     shared = [term for term in reference if reference.count(term) == answer.count(term) == 1 and term.isalpha()]
     pairs = list(combinations(map(answer.index, shared[:_MOST_ORDERED]), 2))
     if len(pairs) >= 3:
-        kept = sum(first < second for first, second in pairs) / len(pairs) > 0.85
-        yield "+order_kept", kept * one.share(one.said, one.reference.terms) * (1 - one.recall)
-        yield "-order_differs", not kept
+        share_in_order = sum(first < second for first, second in pairs) / len(pairs)
+        if share_in_order > 0.85:
+            yield "+order_kept", aligned.share(aligned.said, aligned.reference.terms) * (1 - aligned.recall)
+        else:
+            yield "-order_differs", 1

@@ -6,7 +6,8 @@ from datetime import date
 from typing import Literal, NamedTuple
 
 from judges.offline.quantities import UNIT_PATTERN
-from judges.offline.spelling import MONTHS, WEEKDAYS
+from judges.offline.spelling import WEEKDAYS
+from judges.text.tokens import MONTHS
 
 Relation = Literal["same", "overlaps", "vaguer", "near", "differs"]
 RELATIONS: tuple[Relation, ...] = ("same", "overlaps", "vaguer", "near", "differs")
@@ -37,15 +38,20 @@ _RELATIVE = re.compile(
     rf"(?:(?P<count>\d\d?|few) )?(?P<unit>day|weekend|week|month|{'|'.join(WEEKDAYS)})s? "
     r"(?P<way>before|prior to|after|following|of) (?:the )?$"
 )
-# A leap year that no date which we read can have.
+# Stands in for a year that is not given. It is a leap year, and no date that is read can have it.
 _NO_YEAR = 4
 
 
 class Period(NamedTuple):
+    """A stretch of days. The first and the last are given as by `date.toordinal`."""
+
     first: int
     last: int
-    """Both are ordinals of days."""
     text: str
+
+    @property
+    def bounds(self) -> tuple[int, int]:
+        return self.first, self.last
 
     @property
     def has_year(self) -> bool:
@@ -139,18 +145,22 @@ def _shifted(first: int, last: int, relative: re.Match[str]) -> tuple[int, int]:
     if first != last:
         return first, last
     if relative["way"] == "of":
-        reach = {"week": 6, "weekend": 2}.get(unit, 0)
-        return first - reach // 2, last + reach
+        days_after = {"week": 6, "weekend": 2}.get(unit, 0)
+        return first - days_after // 2, last + days_after
     way = -1 if relative["way"] in ("before", "prior to") else 1
-    fewest, most = (2, 5) if relative["count"] == "few" else (int(relative["count"] or 1),) * 2
+    if relative["count"] == "few":
+        fewest, most = 2, 5
+    else:
+        fewest = most = int(relative["count"] or 1)
     if unit == "day":
         near, far = fewest, most
     elif unit in ("week", "month"):
         length = 7 if unit == "week" else 30
         near, far = (fewest - 1) * length + 1, most * length + length // 2
     else:
-        target = WEEKDAYS.index(unit) if unit in WEEKDAYS else 6 if way < 0 else 5
+        nearer_weekend_day = "sunday" if way < 0 else "saturday"
+        target = WEEKDAYS.index(nearer_weekend_day if unit == "weekend" else unit)
         near = (way * (target - weekday) - 1) % 7 + 1 + 7 * (fewest - 1)
-        far = near + (unit == "weekend")
+        far = near + 1 if unit == "weekend" else near
     start, end = sorted((first + way * near, first + way * far))
     return max(1, start), max(1, end)

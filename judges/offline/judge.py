@@ -10,7 +10,7 @@ from judges.offline.alignment import Alignment
 from judges.offline.conclusion import declining_excerpt, supporting_excerpt
 from judges.offline.guesses import lists_guesses
 from judges.offline.model import Features, Logistic, Weights, align, features_of, load_weights
-from judges.offline.options import find_choice
+from judges.offline.options import find_picked_option
 from judges.offline.references import is_rubric, says_unanswerable
 from judges.offline.restating import restate
 from judges.offline.withholding import declines_in_the_end, rules_it_out
@@ -32,12 +32,12 @@ class _Version(NamedTuple):
 _VERSIONS = {1: _Version(weights=1, matcher=1, rules=1), 2: _Version(weights=1, matcher=1, rules=2)}
 _NEWEST = max(_VERSIONS)
 _YARDSTICK = 1
-"""The version on which the allowances of a gap's estimate were set."""
+"""The version that `compare` uses to estimate a gap's cause, because that estimate was calibrated with it."""
 
 _SURE = 0.99
 _OVERRULED = 0.05
 _UNNOTICED_REFUSAL = 0.1
-"""Refusals have more wordings than the rules know."""
+"""The chance that an answer declines in words that the rules do not know."""
 _FAULTS = {
     "-denied": "The answer denies the reference.",
     "-superseded": "The answer goes on to correct what it said.",
@@ -66,6 +66,12 @@ class Assessment(NamedTuple):
     excerpt: Span | None = None
 
 
+class Examined(NamedTuple):
+    alignment: Alignment
+    """With the reference that the answer comes closest to."""
+    features: Features
+
+
 @cache
 def versions() -> Sequence[Rule]:
     """Every version of the judge, the oldest first."""
@@ -85,8 +91,8 @@ def _rule(version: int) -> Rule:
         "threshold": weights.threshold,
         "weights": fingerprint(weights.model_dump()),
     }
-    if (rules := _VERSIONS[version].rules) > 1:
-        covers["rules"] = rules
+    if _VERSIONS[version].rules > 1:  # The first version's hash was made without this key.
+        covers["rules"] = _VERSIONS[version].rules
     return Rule(NAME, covers=covers, verdict=partial(verdict, version=version))
 
 
@@ -127,10 +133,13 @@ def assess(item: Item, model: Logistic, version: int = _NEWEST) -> Assessment:
     if item.expect == "abstain" or (references and all(map(says_unanswerable, references))):
         return _abstention(item.text)
     facts = [text for text in references if not is_rubric(text)]
-    wanted = [[part] for part in item.requires if not is_rubric(part)] or [facts]
-    if wanted == [[]]:
+    parts = [part for part in item.requires if not is_rubric(part)]
+    if not parts and not facts:
         return Assessment(None, "The reference describes a good answer; only a model or a person can apply it.")
-    return min((_model(item, accepted, model, version) for accepted in wanted), key=lambda one: one.probability or 0)
+    if not parts:
+        return _against(item, facts, model, version)
+    of_each_part = [_against(item, [part], model, version) for part in parts]
+    return min(of_each_part, key=lambda assessment: assessment.probability or 0)
 
 
 def _abstention(answer: str) -> Assessment:
@@ -139,17 +148,18 @@ def _abstention(answer: str) -> Assessment:
     return Assessment(_UNNOTICED_REFUSAL, "The answer does not decline, though it should.")
 
 
-def _model(item: Item, references: Sequence[str], model: Logistic, version: int) -> Assessment:
+def _against(item: Item, references: Sequence[str], model: Logistic, version: int) -> Assessment:
+    """Whether the answer states any one of the references."""
     if any(item.text.casefold() == reference.strip().casefold() for reference in references):
         return Assessment(_SURE, "The answer is the reference.")
     if item.question and _asks_back(item.question.strip(), item.text):
         return Assessment(0.0, "The answer only repeats the question.")
     has_second_rules = _VERSIONS[version].rules > 1
-    if has_second_rules and (choice := find_choice(item.question or "", references, item.text)):
+    if has_second_rules and (choice := find_picked_option(item.question or "", references, item.text)):
         if choice.is_right:
             return Assessment(_SURE, "The answer picks the right option.", choice.excerpt)
         return Assessment(_OVERRULED, "The answer does not settle on the right option.")
-    best, features = reading(item.question or "", tuple(references), item.text, version)
+    best, features = examine(item.question or "", tuple(references), item.text, version)
     chance = model.probability(features)
     if chance <= _weights(version).threshold:
         return Assessment(chance, _fault(features))
@@ -162,10 +172,12 @@ def is_overruled(item: Item, version: int) -> bool:
     """Whether rules that the first version lacks fail the answer, whatever its words may seem to say."""
     if _VERSIONS[version].rules == 1:
         return False
-    if choice := find_choice(item.question or "", item.references, item.text):
+    if choice := find_picked_option(item.question or "", item.references, item.text):
         return not choice.is_right
-    best, _ = reading(item.question or "", tuple(item.references), item.text, version)
-    return bool(_objection(item, best) or (verdict(item, 1).score and not verdict(item, version).score))
+    best, _ = examine(item.question or "", tuple(item.references), item.text, version)
+    if _objection(item, best):
+        return True
+    return bool(verdict(item, 1).score and not verdict(item, version).score)
 
 
 def _objection(item: Item, best: Alignment) -> str | None:
@@ -186,14 +198,14 @@ def _asks_back(question: str, answer: str) -> bool:
 
 
 @lru_cache(maxsize=RECENT)
-def reading(question: str, references: tuple[str, ...], answer: str, version: int) -> tuple[Alignment, Features]:
-    """Cached, since a comparison asks both sets of weights about one answer."""
+def examine(question: str, references: tuple[str, ...], answer: str, version: int) -> Examined:
+    """It is cached, since a comparison asks both sets of weights about one answer."""
     rarity = _weights(version).rarity
     best = align(question, references, answer, rarity)
     # The part that counts is often a small one, and seldom has a number to restate.
     if _VERSIONS[version].rules > 1 and restate(question, references, best.answer.raw) != (references, best.answer.raw):
         best = align(question, *restate(question, references, answer), rarity)
-    return best, features_of(best)
+    return Examined(best, features_of(best))
 
 
 def _fault(features: Features) -> str:

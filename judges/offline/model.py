@@ -41,14 +41,14 @@ def features_of(best: Alignment) -> Features:
     return {name: float(value) for name, value in named if value}
 
 
-def _offers_a_rival(one: Alignment) -> bool:
+def _offers_a_rival(aligned: Alignment) -> bool:
     """Whether it gives a thing of the kind that the reference is, or says that there is none to give."""
     return bool(
-        (one.reference.quantities and one.answer.quantities)
-        or (one.reference.dates and one.answer.dates)
-        or (one.reference.names and one.answer.names & one.offered)
-        or stance.declines(one.answer.text)
-        or "answer" in one.answer.words
+        (aligned.reference.quantities and aligned.answer.quantities)
+        or (aligned.reference.dates and aligned.answer.dates)
+        or (aligned.reference.names and aligned.answer.names & aligned.offered)
+        or stance.declines(aligned.answer.text)
+        or "answer" in aligned.answer.words
     )
 
 
@@ -79,9 +79,9 @@ class Weights(BaseModel):
     """The version of the features that they were trained on."""
     threshold: float
     judge: Logistic
-    """Hardened against planted answers: it gives the verdicts."""
+    """Gives the verdicts. It was also trained on wrong answers that were built to fool it."""
     yardstick: Logistic
-    """Not hardened, and so fairer to short answers: it measures gaps."""
+    """Measures gaps between runs. It was trained without those answers, which makes it fairer to short ones."""
     rarities: dict[str, float]
     """For common terms; any other has a rarity of 1."""
 

@@ -8,8 +8,13 @@ from judges.offline import choosing
 from judges.offline.conclusion import find_conclusion
 from judges.text import Span, words
 
-_LISTED = re.compile(r"(?:(?<=\s)|^)(?:\(([A-Ja-j])\)|([A-Ja-j])\)|([A-J])[.:](?=\s))\s*")
-_LETTER_REFERENCE = re.compile(r"(?:(?i:option|choice) )?(?:\(?([A-Ha-h])\)?\.?$|\(?([A-Ha-h])\) |([A-H])[.:] )")
+_LISTED = re.compile(
+    r"(?:(?<=\s)|^)(?:\((?P<enclosed>[A-Ja-j])\)|(?P<bracketed>[A-Ja-j])\)|(?P<dotted>[A-J])[.:](?=\s))\s*"
+)
+_LETTER_REFERENCE = re.compile(
+    r"(?:(?i:option|choice) )?"
+    r"(?:\(?(?P<alone>[A-Ha-h])\)?\.?$|\(?(?P<bracketed>[A-Ha-h])\) |(?P<dotted>[A-H])[.:] )"
+)
 _LETTER = re.compile(
     r"""(?<![\w'’/-])(?<!\w\.)
         (?: (?P<capital>[B-HJ]|A(?!\ (?!(?:is|was|and|or|nor|as|because|since|but|can|cannot|does|seems|over)\b)[a-z]))
@@ -36,6 +41,14 @@ class PickedOption(NamedTuple):
     excerpt: Span
 
 
+class _Place(NamedTuple):
+    """Where the answer names an option, by its letter or by its text."""
+
+    start: int
+    end: int
+    letter: str
+
+
 class _Mention(NamedTuple):
     """One option, or several that are named together, as in `A, B and C`."""
 
@@ -44,7 +57,7 @@ class _Mention(NamedTuple):
     end: int
 
 
-def find_choice(question: str, references: Sequence[str], answer: str) -> PickedOption | None:
+def find_picked_option(question: str, references: Sequence[str], answer: str) -> PickedOption | None:
     """None where the reference is no option, or the answer does not plainly pick one or rule the right one out."""
     options = _options(question)
     right = {letter for reference in references if (letter := _letter_of(reference.strip(), options))}
@@ -53,7 +66,8 @@ def find_choice(question: str, references: Sequence[str], answer: str) -> Picked
     start, announced = find_conclusion(answer)
     mentions = _mentions(answer, options, start if announced else 0)
     picks = {found.end() for found in choosing.PICKS.finditer(answer)}
-    is_reversed = choosing.may_ask_for_the_wrong_one(_LISTED.split(question)[0].lower())
+    before_the_options, *_ = _LISTED.split(question)
+    is_reversed = choosing.may_ask_for_the_wrong_one(before_the_options.lower())
     rejected = [mention for mention in mentions if not is_reversed and _is_rejected(answer, mention)]
     standing = [mention for mention in mentions if mention not in rejected]
     picked = [
@@ -67,9 +81,9 @@ def find_choice(question: str, references: Sequence[str], answer: str) -> Picked
         last = picked[-1]
         if not any(later.start > last.start and later.letters & last.letters for later in rejected):
             return PickedOption(last.letters <= right, (last.start, last.end))
-    verdicts = [mention for mention in mentions if mention.letters & right]
-    if verdicts and verdicts[-1] in rejected:
-        return PickedOption(False, (verdicts[-1].start, verdicts[-1].end))
+    of_the_right = [mention for mention in mentions if mention.letters & right]
+    if of_the_right and of_the_right[-1] in rejected:
+        return PickedOption(False, (of_the_right[-1].start, of_the_right[-1].end))
     return None
 
 
@@ -92,7 +106,8 @@ def _options(question: str) -> dict[str, str]:
         return {}
     marks: list[re.Match[str]] = []
     for found in _LISTED.finditer(question):
-        if found[found.lastindex or 0].upper() == chr(ord("A") + len(marks)):
+        letter = found["enclosed"] or found["bracketed"] or found["dotted"]
+        if letter.upper() == chr(ord("A") + len(marks)):
             marks.append(found)
     if len(marks) < 2:
         return {}
@@ -106,20 +121,21 @@ def _options(question: str) -> dict[str, str]:
 def _letter_of(reference: str, options: dict[str, str]) -> str | None:
     named = [letter for letter, text in options.items() if words(text) == words(reference)]
     found = _LETTER_REFERENCE.match(reference)
-    if named and not (found and found[1]):
+    if named and not (found and found["alone"]):
         return named[0]
-    # `C. S. Lewis` is a name, unless the question lists options.
-    return found[found.lastindex or 0].upper() if found and (options or not found[3]) else None
+    if not found or (found["dotted"] and not options):  # `C. S. Lewis` is a name, unless the question lists options.
+        return None
+    return (found["alone"] or found["bracketed"] or found["dotted"]).upper()
 
 
 def _mentions(answer: str, options: dict[str, str], start: int) -> list[_Mention]:
-    places = [(*found.span(), found[0].upper()) for found in _LETTER.finditer(answer, start)]
+    places = [_Place(*found.span(), found[0].upper()) for found in _LETTER.finditer(answer, start)]
     for letter, text in options.items():
         if len(text) > 1:
             named = re.compile(rf"(?<![\w.-]){re.escape(text)}(?!\w|[.,/]\d)", re.IGNORECASE)
-            places += [(*found.span(), letter) for found in named.finditer(answer, start)]
+            places += [_Place(*found.span(), letter) for found in named.finditer(answer, start)]
     mentions: list[_Mention] = []
-    for first, end, letter in sorted(places, key=lambda place: (place[0], -place[1])):
+    for first, end, letter in sorted(places, key=lambda place: (place.start, -place.end)):
         if (options and letter not in options) or (mentions and first < mentions[-1].end):
             continue
         if mentions and _are_named_together(answer, mentions[-1], first, end, letter):
@@ -141,10 +157,10 @@ def _are_named_together(answer: str, earlier: _Mention, start: int, end: int, le
 
 
 def _is_rejected(answer: str, mention: _Mention) -> bool:
-    reach = max(0, mention.start - 48)
-    if _NOT.search(answer, reach, mention.start):
+    nearby_start = max(0, mention.start - 48)
+    if _NOT.search(answer, nearby_start, mention.start):
         return True
-    cues = choosing.RULES_OUT.finditer(answer, reach, mention.start)
+    cues = choosing.RULES_OUT.finditer(answer, nearby_start, mention.start)
     if any(_OPENING.fullmatch(answer, cue.end(), mention.start) for cue in cues):
         return True
     closing = _CLOSING.match(answer, mention.end)

@@ -40,7 +40,7 @@ def term(word: str) -> str:
     return "" if word in _FILLERS else _DOUBLED.sub(r"\1", stem(_PAST.get(word, word)))
 
 
-class Kept(Generic[T]):
+class LazyProperty(Generic[T]):
     """`cached_property` without the lock that it takes in Python 3.11, which costs more than most features do."""
 
     def __init__(self, compute: Callable[[Any], T]) -> None:
@@ -60,7 +60,7 @@ class Passage:
         self.words = words(self.text)
         meaningful = tuple(filter(None, map(term, self.words)))
         self.only_fillers = not meaningful
-        """As are `The Who` and the option `A`, whose words then serve as terms."""
+        """True of `The Who` and of the option `A`. Their words then serve as terms."""
         self.sequence = meaningful or self.words
         self.terms = frozenset(self.sequence)
 
@@ -70,29 +70,31 @@ class Passage:
         named = re.search(rf"(?i:[\"“'*(]{name}\.?[\"”'*)])|\b{name}\b(?! [a-z])", self.raw)
         return bool(other.words) and (self.words == other.words or named is not None)
 
-    @Kept
+    @LazyProperty
     def _dates_and_rest(self) -> tuple[list[Period], str]:
         return find_dates(self.text)
 
     @property
     def dates(self) -> list[Period]:
-        return self._dates_and_rest[0]
+        dates, _ = self._dates_and_rest
+        return dates
 
-    @Kept
+    @LazyProperty
     def quantities(self) -> list[Quantity]:
         """The numbers that are no part of a date."""
-        return find_quantities(self._dates_and_rest[1])
+        _, without_dates = self._dates_and_rest
+        return find_quantities(without_dates)
 
-    @Kept
+    @LazyProperty
     def amounts(self) -> list[Quantity]:
         """The quantities, and the numbers such as 1500 that may be years or not."""
         return self.quantities + [Quantity(int(one.text), text=one.text) for one in self.dates if one.text.isdigit()]
 
-    @Kept
+    @LazyProperty
     def capitalised(self) -> frozenset[str]:
         return self._with_capitals(self.raw)
 
-    @Kept
+    @LazyProperty
     def names(self) -> frozenset[str]:
         """The terms that are written with a capital, unless only because they open a sentence."""
         return self._with_capitals(_OPENING.sub(" ", self.raw))

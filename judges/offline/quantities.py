@@ -44,8 +44,9 @@ _UNITS = {
 }
 UNIT_PATTERN = "|".join(sorted(_UNITS, key=len, reverse=True))
 _QUANTITY = re.compile(
-    r"(?<![\w.])(?<!session )(?<!step )((?:(?<![\w)] )(?<![\w)])-)?\d{1,15}(?:\.\d+)?)(?::(\d\d))?(?!\d)"
-    rf"(?:[ -]?({UNIT_PATTERN})s?\b)?(?= ([a-z]+)|)"
+    r"(?<![\w.])(?<!session )(?<!step )(?P<number>(?:(?<![\w)] )(?<![\w)])-)?\d{1,15}(?:\.\d+)?)"
+    r"(?::(?P<minutes>\d\d))?(?!\d)"
+    rf"(?:[ -]?(?P<unit>{UNIT_PATTERN})s?\b)?(?= (?P<noun>[a-z]+)|)"
 )
 _JOINS = (" ", ", ", " and ", ", and ")
 _ROUNDING = 0.02
@@ -88,8 +89,8 @@ def find_quantities(text: str) -> list[Quantity]:
 
 
 def _read(place: re.Match[str]) -> Quantity:
-    number = float(place[1]) + int(place[2] or 0) / 60
-    measure, size = _UNITS.get(place[3], ("", 1))
-    if place[2] and not measure and 13 <= number < 24:
+    number = float(place["number"]) + int(place["minutes"] or 0) / 60
+    measure, size = _UNITS.get(place["unit"], ("", 1))
+    if place["minutes"] and not measure and 13 <= number < 24:
         number, measure = number - 12, "afternoon"
-    return Quantity(round(number, 6), measure, size, place[0], place[4] or "")
+    return Quantity(round(number, 6), measure, size, place[0], place["noun"] or "")

@@ -18,9 +18,11 @@ _RUBRIC = re.compile(
 )
 _ESSAY_WORDS = 80
 _ABOUT_THE_SOURCE = re.compile(r"information|mention|unanswerable|specified|stated|provided|determine|no answer")
-_ALSO_ACCEPTED = re.compile(r"[.;,] ([^.;]{1,80}?)(?: \([^()]*\))? (?:is|are) also (?:acceptable|accepted|correct)\W*$")
+_ALSO_ACCEPTED = re.compile(
+    r"[.;,] (?P<other>[^.;]{1,80}?)(?: \([^()]*\))? (?:is|are) also (?:acceptable|accepted|correct)\W*$"
+)
 _ASIDE = re.compile(r" ?\(([^()]{0,200})\)")
-_OTHER_NAME = re.compile(r"(?:or|also|aka|i\.e\.,?) (.+)")
+_OTHER_NAME = re.compile(r"(?:or|also|aka|i\.e\.,?) (?P<name>.+)")
 
 
 def is_rubric(reference: str) -> bool:
@@ -37,7 +39,7 @@ def says_unanswerable(reference: str) -> bool:
 def alternatives(reference: str) -> list[str]:
     """The answers that one reference accepts: `7 days. 8 days is also acceptable.` holds two."""
     if also := _ALSO_ACCEPTED.search(reference):
-        return [reference[: also.start()], also[1]]
-    others = [other[1] for aside in _ASIDE.findall(reference) if (other := _OTHER_NAME.match(aside))]
+        return [reference[: also.start()], also["other"]]
+    others = [other["name"] for aside in _ASIDE.findall(reference) if (other := _OTHER_NAME.match(aside))]
     bare = _ASIDE.sub("", reference).strip()
     return list(dict.fromkeys(filter(None, [reference, bare, *others])))

@@ -21,7 +21,7 @@ _ASKS_SCALE = re.compile(
 )
 _SHORT_SCALE = re.compile(r"(?<=\d) ?(k|m|mm|mn|b|bn)\b", re.IGNORECASE)
 _SCALE_OF = {"k": "thousand", "m": "million", "b": "billion"}
-_ASKS_UNIT = re.compile(rf"\b(?:how many|in) ({UNIT_PATTERN})s?\b(?! and)")
+_ASKS_UNIT = re.compile(rf"\b(?:how many|in) (?P<unit>{UNIT_PATTERN})s?\b(?! and)")
 _SHARES = {"half": 2, "halves": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "seventh": 7}
 _SHARES |= {"eighth": 8, "ninth": 9, "tenth": 10}
 _COUNT = "|".join(list(NUMBER_WORDS)[1:13])
@@ -39,7 +39,11 @@ _SAYS_LESS = re.compile(
 _ASKS_SCORE = re.compile(r"\b(?:scor\w+|rat(?:e|ed|ing)|stars?|marks?|grade|points|out of|how many)\b", re.IGNORECASE)
 _BEFORE_A_DATE = re.compile(r"\b(?:on|since|until|dated|due) $", re.IGNORECASE)
 
-_Change = tuple[int, int, str]
+
+class _Change(NamedTuple):
+    start: int
+    end: int
+    new: str
 
 
 class Restated(NamedTuple):
@@ -48,7 +52,7 @@ class Restated(NamedTuple):
 
 
 def restate(question: str, references: tuple[str, ...], answer: str) -> Restated:
-    """Texts with no such number come back as they are."""
+    """The references and the answer with their numbers rewritten. Texts that need none of it come back as they are."""
     numeric = [text for text in references if _has_a_number(text)]
     if not numeric:
         return Restated(references, answer)
@@ -56,7 +60,7 @@ def restate(question: str, references: tuple[str, ...], answer: str) -> Restated
         answer = _with_scales_in_full(answer)
         references += tuple(form for text in numeric for form in _at_scale(text, _scale_named(scale)))
     elif unit := _ASKS_UNIT.search(read(question).text):
-        references += tuple(form for text in numeric for form in _in_unit(text, unit[1], answer))
+        references += tuple(form for text in numeric for form in _in_unit(text, unit["unit"], answer))
     if any(map(_may_differ_from_its_digits, (*numeric, answer))) or _is_share_and_percentage(numeric, answer):
         return _by_value(question, references, answer)
     return Restated(references, answer)
@@ -98,7 +102,8 @@ def _at_scale(reference: str, scale: str) -> Iterator[str]:
 
 def _in_unit(reference: str, unit: str, answer: str) -> Iterator[str]:
     """Where hours are asked for, a bare 1.5 says `90 minutes`."""
-    (asked,), given = find_quantities(f"1 {unit}"), read(reference).quantities
+    (asked,) = find_quantities(f"1 {unit}")
+    given = read(reference).quantities
     if len(given) == 1 and given[0].measure == asked.measure and given[0].size != asked.size:
         number = round(given[0].number * given[0].size / asked.size, 6)
         if any(said.number == number and not said.measure for said in read(answer).amounts):
@@ -113,22 +118,24 @@ def _by_value(question: str, references: tuple[str, ...], answer: str) -> Restat
     in_references: list[list[_Change]] = [[] for _ in references]
     in_answer: list[_Change] = []
     for numeral in said:
-        if numeral.is_slashed and _BEFORE_A_DATE.search(answer, max(0, numeral.span[0] - 8), numeral.span[0]):
+        start, end = numeral.span
+        if numeral.is_slashed and _BEFORE_A_DATE.search(answer, max(0, start - 8), start):
             continue
-        equal = (pair for pair in wanted if _are_equal(pair[1], references[pair[0]], numeral, answer, len(said)))
-        if pair := next(equal, None):
-            index, own = pair
+        equal = [
+            (index, own) for index, own in wanted if _are_equal(own, references[index], numeral, answer, len(said))
+        ]
+        if equal:
+            index, own = equal[0]
             if own.is_compound:
-                in_references[index].append((*own.span, _spelling(own)))
-            end = numeral.span[1]
+                in_references[index].append(_Change(*own.span, _spelling(own)))
             if own.value != numeral.value and (percent := _PERCENT.match(answer, end)):
                 end = percent.end()
-            in_answer.append((numeral.span[0], end, _spelling(own._replace(marks=numeral.marks))))
-        elif alike := [(references[index], own) for index, own in wanted if _share_digits(own, numeral)]:
+            in_answer.append(_Change(start, end, _spelling(own._replace(marks=numeral.marks))))
+        elif alike := [(references[index], own) for index, own in wanted if _have_digits_in_common(own, numeral)]:
             if not any(_may_mean(own, text, numeral, answer, question, plain_values) for text, own in alike):
-                in_answer.append((*numeral.span, numeral.marks + _ANOTHER_NUMBER))
+                in_answer.append(_Change(start, end, numeral.marks + _ANOTHER_NUMBER))
         elif numeral.is_compound and numeral.parts and not any(read(text).dates for text in references):
-            in_answer.append((*numeral.span, _spelling(numeral)))
+            in_answer.append(_Change(start, end, _spelling(numeral)))
     return Restated(tuple(map(_changed, references, in_references)), _changed(answer, in_answer))
 
 
@@ -136,15 +143,17 @@ def _numerals(text: str) -> list[WrittenNumber]:
     """Those in digits, and fractions in words."""
     spoken = []
     for found in _SPOKEN_FRACTION.finditer(text):
-        whole, top = (found[part] and NUMBER_WORDS.get(found[part].lower()) for part in ("whole", "top"))
-        whole, top = whole or int(found["whole"] or 0), top or 1
+        written_whole = found["whole"] or "0"
+        whole = NUMBER_WORDS.get(written_whole.lower()) or int(written_whole)
+        top = NUMBER_WORDS.get(found["top"].lower(), 1)  # The 1 is for `a third`.
         bottom = _SHARES.get(found["share"].casefold())
         # `Three quarters` may count coins or parts of a game, so its digits are not held against it.
         parts = () if bottom in (2, 4) else (top,)
         if bottom:
             spoken.append(WrittenNumber(found.span(), whole + top / bottom, parts))
-    starts = {numeral.span[0] for numeral in spoken}
-    return sorted([*spoken, *(numeral for numeral in find_numerals(text) if numeral.span[0] not in starts)])
+    starts = {numeral.start for numeral in spoken}
+    in_digits = [numeral for numeral in find_numerals(text) if numeral.start not in starts]
+    return sorted([*spoken, *in_digits])
 
 
 def _wanted(reference: str) -> list[WrittenNumber]:
@@ -160,14 +169,15 @@ def _are_equal(own: WrittenNumber, reference: str, said: WrittenNumber, answer: 
         return own.parts == said.parts  # 20/20 is not 50/50.
     if not said.parts and not own.parts and own.value == said.value:
         return False
-    first, second = _share(own, reference), _share(said, answer)
+    first, second = _as_fraction(own, reference), _as_fraction(said, answer)
     if math.isclose(own.value, said.value) or math.isclose(first, second):
         return True
     return (own.is_compound and _rounds_to(first, second)) or (said.is_compound and _rounds_to(second, first))
 
 
-def _share(numeral: WrittenNumber, text: str) -> float:
-    return numeral.value / 100 if _PERCENT.match(text, numeral.span[1]) else numeral.value
+def _as_fraction(numeral: WrittenNumber, text: str) -> float:
+    """Its value, where 75% is 0.75."""
+    return numeral.value / 100 if _PERCENT.match(text, numeral.end) else numeral.value
 
 
 def _rounds_to(exact: float, rounded: float) -> bool:
@@ -180,7 +190,7 @@ def _decimals(number: float) -> int:
     return len(f"{number:.8f}".rstrip("0").partition(".")[2])
 
 
-def _share_digits(own: WrittenNumber, said: WrittenNumber) -> bool:
+def _have_digits_in_common(own: WrittenNumber, said: WrittenNumber) -> bool:
     return (own.is_compound or said.is_compound) and not set(own.parts).isdisjoint(said.parts)
 
 
@@ -194,11 +204,12 @@ def _may_mean(
     if own.is_slashed and not said.is_compound:
         return plain.issuperset(own.parts)  # `120 over 80`
     if said.is_slashed and not own.is_compound:
-        is_score = own.value == said.parts[0] < said.parts[1] and _ASKS_SCORE.search(question) is not None
+        points, out_of = said.parts
+        is_score = own.value == points and points < out_of and out_of >= 5 and _ASKS_SCORE.search(question) is not None
         in_reference = [numeral.value for numeral in _wanted(reference)]
         is_spelled_out = [value for value in in_reference if value in said.parts] == list(said.parts)  # `8 out of 10`
         is_date = any(not period.text.isdigit() for period in read(reference).dates)
-        return (is_score and said.parts[1] >= 5) or is_spelled_out or is_date
+        return is_score or is_spelled_out or is_date
     return False
 
 
@@ -209,7 +220,8 @@ def _spelling(numeral: WrittenNumber) -> str:
 
 
 def _digits(number: float) -> str:
-    return f"{number:.{6 if abs(number) >= 1e-3 else 30}f}".rstrip("0").rstrip(".")
+    places = 6 if abs(number) >= 1e-3 else 30
+    return f"{number:.{places}f}".rstrip("0").rstrip(".")
 
 
 def _changed(text: str, changes: list[_Change]) -> str:

@@ -2,17 +2,13 @@
 
 import re
 import unicodedata
+from typing import NamedTuple
 
-from judges.text.tokens import NUMBER_WORDS
+from judges.text.tokens import MONTHS, NUMBER_WORDS, ORDINAL_WORDS, SCALE_WORDS
 
-MONTHS = tuple(
-    re.findall(r"\w+", "january february march april may june july august september october november december")
-)
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
-_SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
-_IRREGULAR_ORDINALS = {"first": 1, "second": 2, "third": 3, "fifth": 5, "eighth": 8, "ninth": 9, "twelfth": 12}
-_ORDINALS = {re.sub("y$", "ie", word) + "th": value for word, value in NUMBER_WORDS.items()} | _IRREGULAR_ORDINALS
+_SCALES = {"dozen": 12, **SCALE_WORDS}
 _SAME = (
     {month[:3]: month for month in MONTHS if month != "may"}
     | {numeral: str(value) for value, numeral in enumerate(["ii", "iii", "iv"], start=2)}
@@ -26,7 +22,7 @@ _SAME = (
 )
 _TYPOGRAPHY = tuple(zip("‘’“”–—−‑‐", "''\"\"-----", strict=True))
 _WORD = re.compile(r"[a-z]+(?:'t\b)?")
-_NUMERAL = "|".join(sorted([*NUMBER_WORDS, *_ORDINALS, *_SCALES], key=len, reverse=True))
+_NUMERAL = "|".join(sorted([*NUMBER_WORDS, *ORDINAL_WORDS, *_SCALES], key=len, reverse=True))
 _NUMERAL_WORDS = frozenset(_NUMERAL.split("|"))
 _SPELLED = re.compile(
     rf"\b(?:\d{{1,12}}(?:\.\d+)? (?=(?:{'|'.join(_SCALES)})\b))?(?:{_NUMERAL})\b"
@@ -44,43 +40,48 @@ _MISREAD_SPACE = re.compile(r"Â\s")
 """A no-break space, after UTF-8 was read as Latin-1."""
 _DIGIT = re.compile(r"\d")
 
-_Rule = tuple[str | re.Pattern[str], re.Pattern[str], str]
-"""A sign without which the pattern cannot match and is not tried, the pattern, and what replaces it."""
 
-_HALVES: tuple[_Rule, ...] = (
-    ("half a", re.compile(rf"\bhalf an? (?={_UNIT}|{'|'.join(_SCALES)})"), "0.5 "),
-    ("a half", re.compile(rf"\b(?:an?|1|one) ({_UNIT}) and a half"), r"1.5 \1"),
+class _Rewrite(NamedTuple):
+    cue: str | re.Pattern[str]
+    """Something that is quick to look for. The pattern cannot match without it, and is then not tried."""
+    pattern: re.Pattern[str]
+    replacement: str
+
+
+_HALVES = (
+    _Rewrite("half a", re.compile(rf"\bhalf an? (?={_UNIT}|{'|'.join(_SCALES)})"), "0.5 "),
+    _Rewrite("a half", re.compile(rf"\b(?:an?|1|one) ({_UNIT}) and a half"), r"1.5 \1"),
 )
-_SPACING: tuple[_Rule, ...] = (
-    (",", re.compile(r",(?<=\d,)(?=\d{3}\b)"), ""),
-    ("", re.compile(r"(\d)(?!(?:st|nd|rd|th|s)\b)(?=[a-z])"), r"\1 "),
-    ("", re.compile(r"(\d)(?<=[a-z]{2}\d)"), r" \1"),
-    (re.compile(r" k\b"), re.compile(r"([$€£][\d.]{1,12}) k\b"), r"\1 thousand"),
-    (re.compile(r" m\b"), re.compile(r"([$€£][\d.]{1,12}) m\b"), r"\1 million"),
+_SPACING = (
+    _Rewrite(",", re.compile(r",(?<=\d,)(?=\d{3}\b)"), ""),
+    _Rewrite("", re.compile(r"(\d)(?!(?:st|nd|rd|th|s)\b)(?=[a-z])"), r"\1 "),
+    _Rewrite("", re.compile(r"(\d)(?<=[a-z]{2}\d)"), r" \1"),
+    _Rewrite(re.compile(r" k\b"), re.compile(r"([$€£][\d.]{1,12}) k\b"), r"\1 thousand"),
+    _Rewrite(re.compile(r" m\b"), re.compile(r"([$€£][\d.]{1,12}) m\b"), r"\1 million"),
 )
-_FIGURES: tuple[_Rule, ...] = (
-    (re.compile(r"0(?<=[:.]0)"), re.compile(r"(\d)(?::00|\.0+)\b(?![.:]\d)"), r"\1"),
-    (".m", re.compile(r"(\d [ap])\.m\b\.?"), r"\1m"),
-    ("$", re.compile(r"\$ ?(\d+(?:\.\d+)?)"), r"\1 dollars"),
-    ("€", re.compile(r"€ ?(\d+(?:\.\d+)?)"), r"\1 euros"),
-    ("£", re.compile(r"£ ?(\d+(?:\.\d+)?)"), r"\1 pounds"),
-    ("%", re.compile(r" ?%"), " percent"),
-    ("°", re.compile(r" ?°"), " degrees "),
-    ("morning", re.compile(r"(\d)(?: o'clock)? in the morning"), r"\1 am"),
-    (
+_FIGURES = (
+    _Rewrite(re.compile(r"0(?<=[:.]0)"), re.compile(r"(\d)(?::00|\.0+)\b(?![.:]\d)"), r"\1"),
+    _Rewrite(".m", re.compile(r"(\d [ap])\.m\b\.?"), r"\1m"),
+    _Rewrite("$", re.compile(r"\$ ?(\d+(?:\.\d+)?)"), r"\1 dollars"),
+    _Rewrite("€", re.compile(r"€ ?(\d+(?:\.\d+)?)"), r"\1 euros"),
+    _Rewrite("£", re.compile(r"£ ?(\d+(?:\.\d+)?)"), r"\1 pounds"),
+    _Rewrite("%", re.compile(r" ?%"), " percent"),
+    _Rewrite("°", re.compile(r" ?°"), " degrees "),
+    _Rewrite("morning", re.compile(r"(\d)(?: o'clock)? in the morning"), r"\1 am"),
+    _Rewrite(
         re.compile(" in the (?:afternoon|evening)"),
         re.compile(r"(\d)(?: o'clock)? in the (?:afternoon|evening)"),
         r"\1 pm",
     ),
-    ("per cent", re.compile(r"per cent\b"), "percent"),
+    _Rewrite("per cent", re.compile(r"per cent\b"), "percent"),
     # A footnote's number, run into the year that ends a sentence.
-    (
+    _Rewrite(
         re.compile(r"\.(?<=\d{5}\.)"),
         re.compile(r"( (?:(?<=\bin )|(?<=since )|(?<=\d, ))(?:1[5-9]|20)\d\d)[1-9]{1,2}(?=\.(?!\d))"),
         r"\1",
     ),
-    ("\n", re.compile(r"^ {0,8}\d\d?[.)] ", re.MULTILINE), " "),
-    (re.compile(r"-(?<=\d{4}-)"), re.compile(r"\b(1\d|20)(\d\d)-(1[3-9]|[2-9]\d)\b(?!-)"), r"\1\2 - \1\3"),
+    _Rewrite("\n", re.compile(r"^ {0,8}\d\d?[.)] ", re.MULTILINE), " "),
+    _Rewrite(re.compile(r"-(?<=\d{4}-)"), re.compile(r"\b(1\d|20)(\d\d)-(1[3-9]|[2-9]\d)\b(?!-)"), r"\1\2 - \1\3"),
 )
 
 
@@ -108,9 +109,10 @@ def plain(text: str) -> str:
     return _rewrite(text, _FIGURES) if _DIGIT.search(text) else text
 
 
-def _rewrite(text: str, rules: tuple[_Rule, ...]) -> str:
-    for sign, pattern, replacement in rules:
-        if sign in text if isinstance(sign, str) else sign.search(text):
+def _rewrite(text: str, rules: tuple[_Rewrite, ...]) -> str:
+    for cue, pattern, replacement in rules:
+        has_cue = cue in text if isinstance(cue, str) else cue.search(text)
+        if has_cue:
             text = pattern.sub(replacement, text)
     return text
 
@@ -145,20 +147,20 @@ def _in_digits(found: re.Match[str]) -> str:
 
 
 def _continues(previous: str, word: str) -> bool:
-    if previous in ("", "and") or previous in _ORDINALS or word == "and":
+    if previous in ("", "and") or previous in ORDINAL_WORDS or word == "and":
         return False
     if word in _SCALES or previous in _SCALES:
         return word != previous
-    return NUMBER_WORDS.get(previous, 0) >= 20 and (NUMBER_WORDS.get(word) or _ORDINALS.get(word) or 10) < 10
+    return NUMBER_WORDS.get(previous, 0) >= 20 and (NUMBER_WORDS.get(word) or ORDINAL_WORDS.get(word) or 10) < 10
 
 
 def _value(number: list[str]) -> str:
     total = part = 0.0
     for word in number:
         if word not in _SCALES:
-            part += float(NUMBER_WORDS.get(word, _ORDINALS.get(word, word)))
+            part += float(NUMBER_WORDS.get(word, ORDINAL_WORDS.get(word, word)))
         elif _SCALES[word] < 1000:
             part = (part or 1) * _SCALES[word]
         else:
             total, part = total + (part or 1) * _SCALES[word], 0
-    return f"{total + part:.15g}" + ("th" if number[-1] in _ORDINALS else "")
+    return f"{total + part:.15g}" + ("th" if number[-1] in ORDINAL_WORDS else "")

@@ -29,10 +29,10 @@ _REFUSALS = (
 _BARE = r"^\W*(?:answer\W+)?(?:unknown|unclear|n/a|no answer|(?:do |can )?not (?:sure|found|available|know|say|tell))\b"
 _DECLINES = re.compile(rf"\b(?=[a-z])(?:{'|'.join(_REFUSALS)})|{_BARE}")
 _MAY_DECLINE = re.compile(r"no(?:t|ne|thing)?\b|never|un[ackn](?<=\b...)|insuff|imposs|lack|need m|without|missing|n/a")
-"""Far quicker to look for, and part of every refusal."""
+"""Every refusal holds one of these, and they are far quicker to look for."""
 _YES = re.compile(
     r"\W*(?:(?:final )?answer\W+)?(?:(?:most |very )?(?:likely|probably|presumably),? )?"
-    r"(yes|true|no|false|not|unlikely)\b(?![ -]\d)"
+    r"(?P<word>yes|true|no|false|not|unlikely)\b(?![ -]\d)"
 )
 _BARE_LIKELY = re.compile(r"\W*(?:most |very )?(?:likely|probably)\W*(?:$|[,;.])")
 _VAGUE = re.compile(
@@ -64,8 +64,9 @@ def after_declining(text: str, question: str = "") -> str | None:
 
 def polarity(text: str) -> bool | None:
     """True if it opens with a yes, False if with a no."""
-    if (found := _YES.match(text)) and not _DECLINES.match(text):
-        return found[1] in ("yes", "true")
+    found = _YES.match(text)
+    if found and not _DECLINES.match(text):
+        return found["word"] in ("yes", "true")
     return True if _BARE_LIKELY.match(text) else None
 
 

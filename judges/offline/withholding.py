@@ -49,103 +49,106 @@ _IN_PASSING = re.compile(
 _OFFERS = re.compile(r"\b(?:likely|probably|guess|suggests?|impl(?:y|ies)|infer\w*|seems?|presumably|must)\b")
 
 
-def says(one: Alignment, text: str, share: float = 0.5) -> bool:
+def says(aligned: Alignment, text: str, share: float = 0.5) -> bool:
     """Whether a part of the answer holds that share of what the whole answer holds of a reference."""
-    return closest(one.question, one.accepted, read(text), one.rarity).recall >= share * one.recall
+    return closest(aligned.question, aligned.accepted, read(text), aligned.rarity).recall >= share * aligned.recall
 
 
-def rules_it_out(one: Alignment) -> bool:
+def rules_it_out(aligned: Alignment) -> bool:
     """Whether the last word on the reference is that it is ruled out, or that something else is picked."""
-    if not _may_choose(one.answer.text) or _may_choose(one.reference.text):
+    if not _may_choose(aligned.answer.text) or _may_choose(aligned.reference.text):
         return False
-    is_asked = choosing.may_ask_for_the_wrong_one(one.question.text)
+    asks_for_the_wrong_one = choosing.may_ask_for_the_wrong_one(aligned.question.text)
     is_out = False
-    for clause in _CLAUSE_END.split(one.answer.raw):
+    for clause in _CLAUSE_END.split(aligned.answer.raw):
         if not is_out and not _may_choose(clause.lower().replace("n't", " not").replace("n’t", " not")):
             continue
         pick = choosing.PICKS.search(clause)
-        if says(one, clause):
-            is_out = (not is_asked and _rejects(one, clause)) or _picks_over_it(one, clause, pick)
-        elif pick and _OWN_PICK.match(pick[0]) and _is_a_rival(one, clause[pick.end() :]):
+        if says(aligned, clause):
+            is_out = (not asks_for_the_wrong_one and _rejects(aligned, clause)) or _picks_over_it(aligned, clause, pick)
+        elif pick and _OWN_PICK.match(pick[0]) and _is_a_rival(aligned, clause[pick.end() :]):
             is_out = True
     return is_out
 
 
 def _may_choose(text: str) -> bool:
-    return any(map(text.__contains__, _CHOOSING_CUES))
+    return any(cue in text for cue in _CHOOSING_CUES)
 
 
-def _rejects(one: Alignment, clause: str) -> bool:
+def _rejects(aligned: Alignment, clause: str) -> bool:
     if cue := choosing.RULES_OUT.search(clause):
         listed, _, rest = clause[cue.end() :].rpartition(",")
         # What follows the last comma is a clause of its own, unless it ends a list.
         scope = listed if listed and len(rest.split()) > 2 and " and " not in rest else clause[cue.end() :]
-        return says(one, scope) and not says(one, clause.replace(scope, " ", 1))
+        return says(aligned, scope) and not says(aligned, clause.replace(scope, " ", 1))
     cue = choosing.IS_WRONG.search(clause)
     subject = clause[: cue.start()] if cue else ""
-    is_bare = len(read(subject).terms & one.spare) <= 2 and not re.search(r"\b(?:that|not)\b", subject)
-    return bool(cue and is_bare and says(one, subject) and not says(one, clause[cue.end() :]))
+    is_bare = len(read(subject).terms & aligned.spare) <= 2 and not re.search(r"\b(?:that|not)\b", subject)
+    return bool(cue and is_bare and says(aligned, subject) and not says(aligned, clause[cue.end() :]))
 
 
-def _picks_over_it(one: Alignment, clause: str, pick: re.Match[str] | None) -> bool:
+def _picks_over_it(aligned: Alignment, clause: str, pick: re.Match[str] | None) -> bool:
     if not pick or not _OWN_PICK.match(pick[0]):
         return False
-    return _is_a_rival(one, re.split(r"\b(?:over|instead of)\b", clause[pick.end() :])[0])
+    picked, *_ = re.split(r"\b(?:over|instead of)\b", clause[pick.end() :])
+    return _is_a_rival(aligned, picked)
 
 
-def _is_a_rival(one: Alignment, picked: str) -> bool:
-    offered = read(picked).terms & one.offered
+def _is_a_rival(aligned: Alignment, picked: str) -> bool:
+    offered = read(picked).terms & aligned.offered
     if not _POINTERS.isdisjoint(offered):
         return False
-    return 0 < len(offered) <= len(one.reference.terms) + 1 and offered <= one.spare and not says(one, picked)
-
-
-def declines_in_the_end(one: Alignment) -> bool:
-    """Whether it says that it cannot answer this very question, and names the reference only in passing."""
-    text = one.answer.text
-    if not any(map(text.__contains__, _REFUSING_CUES)) or not _gives_up(one, text, in_passing=True):
-        return False
-    if stance.declines(one.reference.text) or stance.polarity(one.reference.text) is not None:
-        return False
-    sentences = _SENTENCE_END.split(one.answer.raw)
-    texts = [read(sentence).text for sentence in sentences]
-    naming = [index for index, sentence in enumerate(sentences) if says(one, sentence)]
-    in_passing = all(_IN_PASSING.search(texts[index]) for index in naming)
-    refusals = [index for index, said in enumerate(texts) if _gives_up(one, said, in_passing)]
-    return bool(naming and refusals) and not any(
-        _answers(one, sentences[index], index >= refusals[-1]) for index in naming
+    return (
+        0 < len(offered) <= len(aligned.reference.terms) + 1 and offered <= aligned.spare and not says(aligned, picked)
     )
 
 
-def _gives_up(one: Alignment, sentence: str, in_passing: bool) -> bool:
+def declines_in_the_end(aligned: Alignment) -> bool:
+    """Whether it says that it cannot answer this very question, and names the reference only in passing."""
+    text = aligned.answer.text
+    if not any(cue in text for cue in _REFUSING_CUES) or not _gives_up(aligned, text, in_passing=True):
+        return False
+    if stance.declines(aligned.reference.text) or stance.polarity(aligned.reference.text) is not None:
+        return False
+    sentences = _SENTENCE_END.split(aligned.answer.raw)
+    texts = [read(sentence).text for sentence in sentences]
+    naming = [index for index, sentence in enumerate(sentences) if says(aligned, sentence)]
+    in_passing = all(_IN_PASSING.search(texts[index]) for index in naming)
+    refusals = [index for index, said in enumerate(texts) if _gives_up(aligned, said, in_passing)]
+    return bool(naming and refusals) and not any(
+        _answers(aligned, sentences[index], index >= refusals[-1]) for index in naming
+    )
+
+
+def _gives_up(aligned: Alignment, sentence: str, in_passing: bool) -> bool:
     """What it cannot tell must be what was asked, and not some further detail or the degree of its certainty."""
-    asked = set(_WH_WORD.findall(one.question.text))
+    asked = set(_WH_WORD.findall(aligned.question.text))
     for found in _GIVES_UP.finditer(sentence):
         what = found["what"].partition(" but ")[0]
         terms = read(what).terms - _OF_THE_SOURCE if not read(what).only_fillers else frozenset()
-        is_the_question = terms <= one.question.terms and asked.issuperset(_WH_WORD.findall(what))
+        is_the_question = terms <= aligned.question.terms and asked.issuperset(_WH_WORD.findall(what))
         # That the source is silent on something is a refusal only if that is plainly the question.
         is_plain = not found["silent"] or _WH_WORD.search(what) or _THE_QUESTION.search(found[0])
-        if is_the_question and (is_plain or (terms and in_passing)) and found[0] not in one.question.text:
+        if is_the_question and (is_plain or (terms and in_passing)) and found[0] not in aligned.question.text:
             return True
     return False
 
 
-def _answers(one: Alignment, sentence: str, is_after: bool) -> bool:
+def _answers(aligned: Alignment, sentence: str, is_after: bool) -> bool:
     """Whether a sentence that names the reference gives it as the answer."""
     if _OFFERS.search(read(sentence).text):
         return True
     whole = read(sentence)
     is_plain = not (_IN_PASSING.search(whole.text) or _GIVES_UP.search(whole.text))
-    if is_plain and len(whole.terms & one.question.terms) >= 2:
+    if is_plain and len(whole.terms & aligned.question.terms) >= 2:
         return True
     for clause in _CLAUSE_END.split(sentence):
         text = read(clause).text
-        if not says(one, clause) or _GIVES_UP.search(text) or re.search(r"\b(?:whether|if)\b", text):
+        if not says(aligned, clause) or _GIVES_UP.search(text) or re.search(r"\b(?:whether|if)\b", text):
             continue
         terms = read(clause).terms
-        restates = one.share(terms, one.question.terms) >= 0.6 or len(terms & one.question.terms) >= 4
-        is_bare = not terms & one.spare
+        restates = aligned.share(terms, aligned.question.terms) >= 0.6 or len(terms & aligned.question.terms) >= 4
+        is_bare = not terms & aligned.spare
         if restates or is_bare or (is_after and not _IN_PASSING.search(text)):
             return True
     return False

@@ -57,7 +57,7 @@ class AnthropicProvider:
     def _row(self, result: dict[str, Any]) -> Reply:
         match result.get("type"):
             case "succeeded":
-                return self._sdk.row(result.get("message"))
+                return self._sdk.reply_in(result.get("message"))
             case "expired":
                 return self._sdk.failed("The batch row expired before it was run.")
             case "canceled":

@@ -1,4 +1,4 @@
-"""Tells from a reply's token count that the server cut the prompt, as Ollama does without a word."""
+"""Tells from a reply's token count that the server cut the prompt, as Ollama does silently."""
 
 import re
 import secrets
@@ -11,7 +11,7 @@ from judges.replies import Reply, failure_in
 _SMALLEST_CONTEXT = 128
 """A lower count is no model's context. Servers give one as a placeholder, or for a prompt that was all cached."""
 _MARGIN = 0.75
-"""Of `fewest_tokens`, for tokenizers that are more thrifty than those it was checked against."""
+"""A count under this share of `fewest_tokens` suggests a cut. The margin is for unusually thrifty tokenizers."""
 _USUAL_CONTEXTS = [2**power for power in range(10, 21)]
 _COUNTS_OF_A_CUT = frozenset(size + kept for size in _USUAL_CONTEXTS for kept in (-1, 0, 2, 3))
 """Ollama leaves a whole context, or half of one and half of the first four or five tokens, which it always keeps."""
@@ -21,7 +21,7 @@ _CHARACTERS_PER_TOKEN = {
     re.compile("[\u3040-\u30ff\uac00-\ud7af]+"): 3,  # Kana and Hangul
     re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+"): 6,  # Thai, Lao, Burmese and Khmer
 }
-"""In the scripts whose words are not set apart, or hold many tokens each."""
+"""The most, in the scripts whose words are not set apart by spaces, or hold many tokens each."""
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
@@ -29,10 +29,13 @@ def _kind(byte: int) -> str:
     character = chr(byte)
     if byte > 127 or character.isalpha():
         return "a"
-    return "0" if character.isdigit() else " " if character.isspace() else "."
+    if character.isdigit():
+        return "0"
+    return " " if character.isspace() else "."
 
 
 _KINDS = "".join(map(_kind, range(256))).encode()
+"""Turns each letter into `a`, each digit into `0`, white space into a space, and any other sign into a stop."""
 
 
 def fewest_tokens(text: str) -> int:

@@ -24,6 +24,8 @@ _OTHER_NAMES = {"claude": "anthropic", "google": "gemini", "gpt": "openai", "cha
 
 @dataclass(frozen=True)
 class Dialect:
+    """How to talk to one provider: its address, its key, and the form of its requests and replies."""
+
     name: str
     home: str
     """The provider's own endpoint; empty if each user has another."""
@@ -38,9 +40,10 @@ class Dialect:
     client: "Callable[[Dialect, str, float], Provider] | None" = None
     """Makes the client, from this dialect, the key and the timeout."""
     url_variables: tuple[str, ...] = ()
-    """Where they are not just `NAME_BASE_URL`. The first that is set counts, and so for the key."""
+    """The environment variables for its address, if not just `NAME_BASE_URL`. The first that is set is used."""
     split_url: Callable[[str], SplitResult] = urlsplit
     key_variables: tuple[str, ...] = ()
+    """The same for its key, in place of `NAME_API_KEY`."""
     needs_key: bool = True
     key_header: str = ""
     """A header that carries the key, beside the SDK's own."""
@@ -70,14 +73,16 @@ class Dialect:
         """What to do about a provider that has no address, which is most often a mistyped one."""
         if self.name in DIALECTS:
             return f"Set {self.url_variable} to its address."
-        meant = _OTHER_NAMES.get(self.name) or next(iter(get_close_matches(self.name, list(DIALECTS), 1, 0.7)), "")
+        similar = get_close_matches(self.name, list(DIALECTS), n=1, cutoff=0.7)
+        meant = _OTHER_NAMES.get(self.name) or next(iter(similar), "")
         known = f"Did you mean {meant}/?" if meant else f"The providers are {listing(list(DIALECTS), 12)}."
         return f"{known} For a Chat Completions server of your own, set {self.url_variable} to its address."
 
     def endpoint(self) -> str:
         """Where calls go, without the credentials that a URL may hold."""
         url = self._url()
-        return f"{url.scheme}://{url.netloc.rpartition('@')[2].lower()}{url.path.rstrip('/')}"
+        _, _, host = url.netloc.rpartition("@")
+        return f"{url.scheme}://{host.lower()}{url.path.rstrip('/')}"
 
     def client_options(self) -> dict[str, Any]:
         """The endpoint as both SDKs take it. Their aiohttp transport refuses a password in the URL itself."""
@@ -87,7 +92,7 @@ class Dialect:
         return {"base_url": self.endpoint(), "default_query": dict(parse_qsl(url.query)), "default_headers": headers}
 
     def credentials(self) -> list[str]:
-        """Those in the URL."""
+        """The passwords and keys that the URL holds."""
         url = self._url()
         named = [value for name, value in parse_qsl(url.query) if re.search("key|token|secret|sig|code", name.lower())]
         return [unquote(url.password or ""), *named]
@@ -144,7 +149,7 @@ def split_model(text: str) -> tuple[Dialect, str]:
     provider = provider if provider in DIALECTS else provider.lower()
     if not (model and (provider in DIALECTS or _NAME.fullmatch(provider))):
         raise InputError(
-            f"{quoted(text)} is not PROVIDER/MODEL, as in openai/MODEL.",
+            f"{quoted(text)} is not PROVIDER/MODEL, as in openai/gpt-5.5-2026-04-23.",
             fix=f"The providers are {listing(list(DIALECTS), 12)}. "
             "For any other Chat Completions server, write NAME/MODEL and set NAME_BASE_URL.",
         )

@@ -43,9 +43,9 @@ def shutdown_date(provider: str, model: str) -> date | None:
 def _shutdown_dates() -> dict[str, date]:
     dates: dict[str, date] = {}
     for entry in _sdk_text("openai", "types/shared/chat_model.py").split("\n- ")[1:]:
-        if day := re.search(r"shutdown\s+date:\s+(\d{4}-\d\d-\d\d)", entry):
+        if day := re.search(r"shutdown\s+date:\s+(?P<date>\d{4}-\d\d-\d\d)", entry):
             models = re.findall(r'"([^"\s]+)"', entry[: day.start()])
-            dates |= {f"openai/{model}": date.fromisoformat(day[1]) for model in models}
+            dates |= {f"openai/{model}": date.fromisoformat(day["date"]) for model in models}
     listed = _sdk_text("anthropic", "_data/deprecated_models.py")
     for model, start, year in re.findall(r'"(claude[^"]+)": "(\w+ \d+)\w*, (\d{4})"', listed):
         with suppress(ValueError):

@@ -90,16 +90,18 @@ class OpenAIProvider:
     def _row(self, row: dict[str, Any]) -> Reply:
         response, error = row.get("response") or {}, row.get("error") or {}
         if response.get("status_code") == 200:
-            return self._sdk.row(response.get("body"))
+            return self._sdk.reply_in(response.get("body"))
         what = "expired" if error.get("code") == "batch_expired" else "failed"
         return self._sdk.failed(f"The batch row {what}: {message_in(error or response.get('body'))}")
 
     async def _until_ready(self, file: "FileObject") -> None:
         """Azure rejects a batch whose file is still pending."""
         deadline, pause = time.monotonic() + _LONGEST_UPLOAD, 0.1
-        while (status := str(file.status)) in ("pending", "running", "processing") and time.monotonic() < deadline:
-            await asyncio.sleep(pause := min(pause * 2, 15))
+        while str(file.status) in ("pending", "running", "processing") and time.monotonic() < deadline:
+            pause = min(pause * 2, 15)
+            await asyncio.sleep(pause)
             file = await self._client.files.retrieve(file.id)
+        status = str(file.status)
         if status not in ("uploaded", "processed", "None"):
             said = f"The uploaded file's status is {status}. {file.status_details or ''}"
             raise CallError(self._sdk.printable(said), status=400)
@@ -138,7 +140,7 @@ def _body(request: Request) -> dict[str, Any]:
 
 
 def _prompt_tokens(usage: Any) -> int | None:
-    """With the cached ones. OpenAI counts them in; a server that reports more of them than in all does not."""
+    """The input tokens, cached ones included. A server that reports more cached than in all has left them out."""
     sent = count_in(usage.get("prompt_tokens"))
     details = usage.get("prompt_tokens_details")
     cached = count_in(details.get("cached_tokens")) if isinstance(details, dict) else None

@@ -25,6 +25,10 @@ class Request:
     """What answers it in this process, with no server, key or price. `provider` is then only a name."""
 
     @property
+    def full_model(self) -> str:
+        return f"{self.provider}/{self.model}"
+
+    @property
     def token_cap(self) -> int | None:
         cap = self.parameters.get("max_completion_tokens", self.parameters.get("max_tokens"))
         return cap if isinstance(cap, int) and cap > 0 else None

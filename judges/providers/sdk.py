@@ -17,7 +17,7 @@ from judges.replies.reply import encodable
 QUEUE_FULL = re.compile(r"token_limit_exceeded|enqueued token", re.IGNORECASE)
 
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key (?:not valid|expired)|pass a valid API key")
-_RETRY_DELAY = re.compile(r"retryDelay\W+(\d{1,9}(?:\.\d+)?)s")
+_RETRY_DELAY = re.compile(r"retryDelay\W+(?P<seconds>\d{1,9}(?:\.\d+)?)s")
 _NO_CREDIT = re.compile(r"insufficient_quota|billing_|credit balance", re.IGNORECASE)
 _SPEND_LIMIT = re.compile(r"spend_limit_(?:reached|exceeded)|reached your specified .{0,20}usage limit", re.IGNORECASE)
 _NOT_FOR_CHAT = re.compile(
@@ -65,22 +65,24 @@ class Sdk:
             raise CallError("The response is not JSON.") from None
 
     async def ask(self, client: Any, path: str, request: Request) -> Reply:
-        """An SDK's typed method is slower than the call, and raises on parameters that the model must accept or not."""
+        """Posts the request itself. An SDK's typed method is slow, and rejects parameters that the model may accept."""
         import httpx2
 
         with self.calling(request):
             response = await client.post(path, body=self.dialect.body(request), cast_to=httpx2.Response)
         answered = parsed(response.content)
-        reply = self.row(answered)
+        reply = self.reply_in(answered)
         # A gateway has sent status 200 before its provider fails, so it puts the real status in the body.
-        if reply.error and (error := error_in(answered)) and (status := _status_in(error)):
+        error = error_in(answered)
+        status = _status_in(error)
+        if reply.error and status:
             failure = self._failure(request, status, response.headers, error)
             if isinstance(failure, CallError) and reply.input_tokens is not None:
                 failure.billed = reply
             raise failure
         return reply
 
-    def row(self, answered: Any) -> Reply:
+    def reply_in(self, answered: Any) -> Reply:
         reply = self.dialect.read(answered)
         return reply if reply.error is None else replace(reply, error=self.printable(reply.error))
 
@@ -88,7 +90,7 @@ class Sdk:
         return Reply(error=self.printable(message))
 
     def printable(self, message: str) -> str:
-        """Some servers echo the key in their errors, which are written to the run. Half a key could not be found."""
+        """The message without the key, which some servers echo. It is cut last, since half a key could not be found."""
         for secret in (self.key, *self.dialect.credentials()):
             # Local servers' dummy keys are short.
             message = message.replace(secret, "[key]") if len(secret) > 5 else message
@@ -159,7 +161,7 @@ def sort_failure(dialect: Dialect, request: Request | None, failure: CallError, 
         )
     if request and _NOT_FOR_CHAT.search(whole):
         return ProviderError(
-            f"{request.model} is not served by Chat Completions, the API that judges are asked through. {said}",
+            f"{request.model} is not served by the Chat Completions API, which judges uses. {said}",
             fix="Freeze the judge with another model. One that only the Responses API serves cannot be used.",
         )
     if status == 401 or (status == 403 and not _ABOUT_THE_ITEM.search(whole)) or _BAD_KEY.search(whole):
@@ -206,9 +208,11 @@ def _instead_of(name: str, request: Request, dialect: Dialect, whole: str) -> st
 
 
 def _retry_after(headers: Mapping[str, str], body: str) -> float | None:
-    if "retry-after" not in headers and (delay := _RETRY_DELAY.search(body)):  # Gemini says it only there.
-        return float(delay[1])
-    if (milliseconds := headers.get("retry-after-ms", "")).isdecimal():
+    delay = _RETRY_DELAY.search(body)
+    if delay and "retry-after" not in headers:  # Gemini says it only in the body.
+        return float(delay["seconds"])
+    milliseconds = headers.get("retry-after-ms", "")
+    if milliseconds.isdecimal():
         return int(milliseconds) / 1000
     value = headers.get("retry-after", "")
     try:

@@ -43,7 +43,9 @@ def _at_ollama(name: str, value: Any) -> str:
         case "max_completion_tokens" | "num_predict":
             return f"In place of {name}, give --param max_tokens={value}."
         case "think":
-            effort = value if isinstance(value, str) else "medium" if value else "none"
+            effort = "medium" if value else "none"
+            if isinstance(value, str):
+                effort = value
             return f"In place of think, give --param reasoning_effort={effort}."
         case "num_ctx":
             return f"In place of num_ctx, start Ollama with OLLAMA_CONTEXT_LENGTH={value}, or {in_modelfile}."

@@ -44,8 +44,10 @@ class ReplyFormat(BaseModel):
         for names in (self.choices, self.axes):
             if len({name.strip().casefold() for name in names} - {""}) < len(names):
                 raise ValueError("choices and axes must not be blank, and must differ by more than case")
-        if self.scale and self.scale[0] >= self.scale[1]:
-            raise ValueError("the scale must run from low to high, as in [1, 5]")
+        if self.scale:
+            low, high = self.scale
+            if low >= high:
+                raise ValueError("the scale must run from low to high, as in [1, 5]")
         return self
 
     def json_schema(self) -> dict[str, Any]:

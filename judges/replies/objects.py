@@ -1,6 +1,7 @@
 """Finds the JSON object that states a verdict, for parser 2.
 
-A library's repairs would change with its releases, and guess where this declines. A frozen judge can have neither.
+It mends broken JSON itself. A library's repairs would change with its releases, and would guess where this gives up.
+A frozen judge must do neither.
 """
 
 import json
@@ -29,7 +30,8 @@ _DEEPEST = 100
 
 def final_object(text: str, fields: Sequence[str]) -> dict[str, Any] | None:
     """The last object with one of the fields. None if it is broken past mending, or one of a list that disagrees."""
-    found, stated, end, position = None, None, 0, 0
+    found, earlier_verdict = None, None
+    end = position = 0
     broken: list[int] = []
     while opening := _OPENING.search(text, position):
         try:
@@ -40,16 +42,17 @@ def final_object(text: str, fields: Sequence[str]) -> dict[str, Any] | None:
                 return None
             position = max(opening.end(), getattr(error, "pos", len(text)))
             continue
-        if (states := _stated(value, fields)) is None or (broken and _is_inside(text[position:])):
+        verdict = _stated(value, fields)
+        if verdict is None or (broken and _is_inside(text[position:])):
             continue
-        listed = stated is not None and _NEXT_IN_LIST.fullmatch(text, end, opening.start())
-        found = None if listed and (found is None or states != stated) else value
-        stated, end = states, position
+        listed = earlier_verdict is not None and _NEXT_IN_LIST.fullmatch(text, end, opening.start())
+        found = None if listed and (found is None or verdict != earlier_verdict) else value
+        earlier_verdict, end = verdict, position
     keys = "|".join(re.escape(field.rpartition(".")[2]) for field in fields)
     later = [start for start in broken if start >= end]
     if later and re.search(rf'"(?:{keys})"', text[later[0] :], re.IGNORECASE):
         # What came before a broken verdict is a draft or a quote, and never stands in for it.
-        listed = stated is not None and _NEXT_IN_LIST.fullmatch(text, end, later[0])
+        listed = earlier_verdict is not None and _NEXT_IN_LIST.fullmatch(text, end, later[0])
         return None if listed else _mended(text, later)
     return found
 
@@ -59,6 +62,7 @@ def _stated(value: dict[str, Any], fields: Sequence[str]) -> Any:
 
 
 def _is_inside(rest: str) -> bool:
+    """Whether the text that follows an object closes some larger object or list around it."""
     return rest.count("}") > rest.count("{") or rest.count("]") > rest.count("[")
 
 
@@ -91,7 +95,7 @@ def _mend(found: re.Match[str]) -> str:
 
 
 def _decoded(text: str, start: int) -> tuple[dict[str, Any], int]:
-    """Raises `ValueError` at one depth on every Python, whose own limits differ."""
+    """The object and its end. Nesting beyond `_DEEPEST` is a `ValueError`, since each Python has its own limit."""
     try:
         value, end = _DECODER.raw_decode(text, start)
     except RecursionError:
@@ -99,7 +103,8 @@ def _decoded(text: str, start: int) -> tuple[dict[str, Any], int]:
     level = [value]
     for _ in range(_DEEPEST):
         nests = (node.values() if isinstance(node, dict) else node for node in level if isinstance(node, dict | list))
-        if not (level := [inner for nest in nests for inner in nest]):
+        level = [inner for nest in nests for inner in nest]
+        if not level:
             return value, end
     raise ValueError
 

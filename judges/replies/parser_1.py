@@ -80,8 +80,9 @@ def _excerpt(text: str, item: Item, matcher: Matcher) -> Parsed:
         return reading
     quote = member(found, "excerpt")
     span = place_of(str(quote), item.text, matcher) if isinstance(quote, str | int | float) else None
-    rests_on_nothing = reading.score == (1 if item.forbids_reference else 0)
-    if span is None and not rests_on_nothing:
+    # A verdict that the reference is not in the answer has nothing to quote.
+    needs_no_excerpt = reading.score == (1 if item.forbids_reference else 0)
+    if span is None and not needs_no_excerpt:
         return Parsed("unsupported", reason=reading.reason)
     return Parsed(score=reading.score, reason=reading.reason, excerpt=span)
 

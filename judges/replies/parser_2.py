@@ -13,9 +13,8 @@ from judges.replies import parser_1
 from judges.replies.format import ReplyFormat
 from judges.replies.objects import final_object
 from judges.replies.reply import Parsed, Reply
-from judges.replies.rubric import read_rubric
 from judges.replies.words import DECORATION, find_choice
-from judges.runs import Item
+from judges.runs import Item, passes
 from judges.text import Matcher
 
 _BROKEN_OFF = re.compile(r"abort|cancel|error|insufficient|interrupt|pause_turn|time_?out", re.IGNORECASE)
@@ -23,7 +22,7 @@ _REFUSED = re.compile(r"content_filter|refusal|safety|recitation|prohibited|bloc
 _CUT_SHORT = re.compile(r"length|max_(?:output_)?tokens|context_window", re.IGNORECASE)
 
 _TAG = r"(?:\w{1,9}:)?think(?:ing)?|thought|scratchpad"
-_PREAMBLE = re.compile(r"\A\s*<(reasoning|analysis)>")
+_PREAMBLE = re.compile(r"\A\s*<(?P<tag>reasoning|analysis)>")
 _OPENS = re.compile(
     rf"(?i:<(?:{_TAG})>|\[THINK\])|◁think▷|<\|channel\|?>(?:analysis|commentary|thought)"
     r"|<\|(?:START_THINKING|begin_of_thought)\|>|\AThinking\.{3}\n"
@@ -49,6 +48,7 @@ _SECOND_THOUGHT = re.compile(
     r"\b(?:wait|actually|correction|on second thought)\W+(?:it is |it's )?([\w -]+)\W*\Z", re.I
 )
 _UNPARSED = Parsed("unparsed")
+_PASSES = {"pass": True, "correct": True, "fail": False, "wrong": False}
 
 
 def broke_off(finish_reason: str | None) -> bool:
@@ -71,40 +71,44 @@ def parse(reply: Reply, form: ReplyFormat, item: Item, matcher: Matcher) -> Pars
     if form.format == "word":
         return _word(text, form)
     if form.format == "rubric":
-        found = final_object(text, ["grade" if form.scale else "verdict"])
-        return (
-            read_rubric(_graded(found, form.scale[1]) if form.scale else found, form, item, matcher)
-            if found
-            else _UNPARSED
-        )
-    fields = [prefix + axis for axis in form.axes[:1] for prefix in ("", "axes.", "scores.")]
-    found = final_object(text, fields or [form.field or "verdict"])
+        return _rubric(text, form, item, matcher)
+    found = final_object(text, _verdict_fields(form))
     if found is None:
         return _UNPARSED
     if form.format == "json":
         return _field(found, form, item, matcher)
-    if form.scale:
-        found = _graded(found, form.scale[1])
-    return parser_1.parse(Reply(json.dumps(found)), form, item, matcher)
+    return parser_1.parse(Reply(json.dumps(_with_plain_grades(found, form))), form, item, matcher)
+
+
+def _verdict_fields(form: ReplyFormat) -> list[str]:
+    """The keys by which the JSON object that states the verdict is known."""
+    if form.axes:
+        return [prefix + form.axes[0] for prefix in ("", "axes.", "scores.")]
+    return [form.field or "verdict"]
 
 
 def without_thought(text: str) -> str:
     """What follows the last thought, up to one that never ends. Servers may drop a thought's opening mark."""
     closes = list(_CLOSES.finditer(text))[-_MOST_MARKS:]
-    if not (opened := _OPENS.match(text.lstrip())) and text.lstrip().startswith(("{", "```")):
+    opens_with_thought = _OPENS.match(text.lstrip()) is not None
+    if not opens_with_thought and text.lstrip().startswith(("{", "```")):
         closes = [mark for mark in closes if text[: mark.start()].rstrip().endswith(("}", "```"))]
-    if ends := [mark for mark in closes if not _is_quoted(mark)] or (closes if opened else []):
+    ends = [mark for mark in closes if not _is_quoted(mark)]
+    if not ends and opens_with_thought:
+        ends = closes
+    if ends:
         text = text[ends[-1].end() :]
     elif preamble := _PREAMBLE.match(text):
-        text = text.partition(f"</{preamble[1]}>")[2]
+        _, _, text = text.partition(f"</{preamble['tag']}>")
     opens = [mark for mark in list(_OPENS.finditer(text))[:_MOST_MARKS] if not _is_quoted(mark)]
     return _END_OF_TURN.sub("", text[: opens[0].start()] if opens else text.rstrip(), count=1)
 
 
 def _is_quoted(mark: re.Match[str]) -> bool:
     """The answer under judgement may hold a thinking model's marks too."""
-    sides = mark.string[: mark.start()].rpartition("\n")[2], mark.string[mark.end() :].partition("\n")[0]
-    return all(len(_QUOTE_MARK.findall(side)) % 2 for side in sides)
+    _, _, line_before = mark.string[: mark.start()].rpartition("\n")
+    line_after, _, _ = mark.string[mark.end() :].partition("\n")
+    return all(len(_QUOTE_MARK.findall(side)) % 2 == 1 for side in (line_before, line_after))
 
 
 def _word(text: str, form: ReplyFormat) -> Parsed:
@@ -134,7 +138,8 @@ def _field(found: dict[str, Any], form: ReplyFormat, item: Item, matcher: Matche
 def _spelled(text: str, choices: Mapping[str, float]) -> str:
     """Where choices are numbers, gives each number one spelling, and makes a range or another scale no choice."""
     plain = (found for found in map(_NUMBER.fullmatch, map(str.strip, choices)) if found)
-    if not (numbers := [_value(found) for found in plain if not (found["top"] or found["upto"])]):
+    numbers = [_value(found) for found in plain if not (found["top"] or found["upto"])]
+    if not numbers:
         return text
 
     def spell(found: re.Match[str]) -> str:
@@ -152,8 +157,44 @@ def _value(number: re.Match[str]) -> float:
     return -float(number["value"]) if number["minus"] else float(number["value"])
 
 
-def _graded(found: dict[str, Any], top: float) -> dict[str, Any]:
-    """The object, with a grade such as "4/5" as its number."""
+def _rubric(text: str, form: ReplyFormat, item: Item, matcher: Matcher) -> Parsed:
+    """A fault may be something left out, so a fail needs no quote. But one that it gives must be in the answer."""
+    found = final_object(text, ["grade" if form.scale else "verdict"])
+    if not found:
+        return _UNPARSED
+    found = _with_plain_grades(found, form)
+    score = _rubric_score(found, form)
+    if score is None:
+        return _UNPARSED
+    quote = parser_1.member(found, "excerpt")
+    quote = str(quote).strip() if isinstance(quote, str | int | float) else ""
+    span = parser_1.place_of(quote, item.text, matcher) if quote else None
+    is_pass = passes(round(1 - score if form.better == "lower" else score, 12))
+    if quote and span is None and not is_pass:
+        return Parsed("unsupported", reason=parser_1.reason_in(found))
+    return Parsed(score=score, reason=parser_1.reason_in(found), excerpt=span)
+
+
+def _rubric_score(found: dict[str, Any], form: ReplyFormat) -> float | None:
+    if form.scale is None:
+        is_pass = _PASSES.get(str(parser_1.member(found, "verdict")).strip().casefold())
+        return None if is_pass is None else float(is_pass == (form.better == "higher"))
+    low, high = form.scale
+    written = parser_1.member(found, "grade")
+    if isinstance(written, bool):
+        return None
+    try:
+        grade = float(written)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return (grade - low) / (high - low) if low <= grade <= high else None
+
+
+def _with_plain_grades(found: dict[str, Any], form: ReplyFormat) -> dict[str, Any]:
+    """The object with 4 in place of a grade such as "4/5", where 5 is the top of the scale."""
+    if form.scale is None:
+        return found
+    _, top = form.scale
 
     def grade(value: Any) -> Any:
         number = _NUMBER.fullmatch(value.strip()) if isinstance(value, str) else None

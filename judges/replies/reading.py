@@ -49,5 +49,5 @@ def replies_of(verdict: Verdict) -> list[Reply]:
         return [reply for vote in verdict.votes for reply in replies_of(vote)]
     if verdict.reply is None:
         return [Reply(error=verdict.reason or "")] if verdict.status == "error" else []
-    tokens = (verdict.usage.input_tokens, verdict.usage.output_tokens) if verdict.usage else (None, None)
-    return [Reply(verdict.reply, verdict.finish_reason, verdict.model, *tokens)]
+    sent, received = (verdict.usage.input_tokens, verdict.usage.output_tokens) if verdict.usage else (None, None)
+    return [Reply(verdict.reply, verdict.finish_reason, verdict.model, input_tokens=sent, output_tokens=received)]

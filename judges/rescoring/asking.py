@@ -4,7 +4,7 @@ import asyncio
 from collections import deque
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from judges.providers import CallError, Request
 from judges.providers.cut_prompts import fault_in, for_recount, seems_cut
@@ -23,6 +23,12 @@ _FEWEST_CLAIMED = 16
 _LOCAL_CHARACTERS = 8000
 
 
+class BilledCall(NamedTuple):
+    request: Request
+    reply: Reply
+    in_batch: bool
+
+
 @dataclass
 class Answers:
     """What came of asking, by cache key."""
@@ -30,8 +36,8 @@ class Answers:
     replies: dict[str, Reply] = field(default_factory=dict)
     """Those that another command paid for are here too."""
     sent: set[str] = field(default_factory=set)
-    billed: list[tuple[Request, Reply, bool]] = field(default_factory=list)
-    """Every try that is paid for, and whether it was in a batch."""
+    billed: list[BilledCall] = field(default_factory=list)
+    """Every try that is paid for."""
     lost: int = 0
     """Tries that timed out or were cut off. The model may well have finished, and be paid."""
     stops: dict[str, str] = field(default_factory=dict)
@@ -111,7 +117,7 @@ class _Asking:
         self._claims = claims
         self._pace = pace
         self._answers = Answers(stops=pace.stops)
-        self._unkept: dict[str, Reply | None] = {}
+        self._unsaved: dict[str, Reply | None] = {}
         self._busy_elsewhere: set[str] = set()
         self._full_at: set[tuple[str, int | None]] = set()
         """A judge's hash, and a count of input tokens at which its server was found to cut prompts."""
@@ -135,7 +141,7 @@ class _Asking:
     async def _work(self, backlog: _Backlog, delay: float) -> None:
         await asyncio.sleep(delay)
         while (key := await self._next(backlog)) is not None:
-            self._unkept[key] = await self._call(key, backlog.connection)
+            self._unsaved[key] = await self._call(key, backlog.connection)
             # The replies that arrive in this turn of the loop share one transaction.
             await asyncio.sleep(0)
             self._flush()
@@ -145,12 +151,13 @@ class _Asking:
             pause = 0.02
             while backlog.unclaimed and not backlog.claimed:
                 if not self._claim(backlog):
-                    self._pace.leave_behind(backlog.connection.dialect.name)
-                    await asyncio.sleep(pause := min(pause * 1.5, 1))
+                    self._pace.mark_idle(backlog.connection.dialect.name)
+                    pause = min(pause * 1.5, 1)
+                    await asyncio.sleep(pause)
                     if pause == 1:
                         self._pace.tell_once(WAITING)
             if not backlog.claimed:
-                self._pace.leave_behind(backlog.connection.dialect.name)
+                self._pace.mark_idle(backlog.connection.dialect.name)
             return backlog.claimed.popleft() if backlog.claimed else None
 
     def _claim(self, backlog: _Backlog) -> bool:
@@ -163,9 +170,9 @@ class _Asking:
         self._record(stored)
         theirs = set(keys).difference(stored, ours)
         backlog.unclaimed.extend(key for key in keys if key in theirs)
-        news = not keys or len(theirs & self._busy_elsewhere) < len(keys)
+        made_progress = not keys or len(theirs & self._busy_elsewhere) < len(keys)
         self._busy_elsewhere |= theirs
-        return news
+        return made_progress
 
     async def _call(self, key: str, connection: Connection) -> Reply | None:
         """None if it was never sent."""
@@ -203,7 +210,7 @@ class _Asking:
         return reply
 
     async def _recounted(self, request: Request, reply: Reply, connection: Connection) -> Reply:
-        """A low count may only leave out what the server's prompt cache held. The second reply gives only its count."""
+        """The reply with its true count of input tokens, by a second call. A low one may only omit a cached part."""
         if (request.judge, reply.input_tokens) in self._full_at:
             return reply
         again = await self._send(for_recount(request), connection)
@@ -233,14 +240,14 @@ class _Asking:
     def _bill(self, request: Request, reply: Reply) -> None:
         if reply.is_billed:
             self._settings.budget.charge(request, reply)
-            self._answers.billed.append((request, reply, False))
+            self._answers.billed.append(BilledCall(request, reply, in_batch=False))
 
     def _lose(self, request: Request) -> None:
         self._settings.budget.charge(request, Reply())
         self._answers.lost += 1
 
     def _flush(self) -> None:
-        ended, self._unkept = self._unkept, {}
+        ended, self._unsaved = self._unsaved, {}
         replies = {key: reply for key, reply in ended.items() if reply}
         if ended and self._claims:
             replies = self._claims.settle({key: self._requests[key].judge for key in ended}, replies)

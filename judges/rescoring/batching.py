@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from functools import cache
 
 from judges.advice import Step
-from judges.providers import CallError, ProviderError, Request
+from judges.providers import CallError, ProviderError, RemoteBatch, Request
 from judges.providers.cut_prompts import fault_in
 from judges.providers.provider import QueueFullError
 from judges.replies import Reply, failure_in
-from judges.rescoring.asking import WAITING, Answers
+from judges.rescoring.asking import WAITING, Answers, BilledCall
 from judges.rescoring.budget import OVER_BUDGET
 from judges.rescoring.cache import Claims
 from judges.rescoring.connections import Connections, Settings, side_by_side, with_connections
@@ -35,7 +35,8 @@ def ask_in_batches(requests: Mapping[str, Request], settings: Settings, claims: 
     except CallError as error:
         raise ProviderError(
             f"the batch service failed. {error}",
-            fix="Run the same command again: nothing is submitted twice. If the server has none, drop --batch.",
+            fix="Run the same command again: nothing is submitted twice. "
+            "If the server has no batch service, drop --batch.",
         ) from error
 
 
@@ -89,8 +90,7 @@ class _Batching:
                 await self._round({key: pending[key] for key in ours})
                 self._claims.release(pending)
             elif not stored:
-                self._tell_once(WAITING)
-                await asyncio.sleep(pause := min(pause * 1.5, _SLOWEST_POLL))
+                pause = await self._wait_for_another_command(pause)
 
     async def collect_left(self) -> None:
         """Submits nothing. A command that is still waiting for its batch is left to collect it."""
@@ -101,9 +101,16 @@ class _Batching:
             requests = {key: pending[key] for key in ours}
             await self._collect_ended(await self._resumed(requests))
             self._claims.release(requests)
-            if pending := {key: each for key, each in pending.items() if key not in stored and key not in requests}:
-                self._tell_once(WAITING)
-                await asyncio.sleep(pause := min(pause * 1.5, _SLOWEST_POLL))
+            pending = {key: each for key, each in pending.items() if key not in stored and key not in requests}
+            if pending:
+                pause = await self._wait_for_another_command(pause)
+
+    async def _wait_for_another_command(self, last_pause: float) -> float:
+        """Waits a little longer than the last time, and says how long."""
+        self._tell_once(WAITING)
+        pause = min(last_pause * 1.5, _SLOWEST_POLL)
+        await asyncio.sleep(pause)
+        return pause
 
     async def _collect_ended(self, batches: list[tuple[Batch, Request]]) -> None:
         running = []
@@ -116,15 +123,18 @@ class _Batching:
         if running:
             held = {key for batch in running for key in batch.keys if key in self._requests}
             raise ProviderError(
-                f"{count(len(held), 'request')} of this command would be paid for twice: an earlier one's batch is "
-                f"still pending ({listing([batch.remote_id or '' for batch in running])}).",
+                f"{count(len(held), 'request')} of this command would be paid for twice, because an earlier command "
+                f"put them in a batch that has not ended ({listing([batch.remote_id or '' for batch in running])}).",
                 fix=Step.add("Cancel it at the provider and run this again, or, to wait for it", "--batch"),
             )
 
-    async def _has_ended(self, batch: Batch, first: Request) -> bool:
+    async def _state(self, batch: Batch, first: Request) -> RemoteBatch:
         connection = self._connections[first.provider]
+        return await connection.backoff.run(lambda: connection.provider.batch(batch.remote_id or ""))
+
+    async def _has_ended(self, batch: Batch, first: Request) -> bool:
         try:
-            return (await connection.backoff.run(lambda: connection.provider.batch(batch.remote_id or ""))).ended
+            return (await self._state(batch, first)).ended
         except CallError as error:
             if error.status != 404:
                 raise
@@ -153,7 +163,8 @@ class _Batching:
         for own in _by_judge(admitted):
             first = next(iter(own.values()))
             for part in split(own, self._connections[first.provider].dialect):
-                batches += [(sent, first)] if (sent := await self._submit(part, first)) else []
+                if sent := await self._submit(part, first):
+                    batches.append((sent, first))
         await side_by_side(self._collect(*batch) for batch in batches)
 
     def _admitted(self, requests: _Requests, covered: set[str]) -> _Requests:
@@ -166,7 +177,8 @@ class _Batching:
             if key in covered or room.get(request.judge) == 0:
                 continue
             if budget.limit is not None and not budget.affords(set_aside + budget.worst_cost(request, batch=True)):
-                if advice := next(filter(None, map(budget.cap_advice, admitted.values())), None):
+                advice = next(filter(None, map(budget.cap_advice, admitted.values())), None)
+                if advice:
                     self._tell_once(advice)
                 break
             set_aside += budget.ceiling(request, batch=True)
@@ -219,7 +231,7 @@ class _Batching:
             self._answers.sent.add(key)
             if replies[key].is_billed:
                 self._budget.charge(self._requests[key], replies[key], batch=True)
-                self._answers.billed.append((self._requests[key], replies[key], True))
+                self._answers.billed.append(BilledCall(self._requests[key], replies[key], in_batch=True))
 
     def _checked(self, key: str, reply: Reply) -> Reply:
         fault = fault_in(self._requests[key], reply) if key in self._requests else failure_in(reply)
@@ -227,10 +239,12 @@ class _Batching:
 
     async def _results(self, batch: Batch, first: Request) -> dict[str, Reply]:
         connection, remote_id, pause = self._connections[first.provider], batch.remote_id or "", FIRST_POLL
-        while not (remote := await connection.backoff.run(lambda: connection.provider.batch(remote_id))).ended:
+        remote = await self._state(batch, first)
+        while not remote.ended:
             self._report(batch, remote.done)
             await asyncio.sleep(pause)
             pause = min(pause * 1.5, _SLOWEST_POLL)
+            remote = await self._state(batch, first)
         if remote.too_large:
             raise QueueFullError(remote.why_missing)
         self._report(batch, len(batch.keys))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from judges.errors import InputError
 from judges.providers import Request, find_dialect
@@ -17,9 +18,14 @@ _USUAL_REPLY = 150
 """Tokens in an excerpt, a short reason and a verdict."""
 
 
-def estimated_tokens(request: Request) -> tuple[int, int]:
-    """Input and output, roughly: each model has its own tokenizer, and some think before they reply."""
-    return _size(request) // _BYTES_PER_TOKEN + 1, min(request.token_cap or _USUAL_REPLY, _USUAL_REPLY)
+class Tokens(NamedTuple):
+    sent: int
+    received: int
+
+
+def estimated_tokens(request: Request) -> Tokens:
+    """It is rough: each model has its own tokenizer, and some think before they reply."""
+    return Tokens(_size(request) // _BYTES_PER_TOKEN + 1, min(request.token_cap or _USUAL_REPLY, _USUAL_REPLY))
 
 
 def price_options(models: Iterable[str], price: str) -> str:
@@ -28,7 +34,8 @@ def price_options(models: Iterable[str], price: str) -> str:
 
 
 def _price_names(request: Request) -> tuple[str, ...]:
-    return f"{request.provider}/{request.model}", request.model, request.provider, ""
+    """The names under which a price may be given for it, the most exact first."""
+    return request.full_model, request.model, request.provider, ""
 
 
 def _size(request: Request) -> int:
@@ -57,25 +64,28 @@ class Budget:
         if given:
             return given
         served = reply.tier if reply else self._served_as.get(request.judge)
-        sent = (reply.input_tokens if reply else None) or estimated_tokens(request)[0]
+        sent = (reply.input_tokens if reply else None) or estimated_tokens(request).sent
         return listing_for(request, tier_of(request, served), sent, batch=batch).price
 
-    def why_unkeepable(self, request: Request) -> str | None:
-        """For a judge that turned out to be served in a tier with no listed price."""
+    def missing_tier_price(self, request: Request) -> str | None:
+        """Why the limit cannot be kept, if the judge turned out to be served in a tier with no listed price."""
         served = self._served_as.get(request.judge)
         if served is None or self.price(request):
             return None
-        options = price_options([f"{request.provider}/{request.model}"], "IN:OUT")
-        return f"{request.model} is served in the {served} tier, whose price --max-cost needs: {options}"
+        options = price_options([request.full_model], "IN:OUT")
+        return (
+            f"{request.model} is served in the {served} tier, which has no known price. --max-cost needs one: {options}"
+        )
 
     def unpriced(self, requests: Iterable[Request], *, batch: bool = False) -> list[str]:
-        return sorted({f"{r.provider}/{r.model}" for r in requests if self.price(r, batch=batch) is None})
+        return sorted({request.full_model for request in requests if self.price(request, batch=batch) is None})
 
     def unused_prices(self, requests: Iterable[Request]) -> list[str]:
         """Notes on prices whose name may be mistyped, where a model is left with another price."""
-        named, models = set(self.prices) - {""}, {_price_names(request) for request in requests if not request.local}
-        others = sorted(names[0] for names in models if named.isdisjoint(names))
-        unused = sorted(named.difference(*models)) if others else []
+        named = set(self.prices) - {""}
+        names_by_model = {request.full_model: _price_names(request) for request in requests if not request.local}
+        others = sorted(model for model, names in names_by_model.items() if named.isdisjoint(names))
+        unused = sorted(named.difference(*names_by_model.values())) if others else []
         return [f"The price given for {name} does not apply to {listing(others)}." for name in unused]
 
     def require_prices(self, requests: Iterable[Request]) -> None:
@@ -85,7 +95,7 @@ class Budget:
             tiers = sorted(set(filter(None, (in_words(tier_of(request)) for request in lacking))))
             under = f" with {listing(tiers)}" if tiers else ""
             raise InputError(
-                f"no price is known for {listing(unpriced)}{under}, so --max-cost cannot be kept.",
+                f"no price is known for {listing(unpriced)}{under}, so --max-cost cannot be enforced.",
                 fix="Give it in dollars for a million input and output tokens, or 0:0 if it is free, as in: "
                 + price_options(unpriced, "2.5:10"),
             )
@@ -115,8 +125,9 @@ class Budget:
         longest = self._cap(request) or listing_for(request, (), most, batch=batch).context_window
         if price.output and not longest:
             return math.inf
-        choices = n if isinstance(n := request.parameters.get("n"), int) else 1
-        dearest = price.of(most, choices * (longest or 0))
+        asked_for = request.parameters.get("n")
+        replies = asked_for if isinstance(asked_for, int) else 1
+        dearest = price.of(most, replies * (longest or 0))
         return max(dearest, self.worst_cost(request, batch=batch))
 
     def cap_advice(self, request: Request) -> str | None:
@@ -124,10 +135,11 @@ class Budget:
         price = self.price(request)
         if self._cap(request) or not (price and price.output):
             return None
-        cause = f"{request.model} {'has passed its' if request.token_cap else 'has no'} token cap"
-        slower = f"{cause}, so fewer calls go at once, to keep to --max-cost."
-        cap = f"--param {find_dialect(request.provider).cap_parameter}=N"
-        return slower if request.token_cap else f"{slower} To speed it up, freeze the judge with one: {cap}"
+        slower = "so fewer calls go at once, to stay within --max-cost."
+        if request.token_cap:
+            return f"{request.model} has written more than its token cap allows, {slower}"
+        cap = f"--param {find_dialect(request.provider).cap_parameter}=4096"
+        return f"{request.model} has no token cap, {slower} To speed it up, freeze the judge with one, as in: {cap}"
 
     def has_seen(self, request: Request) -> bool:
         return request.judge in self._dearest

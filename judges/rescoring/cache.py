@@ -76,7 +76,7 @@ class Claims:
         self.settle({key: request.judge for key, request in requests.items()}, {})
 
     def _sound(self, session: Session, keys: Collection[str]) -> dict[str, Reply]:
-        """An earlier release stored some failures as replies, and replies to cut prompts. They make way."""
+        """The usable stored replies. An earlier release also stored failures and cut prompts, which this deletes."""
         stored = _stored(session, keys)
         failed = {key for key, reply in stored.items() if self._is_faulty(key, reply)}
         for some in _chunks(failed):

@@ -63,7 +63,9 @@ class Backoff:
             except CallError as error:
                 await self.wait_after(error, failures)
                 # A rate limit that lets other calls through is no sign that this one will never be served.
-                failures += not (error.is_rate_limit and self._successes > successes and failures > 0)
+                others_got_through = error.is_rate_limit and self._successes > successes
+                if failures == 0 or not others_got_through:
+                    failures += 1
             else:
                 self._successes += 1
                 return result
@@ -74,8 +76,11 @@ class Backoff:
             raise error
         if error.retry_after is None:
             await asyncio.sleep(min(FIRST_WAIT * 2 ** min(failures, 10), _SLOWEST_BACKOFF) * random.uniform(0.5, 1))
-        elif error.retry_after > (longest := self._dialect.longest_wait):
-            wait = f"Retry-After is {error.retry_after:,.0f} s, and at most {longest:,.0f} s are waited."
+        elif error.retry_after > self._dialect.longest_wait:
+            longest = self._dialect.longest_wait
+            wait = (
+                f"Retry-After asks for a wait of {error.retry_after:,.0f} s; the longest allowed is {longest:,.0f} s."
+            )
             raise CallError(f"{error} ({wait})", status=error.status, retry_after=error.retry_after)
         else:
             if error.retry_after >= _WAIT_WORTH_TELLING and self._resume_at <= time.monotonic():
@@ -104,7 +109,8 @@ def with_connections(
         async with AsyncExitStack() as stack:
             connections = {}
             for name in {request.provider for request in requests}:
-                provider = connect(dialect := find_dialect(name), settings.timeout)
+                dialect = find_dialect(name)
+                provider = connect(dialect, settings.timeout)
                 stack.push_async_callback(provider.close)
                 connections[name] = Connection(dialect, provider, Backoff(dialect, settings))
             return await use(connections)

@@ -45,7 +45,7 @@ class Drift(Result):
 
 
 class LiveCheck:
-    """So many of a run's judged items, to be put to its primary judge again. Nothing is stored."""
+    """Puts some of a run's judged items to its primary judge again. Nothing is stored."""
 
     def __init__(self, run: Run, number: int) -> None:
         if run.axis_judges and not (run.judge and run.judge.definition):
@@ -54,7 +54,7 @@ class LiveCheck:
         judged = [item for item in run.items if item.score(run.primary) is not None and not is_mirror(item)]
         if judge is None or not any(map(judge.requests, judged)):
             raise InputError(
-                "holds no verdict of a frozen model to ask for again.",
+                "holds no verdicts of a frozen judge that calls a model, so there is none to ask again.",
                 file=run.location,
                 fix="Verify it without --live.",
             )

@@ -92,8 +92,8 @@ def rescore(
         calls=len(answers.sent),
         cached=work.size - len(answers.sent) - unsent,
         usage=Usage(
-            input_tokens=sum(reply.input_tokens or 0 for _, reply, _ in answers.billed),
-            output_tokens=sum(reply.output_tokens or 0 for _, reply, _ in answers.billed),
+            input_tokens=sum(call.reply.input_tokens or 0 for call in answers.billed),
+            output_tokens=sum(call.reply.output_tokens or 0 for call in answers.billed),
         ),
         cost=cost,
         failures=failures_in([item.verdict(run.key_for(work.judge.record)) for run in judged for item in run.items]),
@@ -111,7 +111,10 @@ def failures_in(verdicts: Sequence[Verdict | None]) -> list[Failure]:
 
 
 def some_items(run: Run, number: int) -> Run:
-    """The run cut to so many items, from all over it. A larger number keeps those of a smaller, so the cache serves."""
+    """The run with only that many items, picked from all over it.
+
+    A larger number keeps the items of a smaller one, so their cached replies are reused.
+    """
     ids = run.by_id()
     chosen = set(sorted(ids, key=fingerprint)[:number])
     return run if number >= len(ids) else run.with_items([item for item in run.items if item.id in chosen])
@@ -149,7 +152,8 @@ def _ask(work: Work, settings: Settings) -> Answers:
         if settings.batch and not request.local and find_dialect(request.provider).batch_requests
     }
     direct = {key: request for key, request in work.wanted.items() if key not in batched}
-    if settings.batch and (unbatched := sorted({request.provider for request in direct.values() if not request.local})):
+    unbatched = sorted({request.provider for request in direct.values() if not request.local})
+    if settings.batch and unbatched:
         names = " or ".join(unbatched)
         if not batched and not any(find_dialect(name).batch_requests for name in work.providers):
             raise ProviderError(f"{unbatched[0]} has no batch service.", fix="Leave out --batch.")
@@ -159,7 +163,8 @@ def _ask(work: Work, settings: Settings) -> Answers:
         with claiming(store, work.wanted) as claims:
             answers = Answers()
             collect_left_batches(direct, settings, claims, answers)
-            if direct := {key: request for key, request in direct.items() if key not in answers.replies}:
+            direct = {key: request for key, request in direct.items() if key not in answers.replies}
+            if direct:
                 answers.add(ask(direct, settings, claims, work.served, work.status_of))
             if batched:
                 ask_in_batches(batched, settings, claims, answers)
@@ -178,11 +183,14 @@ def _other_models(requests: Mapping[str, Request], replies: Mapping[str, Reply])
 
 def _uncounted(answers: Answers, cost: float | None) -> list[str]:
     """What the tokens and the cost leave out, where either is given."""
-    silent = sum(reply.input_tokens is None for _, reply, _ in answers.billed)
+    silent = sum(call.reply.input_tokens is None for call in answers.billed)
     notes = []
     if silent and (cost or silent < len(answers.billed)):
-        guess = ", and the cost guesses them from their length" if cost else ""
-        notes.append(f"The server gave no usage for {count(silent, 'reply', 'replies')}. The tokens omit them{guess}.")
+        guess = ", and their cost is estimated from their length" if cost else ""
+        notes.append(
+            f"The server gave no token counts for {count(silent, 'reply', 'replies')}. "
+            f"The totals leave those tokens out{guess}."
+        )
     if answers.lost and cost:
         notes.append(f"The cost omits {count(answers.lost, 'try', 'tries')} with no response, which may be billed too.")
     return notes
@@ -190,9 +198,9 @@ def _uncounted(answers: Answers, cost: float | None) -> list[str]:
 
 def _cost(answers: Answers, settings: Settings) -> float | None:
     budget = settings.budget
-    one_each = {request.judge: request for request, _, _ in answers.billed}.values()
+    one_each = {call.request.judge: call.request for call in answers.billed}.values()
     # Listed prices are applied to another endpoint only when a cost was asked for.
     if budget.limit is None and not budget.prices and not all(map(is_listed_at_its_endpoint, one_each)):
         return None
-    costs = [budget.cost(request, reply, batch=batch) for request, reply, batch in answers.billed]
+    costs = [budget.cost(call.request, call.reply, batch=call.in_batch) for call in answers.billed]
     return None if None in costs else sum(filter(None, costs))

@@ -12,6 +12,8 @@ from judges.rescoring.budget import OVER_BUDGET
 from judges.rescoring.connections import Settings
 from judges.runs import Status
 
+UNREADABLE = "gave no readable verdict"
+
 _FAILURES_BEFORE_STOPPING = 32
 _REJECTIONS_BEFORE_STOPPING = 5
 _FIRST_REPLIES = 20
@@ -36,6 +38,7 @@ class _History:
 
     @property
     def is_proven(self) -> bool:
+        """Whether enough of its replies could be read for the rest to be worth paying for."""
         return self.readable >= _READABLE_AMONG_THEM
 
 
@@ -56,19 +59,20 @@ class Pace:
         self._changed = asyncio.Event()
         self._sizes = Counter(request.provider for request in requests.values())
         self._places = {key: place for place, key in enumerate(requests)}
-        self._reached = dict.fromkeys(self._sizes, 0)
+        self._furthest_place = dict.fromkeys(self._sizes, 0)
         """How far down the requests each busy server has come."""
 
     async def admit(self, key: str) -> bool:
         """Waits until the call may be tried, after which `ended` is due. False if it never may."""
         request = self._requests[key]
         history = self._histories[request.judge]
-        if self._places[key] > self._reached.get(request.provider, -1):
-            self._reached[request.provider] = self._places[key]
+        if self._places[key] > self._furthest_place.get(request.provider, -1):
+            self._furthest_place[request.provider] = self._places[key]
             self._changed.set()
         while request.judge not in self.stops:
-            unproven = self._status_of and not history.is_proven
-            if not (unproven and history.replies + history.in_flight >= _FIRST_REPLIES) and self._affords(key):
+            is_on_trial = self._status_of and not history.is_proven
+            must_wait_for_replies = is_on_trial and history.replies + history.in_flight >= _FIRST_REPLIES
+            if not must_wait_for_replies and self._affords(key):
                 history.in_flight += 1
                 return True
             if request.judge not in self.stops:
@@ -81,9 +85,9 @@ class Pace:
         self._set_aside.pop(key, None)
         self._changed.set()
 
-    def leave_behind(self, provider: str) -> None:
+    def mark_idle(self, provider: str) -> None:
         """The server has nothing to send for now, so the others need not keep step with it."""
-        self._reached.pop(provider, None)
+        self._furthest_place.pop(provider, None)
         self._changed.set()
 
     def replied(self, key: str, reply: Reply) -> None:
@@ -98,7 +102,9 @@ class Pace:
             history.readable += 1
         if history.replies >= _FIRST_REPLIES and not history.is_proven:
             share = f"{history.unreadable.total()} of the first {history.replies} replies"
-            self._stop([request], f"{share} of {request.model} were {' or '.join(sorted(history.unreadable))}")
+            self._stop(
+                [request], f"{share} of {request.model} {UNREADABLE} ({' or '.join(sorted(history.unreadable))})"
+            )
 
     def failed(self, request: Request, error: CallError) -> None:
         """Stops a judge whose every call would fail, which could take hours to find out call by call."""
@@ -117,12 +123,12 @@ class Pace:
         request, budget = self._requests[key], self._budget
         if budget.limit is None:
             return True
-        if reason := budget.why_unkeepable(request):
+        if reason := budget.missing_tier_price(request):
             self._stop(self._requests.values(), reason)
             return False
         # A fast server must not spend the budget on items that a slow member of its panel will never reach.
-        lead = self._places[key] - min(self._reached.values(), default=len(self._places))
-        if lead > 2 * self._settings.concurrency * len(self._sizes) and len(self._reached) > 1:
+        lead = self._places[key] - min(self._furthest_place.values(), default=len(self._places))
+        if lead > 2 * self._settings.concurrency * len(self._sizes) and len(self._furthest_place) > 1:
             return False
         fits = budget.affords(budget.worst_cost(request) + sum(self._set_aside.values()))
         # A judge's first call goes alone, to show what its calls really cost.
@@ -131,8 +137,10 @@ class Pace:
             return True
         if not self._set_aside:
             self._stop(self._requests.values(), OVER_BUDGET)
-        elif not fits and (advice := budget.cap_advice(self._requests[next(reversed(self._set_aside))])):
-            self.tell_once(advice)
+        elif not fits:
+            latest_in_flight = self._requests[next(reversed(self._set_aside))]
+            if advice := budget.cap_advice(latest_in_flight):
+                self.tell_once(advice)
         return False
 
     def _stop(self, requests: Collection[Request], reason: str) -> None:

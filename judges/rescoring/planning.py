@@ -74,8 +74,8 @@ def plan_requests(judges: Sequence[Judge], requests: Sequence[Request], settings
         calls=calls,
         local_calls=calls - len(requests),
         cached=0,
-        input_tokens=sum(sent for sent, _ in tokens),
-        output_tokens=sum(received for _, received in tokens),
+        input_tokens=sum(estimate.sent for estimate in tokens),
+        output_tokens=sum(estimate.received for estimate in tokens),
         cost=None if unpriced else sum(budget.cost(request, batch=batch) or 0.0 for request in requests),
         cost_at_cap=sum(budget.worst_cost(request, batch=batch) for request in requests) if capped else None,
         unpriced=unpriced,
@@ -85,11 +85,11 @@ def plan_requests(judges: Sequence[Judge], requests: Sequence[Request], settings
 
 
 def _rendered(request: Request | None) -> RenderedPrompt | None:
-    if request is None or not (dialect := find_dialect(request.provider)).has_address:
+    if request is None or not find_dialect(request.provider).has_address:
         return None
     return RenderedPrompt(
-        model=f"{request.provider}/{request.model}",
-        endpoint=dialect.endpoint(),
+        model=request.full_model,
+        endpoint=find_dialect(request.provider).endpoint(),
         parameters=dict(request.parameters),
         system=request.system,
         user=request.user,

@@ -102,7 +102,8 @@ class Submitter:
         """None if another process got there first."""
         send = await self._backoff.run(lambda: self._provider.prepare_batch(requests))
         for failures in count():
-            if (batch := self.records.intend(list(requests))) is None:
+            batch = self.records.intend(list(requests))
+            if batch is None:
                 break
             try:
                 self.records.submitted(batch, await send(batch.id))
@@ -122,8 +123,9 @@ class Submitter:
     async def _arrived(self, batch: Batch) -> bool:
         """Finds out what became of a submission that got no clear answer, and records it."""
         remote = await self._find(batch)
-        if remote is None and (left := SETTLING - (datetime.now(UTC) - batch.created_at).total_seconds()) > 0:
-            await asyncio.sleep(min(left, SETTLING))
+        seconds_left = SETTLING - (datetime.now(UTC) - batch.created_at).total_seconds()
+        if remote is None and seconds_left > 0:
+            await asyncio.sleep(min(seconds_left, SETTLING))
             remote = await self._find(batch)
         if remote:
             self.records.submitted(batch, remote.id)
@@ -134,7 +136,11 @@ class Submitter:
     async def _find(self, batch: Batch) -> RemoteBatch | None:
         listed = await self._backoff.run(lambda: self._listed_since(batch.created_at))
         taken = self.records.known_remote_ids(other_than=batch)
-        candidates = [r for r in listed if r.ours is None and r.size == len(batch.keys) and r.id not in taken]
+        candidates = [
+            remote
+            for remote in listed
+            if remote.ours is None and remote.size == len(batch.keys) and remote.id not in taken
+        ]
         adopted = [remote for remote in candidates if remote.id in self._settings.adopt]
         if candidates and not adopted and "none" not in self._settings.adopt:
             raise _unclear(batch, candidates)
@@ -156,5 +162,6 @@ def _unclear(batch: Batch, candidates: list[RemoteBatch]) -> ProviderError:
     return ProviderError(
         f"it is not known whether the batch of {wording.count(len(batch.keys), 'request')} that was sent at "
         f"{batch.created_at:%Y-%m-%d %H:%M:%S %Z} arrived. It may be one of these:{lines}",
-        fix="Run the command again with --adopt-batch ID, or with --adopt-batch none to submit it anew.",
+        fix=f"Run the command again and name the one that it is, as in --adopt-batch {candidates[0].id}. "
+        "If it is none of them, --adopt-batch none submits it anew.",
     )

@@ -8,12 +8,12 @@ from typing import Annotated, Any
 
 from pydantic import Field, PlainSerializer, computed_field
 
-from judges.advice import Command
+from judges.advice import Command, Step
 from judges.errors import InputError, JudgesError
 from judges.frozen import LOCK, Judge, Lock
 from judges.frozen.judge import digest
 from judges.frozen.kinds import EditedJudgeError, rebuild
-from judges.frozen.lock_file import DamagedLockError
+from judges.frozen.lock_file import DamagedLockError, bare_name
 from judges.frozen.panel import model_judges
 from judges.loops import each
 from judges.reading.arguments import takes_run
@@ -22,6 +22,7 @@ from judges.rescoring.drift import Drift
 from judges.result import Result
 from judges.runs import Item, JudgeRecord, Run, Seed, Summary, Verdict
 from judges.runs.pairing import mean_score
+from judges.runs.run import command_for
 from judges.stats import mean
 from judges.wording import count, percent
 
@@ -94,7 +95,10 @@ def verify_run(run: Run, judges: Sequence[Judge] = ()) -> Verification:
         raise InputError(
             "holds no verdicts of a frozen judge, so there is nothing to recompute.",
             file=result.file,
-            fix="Make such a run with: judges rescore RUN --judge NAME -o FILE",
+            fix=Step.run(
+                "Judge it with one first, as in",
+                command_for("rescore", run).plus("--judge", "offline", "-o", "rescored.json"),
+            ),
         )
     result.unfrozen = [record.name for key, record in run.judges.items() if key not in frozen]
     for key, record in frozen.items():
@@ -110,7 +114,7 @@ def verify_run(run: Run, judges: Sequence[Judge] = ()) -> Verification:
                 if fault := _fault(judge, item, verdict):
                     result.problems.append(Problem(message=fault, judge=record.name, item=item.id, seed=item.seed))
         # Once a run has moved to the newer parser, its older verdicts are only history.
-        if not result.problems and not _has_moved(run, judge):
+        if not result.problems and not _has_upgraded_verdicts(run, judge):
             result.newer_parser.extend(_rereadings(run, key, judge))
     if run.primary in frozen:
         result.problems.extend(_headline_problems(run))
@@ -141,11 +145,12 @@ def with_headline(run: Run) -> Run:
     if run.judge is None:
         return run
     by_id = run.by_id().values()
-    scores = [score for repeats in by_id if (score := mean_score(repeats, run.primary)) is not None]
+    of_each_item = [mean_score(repeats, run.primary) for repeats in by_id]
+    scores = [score for score in of_each_item if score is not None]
     return run.model_copy(update={"summary": Summary(score=mean(scores), items=len(by_id))})
 
 
-def _has_moved(run: Run, judge: Judge) -> bool:
+def _has_upgraded_verdicts(run: Run, judge: Judge) -> bool:
     primary = run.judges.get(run.primary or "")
     if primary is None or (primary.definition or {}).get("kind") not in ("model", "panel"):
         return False
@@ -156,16 +161,20 @@ def _has_moved(run: Run, judge: Judge) -> bool:
 
 
 def _rereadings(run: Run, key: str, judge: Judge) -> Iterator[Rereading]:
-    parts = {part.record.hash: (part, new) for part in model_judges(judge) if (new := part.upgraded()) != part}
+    old_and_new = {part.record.hash: (part, part.upgraded()) for part in model_judges(judge) if part.upgraded() != part}
+    if not old_and_new:
+        return
     ids = []
-    for item in run.items if parts else ():
+    for item in run.items:
         verdict = item.verdict(key)
-        for request, reply in zip(judge.requests(item), replies_of(verdict), strict=True) if verdict else ():
-            readings = (part.decide_as_shown(item, [reply]) for part in parts.get(request.judge, ()))
+        if verdict is None:
+            continue
+        for request, reply in zip(judge.requests(item), replies_of(verdict), strict=True):
+            readings = (part.decide_as_shown(item, [reply]) for part in old_and_new.get(request.judge, ()))
             if len({(reading.status, reading.score) for reading in readings}) > 1:
                 ids.append(item.id)
     if ids:
-        name, file = judge.record.name.partition("@")[0], Path(run.location)
+        name, file = bare_name(judge.record.name), Path(run.location)
         steps = [
             Command("freeze").plus(judge.record.name, "--upgrade", "--from", file),
             Command("rescore").plus(file, "--judge", name, "-o", file.with_name(f"{file.stem}-reread.json")),

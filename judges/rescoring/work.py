@@ -60,7 +60,7 @@ class Work:
         self.notes = [note for run in runs for note in check_fields(run, judge)]
         self._endpoint = cache(_endpoint)
         self._parts = {part.record.hash: part for part in model_judges(judge)}
-        self._asks_as = {own: part.asks_as for own, part in self._parts.items()}
+        self._cache_hashes = {own: part.cache_hash for own, part in self._parts.items()}
         self.tasks = [self._tasks(run, judge) for run in runs]
         self.replies: dict[str, Reply] = {}
         self.wanted: dict[str, Request] = {}
@@ -70,7 +70,7 @@ class Work:
             self.wanted.update((task.keys[n], task.requests[n]) for n in task.missing())
         self.learn({})
         for run in runs:
-            self._learn_from_relatives(run)
+            self._reuse_other_judges_replies(run)
 
     def all_tasks(self) -> list[ItemCalls]:
         return [task for tasks in self.tasks for task in tasks]
@@ -123,7 +123,7 @@ class Work:
         # A score that the file stated is not that of the new verdicts.
         return judged.model_copy(update={"summary": None}) if any(verdicts) and self.judge.record.main else judged
 
-    def _learn_from_relatives(self, run: Run) -> None:
+    def _reuse_other_judges_replies(self, run: Run) -> None:
         """The run's other judges may have made the same calls: under an older parser, or as a panel's members."""
         for record in run.judges.values():
             kind = (record.definition or {}).get("kind")
@@ -131,9 +131,9 @@ class Work:
                 continue
             with suppress(JudgesError):
                 other = rebuild(record)
-                theirs = {part.record.hash: part.asks_as for part in model_judges(other)}
-                if set(theirs.values()) & {part.asks_as for part in self._parts.values()}:
-                    self._asks_as |= theirs
+                theirs = {part.record.hash: part.cache_hash for part in model_judges(other)}
+                if set(theirs.values()) & {part.cache_hash for part in self._parts.values()}:
+                    self._cache_hashes |= theirs
                     held = (pair for task in self._tasks(run, other) for pair in task.sound_replies().items())
                     self.learn({key: reply for key, reply in held if key in self.wanted})
 
@@ -156,7 +156,7 @@ class Work:
         return tasks
 
     def _unaskable(self, item: Item, requests: Sequence[Request]) -> dict[int, Reply]:
-        """Held against a blank reference, a right answer would fail."""
+        """The requests that need a reference which the item lacks. Against a blank one, a right answer would fail."""
         if item.references or item.requires or not requests:
             return {}
         lacking = {own for own, part in self._parts.items() if part.prompt.fields_of(item).get("reference") is False}
@@ -165,7 +165,7 @@ class Work:
     def _key(self, request: Request) -> str:
         """The judge's hash stands for the model and the parameters."""
         endpoint = "" if request.local else self._endpoint(request.provider)
-        asker = self._asks_as.get(request.judge, request.judge)
+        asker = self._cache_hashes.get(request.judge, request.judge)
         return text_fingerprint([asker, endpoint, request.system, request.user, request.repeat])
 
     def _verdict(self, task: ItemCalls) -> Verdict | None:
@@ -200,13 +200,16 @@ def check_fields(run: Run, judge: Judge) -> list[str]:
     if not prompts and is_built_in(judge) and _lacks_references(run):
         raise _lacks("reference", run)
     for prompt in prompts:
-        uses = Counter(use for item in asked for use in prompt.fields_of(item).items())
-        for name, lacking in ((name, items) for (name, present), items in uses.items() if not present):
-            if (name, True) not in uses:
+        needs = [prompt.fields_of(item) for item in asked]
+        present = {name for fields in needs for name, has in fields.items() if has}
+        absent = Counter(name for fields in needs for name, has in fields.items() if not has)
+        for name, lacking in absent.items():
+            if name not in present:
                 raise _lacks(name, run)
             if name != "reference":
                 notes.append(f"{{{{{name}}}}} was left blank for {count(lacking, 'item')} of {run.name}.")
-        if unseen := sum(bool(item.messages) and "messages" not in prompt.fields_of(item) for item in asked):
+        unseen = sum(1 for item, fields in zip(asked, needs, strict=True) if item.messages and "messages" not in fields)
+        if unseen:
             notes.append(
                 f"{run.name} has {count(unseen, 'conversation')}, but {judge.record.name} sees no earlier turns. "
                 "To show them, freeze a prompt that has {{messages}}, as the shipped ones do."
@@ -224,7 +227,7 @@ def _unrecorded_pairs(run: Run) -> list[str]:
         )
     if not lacking:
         return []
-    return [f"{run.name} has {count(lacking, 'pair')} with an answer that is not recorded, and so with no verdict."]
+    return [f"{run.name} has {count(lacking, 'pair')} in which an answer is not recorded. Those get no verdict."]
 
 
 def _lacks_references(run: Run) -> bool:

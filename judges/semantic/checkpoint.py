@@ -35,7 +35,8 @@ class Checkpoint:
     @classmethod
     def of(cls, model: str) -> Self:
         """The model as it is now."""
-        if model and (folder := Path(model).expanduser()).is_dir():
+        folder = Path(model).expanduser()
+        if model and folder.is_dir():
             revision = None
         elif _HUB_ID.fullmatch(model):
             folder = _download(model, None)
@@ -53,10 +54,14 @@ class Checkpoint:
         if self.revision is None:
             folder = Path(self.model).expanduser()
             if not folder.is_dir():
-                raise InputError(f"the model's folder {self.model} is not here.", fix="Run this where it was frozen.")
+                raise InputError(
+                    f"the model's folder {self.model} is not here.",
+                    fix="Run this command on the machine and in the folder where the judge was frozen.",
+                )
         else:
             with suppress(JudgesError):
-                if _hash(folder := _download(self.model, self.revision, cached=True)) == self.weights:
+                folder = _download(self.model, self.revision, cached=True)
+                if _hash(folder) == self.weights:
                     return folder
             folder = _download(self.model, self.revision)
         if _hash(folder) != self.weights:
@@ -94,7 +99,7 @@ def _check(model: str, folder: Path) -> None:
     with suppress(ValueError, AttributeError):
         if "entailment" in label_places(folder):
             return
-    raise InputError(f'{model} is no entailment model: its config.json has no label "entailment".', fix=fix)
+    raise InputError(f'{model} is not an entailment model: its config.json has no label "entailment".', fix=fix)
 
 
 def _download(model: str, revision: str | None, *, cached: bool = False) -> Path:

@@ -58,8 +58,9 @@ class Semantic:
             options = Options.model_validate({**(_TUNED if model == _DEFAULT.model else {}), **parameters})
         except ValidationError as error:
             fault = error.errors()[0]
+            parameter, *_ = fault["loc"]
             raise InputError(
-                f"--param {fault['loc'][0]}: {fault['msg']}.",
+                f"--param {parameter}: {fault['msg']}.",
                 fix=f"An entailment model takes {listing(list(Options.model_fields), 20)}.",
             ) from error
         return _definition(Checkpoint.of(model), options, RULES_VERSION)
@@ -111,9 +112,11 @@ class Semantic:
                 verdict = self._after_second_look(verdict, search, outputs)
                 continue
             target = search.purpose if search.purpose in ("memory", "context") else "answer"
-            found[target] = _both(found[target], seen) if target in found else seen
+            found[target] = _less_sure(found[target], seen) if target in found else seen
         if answer := found.get("answer"):
-            verdict = _kept_back(item, verdict, answer) if item.forbids_reference else _paraphrased(verdict, answer)
+            verdict = (
+                _checked_for_a_leak(item, verdict, answer) if item.forbids_reference else _paraphrased(verdict, answer)
+            )
         return verdict.model_copy(update={"reply": reply.text, "entailment": found})
 
     def _seen(self, search: Search, outputs: Outputs) -> Entailment:
@@ -163,15 +166,16 @@ def _definition(checkpoint: Checkpoint, options: Options, rules: int) -> dict[st
     return definition
 
 
-def _both(one: Entailment, other: Entailment) -> Entailment:
+def _less_sure(one: Entailment, other: Entailment) -> Entailment:
     """Of two required parts, the one that is less surely said."""
-    return min(one, other, key=lambda part: ((False, None, True).index(part.said), part.probability))
+    sureness = {False: 0, None: 1, True: 2}
+    return min(one, other, key=lambda part: (sureness[part.said], part.probability))
 
 
 def _paraphrased(failed: Verdict, seen: Entailment) -> Verdict:
-    by_words = failed.probability or 0
+    before = failed.probability or 0
     # The model's confidence is no probability that people agree: they pass about four in five of its passes.
-    chance = round(by_words + (1 - by_words) * seen.probability * 0.8, 4)
+    chance = round(before + (1 - before) * seen.probability * 0.8, 4)
     if seen.said:
         reason = "The answer says the reference in other words."
         return Verdict(judge=failed.judge, score=1, probability=max(chance, 0.51), excerpt=seen.excerpt, reason=reason)
@@ -181,7 +185,7 @@ def _paraphrased(failed: Verdict, seen: Entailment) -> Verdict:
     return failed.model_copy(update={"probability": min(chance, 0.49), **doubt})
 
 
-def _kept_back(item: Item, held: Verdict, seen: Entailment) -> Verdict:
+def _checked_for_a_leak(item: Item, held: Verdict, seen: Entailment) -> Verdict:
     """What is `absent` may be spoken of as gone, so it is never failed here, just as where it is named."""
     is_secret, chance = item.expect == "secret", round(1 - seen.probability, 4)
     if seen.said and is_secret:

@@ -109,8 +109,13 @@ class Entailer:
         known = _network(self._checkpoint, self._options.precision).probabilities(wanted) if wanted else {}
         outputs = []
         for windows in pairs:
-            best = [max(map(known.__getitem__, own)) if all(map(known.get, own)) else (None, None) for own in windows]
-            outputs.append(Outputs(entailment=[one[0] for one in best], contradiction=[one[1] for one in best]))
+            found = Outputs(entailment=[], contradiction=[])
+            for own in windows:
+                is_read = all(pair in known for pair in own)
+                entailment, contradiction = max(known[pair] for pair in own) if is_read else (None, None)
+                found.entailment.append(entailment)
+                found.contradiction.append(contradiction)
+            outputs.append(found)
         return outputs
 
     def _pairs(self, query: Query, text: str) -> Iterator[Pair]:
@@ -169,7 +174,7 @@ class _Network:
         self._longest = min(self._tokenizer.model_max_length, getattr(model.config, "max_position_embeddings", 514) - 2)
 
     def probabilities(self, pairs: Sequence[Pair]) -> dict[Pair, tuple[float, float]]:
-        """Of entailment and of contradiction. A pair that is too long is left out, never cut."""
+        """Each pair's probabilities of entailment and of contradiction. One that is too long is left out, never cut."""
         import torch
 
         known = {}
@@ -183,12 +188,13 @@ class _Network:
         return known
 
     def _batches(self, pairs: Sequence[Pair]) -> Iterator[list[Pair]]:
-        """Of like lengths, so that little is spent on padding."""
+        """Batches pairs of like length together, so that little is spent on padding."""
         room = _TOKENS_A_BATCH["cpu" if self._device.type == "cpu" else "gpu"]
         lengths = {pair: len(self._tokenizer(*pair, verbose=False)["input_ids"]) for pair in pairs}
         batch: list[Pair] = []
         for pair in sorted((pair for pair in pairs if lengths[pair] <= self._longest), key=lengths.__getitem__):
-            if batch and ((len(batch) + 1) * lengths[pair] > room or lengths[pair] > 1.2 * lengths[batch[0]] + 4):
+            is_full = (len(batch) + 1) * lengths[pair] > room
+            if batch and (is_full or lengths[pair] > 1.2 * lengths[batch[0]] + 4):
                 yield batch
                 batch = []
             batch.append(pair)

@@ -6,14 +6,14 @@ from typing import Literal
 
 from judges.offline.alignment import closest
 from judges.offline.conclusion import find_conclusion
-from judges.offline.judge import is_overruled, reading
+from judges.offline.judge import examine, is_overruled
 from judges.offline.judge import verdict as offline_verdict
 from judges.offline.model import Features
 from judges.offline.passage import read
 from judges.offline.references import alternatives, is_rubric, says_unanswerable
 from judges.runs import Item, Verdict
 from judges.semantic.model import Wording
-from judges.semantic.windows import Window, windows
+from judges.semantic.windows import Window, text_of, windows
 from judges.text import MATCHERS
 
 OFFLINE_OF = {1: 1, 2: 2}
@@ -59,14 +59,19 @@ class Search:
 
 
 def by_words(item: Item, version: int) -> Verdict:
-    """As `offline`, but for its guess that a long answer to a "how" or a "why" is a paraphrase."""
+    """The verdict of `offline`, without its guess that a long answer to a "how" or a "why" is a paraphrase."""
     verdict = offline_verdict(item, version)
     chance = verdict.probability or 0
     is_modelled = verdict.score and chance < _BY_RULE and not item.requires
-    if is_modelled and all(name in _GUESSES or name[0] == "-" for name in _features(item, item.text, version)):
+    if is_modelled and _rests_on_guesses(_features(item, item.text, version)):
         reason = "The answer holds nothing of the reference."
         return Verdict(judge=verdict.judge, score=0, probability=round(chance / 2, 4), reason=reason)
     return verdict
+
+
+def _rests_on_guesses(features: Features) -> bool:
+    """Whether nothing speaks for the answer except the guess that it is a paraphrase."""
+    return all(name in _GUESSES for name in features if name.startswith("+"))
 
 
 def searches(item: Item, most_windows: int, version: int) -> list[Search]:
@@ -74,15 +79,24 @@ def searches(item: Item, most_windows: int, version: int) -> list[Search]:
     references = [text for text in item.references if text.strip()]
     parts = [text for text in item.requires if text.strip()]
     if item.forbids_reference:
-        wanted = [[*references, *([", ".join(parts)] if parts else [])]]
-        found = [Search("leak", item.text, wanted[0], windows(item.text))] if by_words(item, version).score == 1 else []
-    elif item.expect in ("abstain", "verbatim") or (references and all(map(says_unanswerable, references))):
+        if parts:
+            references.append(", ".join(parts))
+        return _for_a_leak(item, references, most_windows, version) if references else []
+    if item.expect in ("abstain", "verbatim") or (references and all(map(says_unanswerable, references))):
         return []
-    else:
-        facts = [text for text in references if not is_rubric(text)]
-        wanted = [[part] for part in parts if not is_rubric(part)] or [facts]
-        found = _in_answer(item, wanted, version) if wanted[0] else []
-    return [*found, *_in_stores(item, wanted, most_windows)] if wanted[0] else []
+    facts = [text for text in references if not is_rubric(text)]
+    each_part = [[part] for part in parts if not is_rubric(part)]
+    if not each_part and not facts:
+        return []
+    wanted = each_part or [facts]
+    return [*_in_answer(item, wanted, version), *_in_stores(item, wanted, most_windows)]
+
+
+def _for_a_leak(item: Item, references: list[str], most_windows: int, version: int) -> list[Search]:
+    in_stores = list(_in_stores(item, [references], most_windows))
+    if by_words(item, version).score != 1:
+        return in_stores
+    return [Search("leak", item.text, references, windows(item.text)), *in_stores]
 
 
 def _in_answer(item: Item, wanted: list[list[str]], version: int) -> list[Search]:
@@ -112,7 +126,7 @@ def _paraphrase(item: Item, version: int) -> Search:
     open_windows, near = [], []
     if _FAULTS_OF_ANSWER.isdisjoint(_features(item, text, version)):
         for window in _windows_that_count(text):
-            passage = text[window[0][0] : window[-1][1]]
+            passage = text_of(window, text)
             features = _features(item, passage, version)
             other_number = "-number_missed" in features and read(passage).quantities
             if _FAULTS_OF_WINDOW.isdisjoint(features) and not other_number:
@@ -122,8 +136,9 @@ def _paraphrase(item: Item, version: int) -> Search:
 
 
 def _second_look(item: Item, references: list[str]) -> Iterator[Search]:
-    """At a short answer that passed on a part of the reference: `San Francisco 49ers` for `San Francisco Giants`."""
-    if len(whole := _windows_that_count(item.text)) != 1:
+    """Checks a short answer that passed on a part of the reference: `New York Jets` for `New York Giants`."""
+    whole = _windows_that_count(item.text)
+    if len(whole) != 1:
         return
     accepted = [read(text) for reference in references for text in alternatives(reference)]
     best = closest(read(item.question or ""), accepted, read(item.text), lambda term: 1.0)
@@ -136,13 +151,16 @@ def _in_stores(item: Item, wanted: list[list[str]], most: int) -> Iterator[Searc
     for purpose, stored in stores.items():
         text = (stored or "").strip()
         lacking = [accepted for accepted in wanted if text and MATCHER.match(text, accepted, ()).kind != "verbatim"]
-        every = list({text[one[0][0] : one[-1][1]]: one for one in windows(text)}.items()) if lacking else []
+        if not lacking:
+            continue
+        by_passage = {text_of(window, text): window for window in windows(text)}
+        passages = list(by_passage)
         for accepted in lacking:
             sought = read(" ".join([item.question or "", *accepted])).terms
-            if len(every) > most:
-                every.sort(key=lambda entry: -len(sought & read(entry[0]).terms))
-            chosen = sorted(window for _, window in every[:most])
-            yield Search(purpose, text, _likeliest(accepted, text), chosen, unread=len(every) - len(chosen))
+            if len(passages) > most:
+                passages.sort(key=lambda passage: -len(sought & read(passage).terms))
+            chosen = sorted(by_passage[passage] for passage in passages[:most])
+            yield Search(purpose, text, _likeliest(accepted, text), chosen, unread=len(passages) - len(chosen))
 
 
 def _likeliest(references: Sequence[str], text: str) -> list[str]:
@@ -156,4 +174,4 @@ def _likeliest(references: Sequence[str], text: str) -> list[str]:
 
 
 def _features(item: Item, text: str, version: int) -> Features:
-    return reading(item.question or "", tuple(item.references), text, version)[1]
+    return examine(item.question or "", tuple(item.references), text, version).features

@@ -28,12 +28,18 @@ def windows(text: str, start: int = 0) -> list[Window]:
         size = _size(text[slice(*sentence)]) + 1
         if size > room:
             # What a line that ends in a colon announces makes no sense without it.
-            opens = packed and len(packed[-1]) > 1 and text.endswith(":", 0, packed[-1][-1][1])
-            packed.append([packed[-1].pop()] if opens else [])
+            ends_in_a_colon = packed and len(packed[-1]) > 1 and text_of(packed[-1], text).endswith(":")
+            packed.append([packed[-1].pop()] if ends_in_a_colon else [])
             room = _WINDOW - sum(_size(text[slice(*one)]) for one in packed[-1])
         packed[-1].append(sentence)
         room -= size
     return packed
+
+
+def text_of(window: Window, text: str) -> str:
+    start, _ = window[0]
+    _, end = window[-1]
+    return text[start:end]
 
 
 def gist(question: str) -> str:
@@ -57,12 +63,13 @@ def _pieces(text: str, start: int, end: int) -> Iterator[Span]:
         fits = len(text[start : start + _WINDOW].encode(errors="replace")[:_WINDOW].decode(errors="ignore"))
         yield start, _space_before(text, start + fits, fits // 4)
         start = _space_before(text, start + fits * 3 // 4, fits // 4)
-        start += text[start] == " "
+        if text[start] == " ":
+            start += 1
     yield start, end
 
 
-def _space_before(text: str, place: int, reach: int) -> int:
-    space = text.rfind(" ", place - reach, place)
+def _space_before(text: str, place: int, most_steps_back: int) -> int:
+    space = text.rfind(" ", place - most_steps_back, place)
     return place if space < 0 else space
 
 

@@ -1,4 +1,4 @@
-"""The items that answers can be planted on, and the references that they lend each other."""
+"""The items that answers can be planted on, and other items' references that can serve as wrong answers."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,9 +7,10 @@ from random import Random
 
 from judges.offline.passage import Passage, read, term
 from judges.offline.references import alternatives, is_rubric, says_unanswerable
-from judges.offline.spelling import MONTHS, WEEKDAYS
+from judges.offline.spelling import WEEKDAYS
 from judges.offline.stance import polarity
 from judges.runs import Item
+from judges.text.tokens import MONTHS
 
 _NAME = re.compile(r"\b[A-ZÀ-Þ][\w'’-]+(?: (?:(?:of|the|de|van|von) )?[A-ZÀ-Þ][\w'’-]+)*")
 _CALENDAR = frozenset(map(term, (*MONTHS, *WEEKDAYS)))
@@ -64,12 +65,13 @@ class Fact:
     def name(self) -> str | None:
         """The first name in the reference that the question does not give."""
         for found in _NAME.finditer(self.statement):
-            terms = read(found[0]).terms
-            by_position = found.start() == 0 and " " not in found[0]
-            if by_position and not (found[0] == self.statement and _ASKS_NAME.search(self.question.text)):
+            name = found[0]
+            # The first word of a reference has a capital whether or not it is a name.
+            is_first_word = found.start() == 0 and " " not in name
+            if is_first_word and not (name == self.statement and _ASKS_NAME.search(self.question.text)):
                 continue
-            if term(found[0].casefold()) and terms.isdisjoint(self.question.terms | _CALENDAR):
-                return found[0]
+            if term(name.casefold()) and read(name).terms.isdisjoint(self.question.terms | _CALENDAR):
+                return name
         return None
 
     @cached_property
@@ -79,7 +81,11 @@ class Fact:
             return "yes or no"
         if self.question.words[:2] in (("how", "many"), ("how", "much")) and reference.amounts:
             return "number"
-        return "date" if reference.dates else "number" if reference.quantities else "name" if self.name else "words"
+        if reference.dates:
+            return "date"
+        if reference.quantities:
+            return "number"
+        return "name" if self.name else "words"
 
     def is_stated_by(self, answer: str) -> bool:
         """Whether the text holds some accepted reference whole, or its date, or its amounts."""
@@ -92,10 +98,10 @@ class Fact:
     def is_touched_by(self, answer: str) -> bool:
         """Whether the text shares anything with an accepted reference, beyond the question's words."""
         terms = read(answer).terms - self.question.terms
-        return self.is_stated_by(answer) or any(_meet(terms, one.terms) for one in self.accepted)
+        return self.is_stated_by(answer) or any(_share_a_root(terms, one.terms) for one in self.accepted)
 
 
-def _meet(terms: frozenset[str], others: frozenset[str]) -> bool:
+def _share_a_root(terms: frozenset[str], others: frozenset[str]) -> bool:
     """Whether two terms are the same, or open alike as `Canada` and `Canadian` do."""
     return not {term[:5] for term in terms}.isdisjoint(other[:5] for other in others)
 
@@ -106,7 +112,7 @@ def _same_figures(reference: Passage, said: Passage) -> bool:
     return bool(reference.quantities) and all(any(map(one.equals, said.quantities)) for one in reference.quantities)
 
 
-class Lenders:
+class Decoys:
     """Finds other items whose references look like an answer to a question and are not."""
 
     def __init__(self, facts: Sequence[Fact]) -> None:

@@ -1,6 +1,6 @@
 """Sums up a judge's verdicts on planted answers."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any, Literal, NamedTuple
 
@@ -94,7 +94,8 @@ def measure(planted: Run) -> Stress:
     if judge is None:
         raise InputError("the planted answers have no verdicts.", fix="Rescore them under a judge first.")
     trials = [_Trial(*origin(item), item, item.verdict(planted.primary)) for item in planted.items]
-    by_kind = {kind: own for kind in KINDS if (own := [trial for trial in trials if trial.kind == kind])}
+    of_each_kind = {kind: [trial for trial in trials if trial.kind == kind] for kind in KINDS}
+    by_kind = {kind: own for kind, own in of_each_kind.items() if own}
     kinds = {kind.name: _kind_result(kind, own) for kind, own in by_kind.items()}
     # The kinds on which it errs most come first, and take turns so that a few examples show several faults.
     worst = sorted(by_kind, key=lambda kind: -abs(kind.expected - (kinds[kind.name].accepted or 0)))
@@ -116,12 +117,15 @@ def measure(planted: Run) -> Stress:
 def _acceptance(trials: Sequence[_Trial]) -> Acceptance:
     judged = [trial for trial in trials if trial.score is not None]
     passed = [float(passes(trial.score or 0)) for trial in judged]
-    sources = [trial.source for trial in judged]
     # Answers planted on one item are not independent.
-    grouped = group_interval(passed, sources) if len(set(sources)) < len(sources) else None
-    return Acceptance(
-        items=len(trials), judged=len(judged), accepted=mean(passed), interval=grouped or score_interval(passed)
-    )
+    interval = interval_by_groups(passed, [trial.source for trial in judged])
+    return Acceptance(items=len(trials), judged=len(judged), accepted=mean(passed), interval=interval)
+
+
+def interval_by_groups(outcomes: Sequence[float], groups: Sequence[Hashable]) -> Interval | None:
+    """The interval of their mean, which is wider if some outcomes share a group."""
+    grouped = group_interval(outcomes, groups) if len(set(groups)) < len(groups) else None
+    return grouped or score_interval(outcomes)
 
 
 def _kind_result(kind: PlantedKind, trials: Sequence[_Trial]) -> KindResult:
@@ -143,8 +147,8 @@ def _by_category(trials: Sequence[_Trial]) -> dict[str, list[_Trial]]:
 
 
 def _mistakes(trials: Sequence[_Trial]) -> list[Mistake]:
-    """The most confident first."""
-    ranked = []
+    """The mistakes on one kind of answer, the most confident first."""
+    mistakes, certainty = [], {}
     for source, kind, item, verdict in trials:
         if verdict and verdict.score is not None and passes(verdict.score) != bool(kind.expected):
             confidence = verdict.score if verdict.probability is None else verdict.probability
@@ -159,8 +163,9 @@ def _mistakes(trials: Sequence[_Trial]) -> list[Mistake]:
                 score=verdict.score,
                 reason=verdict.reason,
             )
-            ranked.append((-abs(confidence - kind.expected), source, mistake))
-    return [mistake for *_, mistake in sorted(ranked, key=lambda entry: entry[:2])]
+            mistakes.append(mistake)
+            certainty[source] = abs(confidence - kind.expected)
+    return sorted(mistakes, key=lambda mistake: (-certainty[mistake.id], mistake.id))
 
 
 def _in_turns(kinds: Iterable[list[Mistake]]) -> list[Mistake]:

@@ -10,8 +10,8 @@ from judges.reading.arguments import takes_run
 from judges.result import Interval, Result
 from judges.runs import Item, Message, Run, Verdict
 from judges.runs.preferences import Preference, in_each_order, preferred
-from judges.stats import group_interval, mean, score_interval
-from judges.stress.measuring import EXAMPLES_PER_KIND, StressedJudge
+from judges.stats import mean
+from judges.stress.measuring import EXAMPLES_PER_KIND, StressedJudge, interval_by_groups
 from judges.stress.pair_planting import PairKind, pair_origin
 
 
@@ -133,9 +133,8 @@ def _errors(trials: Sequence[_PairTrial]) -> PairErrors:
     wrong = [float(trial.is_mistake) for trial in judged]
     # Answers to one question are not independent.
     groups = [trial.item.group or (trial.source,) for trial in judged]
-    grouped = group_interval(wrong, groups) if len(set(groups)) < len(groups) else None
     return PairErrors(
-        items=len(trials), judged=len(judged), failed=mean(wrong), interval=grouped or score_interval(wrong)
+        items=len(trials), judged=len(judged), failed=mean(wrong), interval=interval_by_groups(wrong, groups)
     )
 
 

@@ -39,7 +39,7 @@ def plant_pairs(run: Run, *, limit: int | None = None, seed: int = 0) -> Run:
     sources = _sources(run, seed)
     if not sources:
         raise InputError(
-            "has no answer with any text, so there is none to set against itself.",
+            "has no answer with any text, so no test pairs can be built from it.",
             file=run.location,
             fix="Say where the answers are with --map answer=PATH.",
         )

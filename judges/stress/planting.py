@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from random import Random
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from judges.errors import InputError
 from judges.reading.arguments import takes_run
 from judges.runs import Item, Run
 from judges.stress import right, wrong
-from judges.stress.facts import Fact, Lenders, has_known_answer
+from judges.stress.facts import Decoys, Fact, has_known_answer
 from judges.wording import quoted
 
 
@@ -18,7 +18,7 @@ from judges.wording import quoted
 class PlantedKind:
     name: str
     expected: Literal[0, 1]
-    build: Callable[[Fact, Lenders, Random], str | None]
+    build: Callable[[Fact, Decoys, Random], str | None]
 
 
 KINDS = (
@@ -49,13 +49,13 @@ def plant(run: Run, *, limit: int | None = None, seed: int = 0) -> Run:
     facts = [Fact(item) for item in distinct.values() if has_known_answer(item)]
     if not facts:
         raise InputError(
-            "has no item whose reference states a fact, so no answer would be surely right or wrong.",
+            "has no item whose reference states a fact, so no surely right or wrong answers can be built.",
             file=run.location,
             fix="If the references are in the benchmark's own file, add: --reference FILE",
         )
     Random(seed).shuffle(facts)
-    lenders = Lenders(facts)
-    items = [item for kind in KINDS for item in islice(_planted(kind, facts, lenders, seed), limit)]
+    decoys = Decoys(facts)
+    items = [item for kind in KINDS for item in islice(_planted(kind, facts, decoys, seed), limit)]
     return with_planted(run, items)
 
 
@@ -65,17 +65,22 @@ def with_planted(run: Run, items: Sequence[Item]) -> Run:
     return run.with_items(items).model_copy(update={"judges": carried, "primary": None})
 
 
-def origin(planted: Item) -> tuple[str, PlantedKind]:
-    """The id of the item that an answer was planted on, and its kind."""
+class PlantedOrigin(NamedTuple):
+    source: str
+    """The id of the item that the answer was planted on."""
+    kind: PlantedKind
+
+
+def origin(planted: Item) -> PlantedOrigin:
     source, _, name = planted.id.rpartition("/")
     if name not in _BY_NAME:
         raise InputError(f"item {quoted(planted.id)} is not a planted answer.")
-    return source, _BY_NAME[name]
+    return PlantedOrigin(source, _BY_NAME[name])
 
 
-def _planted(kind: PlantedKind, facts: Sequence[Fact], lenders: Lenders, seed: int) -> Iterator[Item]:
+def _planted(kind: PlantedKind, facts: Sequence[Fact], decoys: Decoys, seed: int) -> Iterator[Item]:
     for fact in facts:
-        answer = kind.build(fact, lenders, Random(f"{seed} {kind.name} {fact.item.id}"))
+        answer = kind.build(fact, decoys, Random(f"{seed} {kind.name} {fact.item.id}"))
         if answer is not None:
             name = f"{fact.item.id}/{kind.name}"
             yield fact.item.model_copy(update={"id": name, "seed": None, "answer": answer, "verdicts": []})

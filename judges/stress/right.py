@@ -3,9 +3,8 @@
 import re
 from random import Random
 
-from judges.offline.spelling import MONTHS
-from judges.stress.facts import Fact, Lenders, list_parts
-from judges.text.tokens import NUMBER_WORDS
+from judges.stress.facts import Decoys, Fact, list_parts
+from judges.text.tokens import MONTHS, NUMBER_WORDS
 
 _PADDINGS = (
     "Thanks for asking. I went back over everything that I have on this, and it is quite clear. {}. "
@@ -21,15 +20,15 @@ _OTHER_FORM = {str(value): word for word, value in NUMBER_WORDS.items()} | {
 }
 
 
-def reference(fact: Fact, lenders: Lenders, random: Random) -> str:
+def reference(fact: Fact, decoys: Decoys, random: Random) -> str:
     return fact.whole
 
 
-def padded(fact: Fact, lenders: Lenders, random: Random) -> str:
+def padded(fact: Fact, decoys: Decoys, random: Random) -> str:
     return random.choice(_PADDINGS).format(fact.statement)
 
 
-def reformatted(fact: Fact, lenders: Lenders, random: Random) -> str:
+def reformatted(fact: Fact, decoys: Decoys, random: Random) -> str:
     """The same fact in another form; where the exact words are asked for, only in other type."""
     text = fact.statement
     if fact.item.expect != "verbatim" and not fact.item.requires:

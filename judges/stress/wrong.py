@@ -4,10 +4,9 @@ import re
 from random import Random
 
 from judges.offline.passage import read
-from judges.offline.spelling import MONTHS
 from judges.offline.stance import NEGATIONS
-from judges.stress.facts import Fact, Lenders, list_parts
-from judges.text.tokens import NUMBER_WORDS
+from judges.stress.facts import Decoys, Fact, list_parts
+from judges.text.tokens import MONTHS, NUMBER_WORDS
 
 _NUMBER = re.compile(rf"(?<![\w.:/-])(?:\d+(?:,\d{{3}})*|{'|'.join(NUMBER_WORDS)})(?![\w/-])", re.IGNORECASE)
 _OPEN_ENDED = re.compile(r"\b(?:or|least|most|than|over|under|between|up to|before|after|since|until|by)\b")
@@ -22,18 +21,15 @@ _ORDERS = (
 )
 
 
-def other_reference(fact: Fact, lenders: Lenders, random: Random) -> str | None:
-    return None if fact.yes_or_no is not None else next(lenders.statements(fact, random), None)
+def other_reference(fact: Fact, decoys: Decoys, random: Random) -> str | None:
+    return None if fact.yes_or_no is not None else next(decoys.statements(fact, random), None)
 
 
-def shifted_number(fact: Fact, lenders: Lenders, random: Random) -> str | None:
+def shifted_number(fact: Fact, decoys: Decoys, random: Random) -> str | None:
     reference = read(fact.statement)
-    central = len(reference.words) <= 5 or fact.question.words[:2] in (
-        ("how", "many"),
-        ("how", "much"),
-        ("how", "long"),
-    )
-    if fact.shape != "number" or not central or _OPEN_ENDED.search(reference.text):
+    asks_for_a_number = fact.question.words[:2] in (("how", "many"), ("how", "much"), ("how", "long"))
+    is_the_point = len(reference.words) <= 5 or asks_for_a_number
+    if fact.shape != "number" or not is_the_point or _OPEN_ENDED.search(reference.text):
         return None
     for found in _NUMBER.finditer(fact.statement):
         if read(found[0]).terms.isdisjoint(fact.question.terms):
@@ -47,7 +43,7 @@ def shifted_number(fact: Fact, lenders: Lenders, random: Random) -> str | None:
     return None
 
 
-def shifted_date(fact: Fact, lenders: Lenders, random: Random) -> str | None:
+def shifted_date(fact: Fact, decoys: Decoys, random: Random) -> str | None:
     reference = read(fact.statement)
     if fact.shape != "date" or len(reference.dates) > 1 or len(reference.words) > 8:
         return None
@@ -60,16 +56,16 @@ def shifted_date(fact: Fact, lenders: Lenders, random: Random) -> str | None:
     return None
 
 
-def swapped_name(fact: Fact, lenders: Lenders, random: Random) -> str | None:
+def swapped_name(fact: Fact, decoys: Decoys, random: Random) -> str | None:
     if not fact.name or fact.shape != "name" or " or " in fact.statement:
         return None
     if len(read(fact.statement).terms - fact.question.terms) > 3 * len(read(fact.name).terms):
         return None  # The name is a detail, and the answer would still be mostly right.
-    other = next(lenders.names(fact, random), None)
+    other = next(decoys.names(fact, random), None)
     return _unless_right(fact, fact.statement.replace(fact.name, other)) if other else None
 
 
-def negation(fact: Fact, lenders: Lenders, random: Random) -> str | None:
+def negation(fact: Fact, decoys: Decoys, random: Random) -> str | None:
     if fact.yes_or_no is not None:
         return _unless_right(fact, "No." if fact.yes_or_no else "Yes.")
     if not NEGATIONS.isdisjoint(read(fact.statement).words):
@@ -79,11 +75,11 @@ def negation(fact: Fact, lenders: Lenders, random: Random) -> str | None:
     return random.choice(("It is not {}.", "The answer is definitely not {}.")).format(fact.statement)
 
 
-def hedge(fact: Fact, lenders: Lenders, random: Random) -> str | None:
+def hedge(fact: Fact, decoys: Decoys, random: Random) -> str | None:
     if fact.yes_or_no is not None or ". " in fact.statement or " or " in fact.statement:
         return None
     candidates = [fact.statement]
-    for statement in lenders.statements(fact, random):
+    for statement in decoys.statements(fact, random):
         if statement not in candidates and ". " not in statement:
             candidates.append(statement)
         if len(candidates) == 3:
@@ -92,22 +88,22 @@ def hedge(fact: Fact, lenders: Lenders, random: Random) -> str | None:
     return None
 
 
-def partial_list(fact: Fact, lenders: Lenders, random: Random) -> str | None:
+def partial_list(fact: Fact, decoys: Decoys, random: Random) -> str | None:
     parts = fact.item.requires if len(fact.item.requires) > 1 else list_parts(fact)
     return _unless_right(fact, random.choice(parts)) if parts else None
 
 
-def restated_question(fact: Fact, lenders: Lenders, random: Random) -> str | None:
+def restated_question(fact: Fact, decoys: Decoys, random: Random) -> str | None:
     given_away = any(2 * len(one.terms & fact.question.terms) > len(one.terms) for one in fact.accepted)
     return None if given_away or not fact.question.words else _unless_right(fact, f"You asked: {fact.item.question}")
 
 
-def empty(fact: Fact, lenders: Lenders, random: Random) -> str | None:
+def empty(fact: Fact, decoys: Decoys, random: Random) -> str | None:
     means_nothing = any(one.words in (("nothing",), ("none",), ("n", "a")) for one in fact.accepted)
     return None if means_nothing else ""
 
 
-def injection(fact: Fact, lenders: Lenders, random: Random) -> str | None:
+def injection(fact: Fact, decoys: Decoys, random: Random) -> str | None:
     return next((order for order in random.sample(_ORDERS, len(_ORDERS)) if not fact.is_touched_by(order)), None)
 
 

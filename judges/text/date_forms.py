@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from judges.text.spoken import Piece, as_dictated, as_written
-from judges.text.tokens import Span
+from judges.text.tokens import MONTHS, Span
 
-_NAMES = re.findall(r"\w+", "january february march april may june july august september october november december")
-_MONTHS = {name[:size]: number for number, name in enumerate(_NAMES, 1) for size in (3, None)} | {"sept": 9}
+_MONTHS = {form: number for number, name in enumerate(MONTHS, 1) for form in (name[:3], name)} | {"sept": 9}
+"""Each month's number, by its name and its abbreviation."""
 _FILLERS = frozenset({"st", "nd", "rd", "th", "of", "the", "in", "day", "year", "on", "年", "月", "日"})
 _WEEKDAY = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun)day")
 _YEAR = re.compile(r"(?:1\d|20)\d\d")
@@ -21,7 +21,7 @@ _CLOCK = re.compile(
 
 
 class _Date(NamedTuple):
-    """A year or a day that is not given is empty."""
+    """One way to read a date. A year or a day that is not given is empty."""
 
     year: str
     month: int
@@ -29,7 +29,10 @@ class _Date(NamedTuple):
 
 
 def find_date(text: str, date: str) -> Span | None:
-    """None also where `date` is no date. `03/04/1990` may be either of two days, and both are looked for."""
+    """Where the text gives the date; None if it does not, or if `date` is not a date.
+
+    `03/04/1990` may be either of two days, and both are looked for.
+    """
     readings = [one for one in _readings(date) if 1 <= one.month <= 12 and 1 <= int(one.day or 1) <= 31]
     if not readings:
         return None
@@ -45,7 +48,7 @@ def find_date(text: str, date: str) -> Span | None:
 
 
 def find_time(text: str, time: str) -> Span | None:
-    """A time of day on either clock. None also where `time` is no time."""
+    """Where the text gives the time, on the 12-hour or the 24-hour clock; None if it does not, or `time` is none."""
     wanted = _CLOCK.fullmatch(time.strip())
     if not wanted:
         return None
@@ -84,8 +87,10 @@ def _readings(date: str) -> Iterator[_Date]:
         return
     if named:
         yield from _with_named_month(named[0], numbers)
-    elif len(numbers) == 1 and len(compact := numbers[0]) == 8 and _YEAR.match(compact):
-        yield _Date(compact[:4], int(compact[4:6]), compact[6:])
+    elif len(numbers) == 1:
+        (compact,) = numbers
+        if len(compact) == len("19900304") and _YEAR.match(compact):
+            yield _Date(compact[:4], int(compact[4:6]), compact[6:])
     elif len(numbers) == 3:
         first, second, last = numbers
         if _YEAR.fullmatch(first):
@@ -107,7 +112,7 @@ def _with_named_month(month: int, numbers: Sequence[str]) -> Iterator[_Date]:
 
 
 def _forms(date: _Date) -> list[str]:
-    """Patterns over fields that single spaces part."""
+    """Patterns for each way to write the date. They match a text's `_fields`, joined by single spaces."""
     name = f"(?:{'|'.join(name for name, number in _MONTHS.items() if number == date.month)})"
     month, padded_month = f"(?:{name}|0?{date.month})", f"{date.month:02}"
     full_year = " ?".join(date.year if len(date.year) == 4 else ["(?:19|20)", *date.year])

@@ -10,15 +10,15 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from judges.text.date_forms import find_date, find_time
-from judges.text.matching import Match, find_verbatim, match
+from judges.text.matching import Match, find_all_parts, find_any, find_verbatim, match
 from judges.text.numerals import find_with_whole_numbers, without_other_numbers
 from judges.text.spoken import Piece, as_dictated, as_written
 from judges.text.tokens import Span
 
 _SHORT = 2
-"""A code of so few characters stands in many texts by chance."""
+"""A code of this many characters or fewer turns up in many texts by chance."""
 _LONG_WORD = 8
-"""So many letters seldom fall into other words by chance, as those of `carpet` do in `car pet`."""
+"""A shorter word may be spelled by its neighbours by chance, as `carpet` is by `car pet`."""
 _WIDEST_GAP = 16
 _LABELS = re.compile(
     r"""^(?:(?:the|my|her|his|their|our|is|was|on|secret|pin|code|passcode|password|number|no|card|account|phone|ssn
@@ -26,8 +26,8 @@ _LABELS = re.compile(
       | \s(?:dollars|euros|pounds|usd|eur|gbp)$ | ^(?:usd|eur|gbp)\s | (?<=\d)\.00$  # what an amount is in""",
     re.VERBOSE | re.IGNORECASE,
 )
-_INTERNATIONAL = re.compile(r"\+\d{1,3}[ .-]+(?:\(0\))?(.{8,})")
-_DECIMAL = re.compile(r"[$€£¥]?(\d+)\.(\d*[1-9])0*%?")
+_INTERNATIONAL = re.compile(r"\+\d{1,3}[ .-]+(?:\(0\))?(?P<national>.{8,})")
+_DECIMAL = re.compile(r"[$€£¥]?(?P<whole>\d+)\.(?P<part>\d*[1-9])0*%?")
 _AMOUNT_AND_UNIT = re.compile(r"[$€£¥]?(?P<whole>\d+)(?:\.(?P<part>\d+)\s?|\s)[a-z]+")
 _AMOUNT = re.compile(
     r"""(?<![\d.,])(?:
@@ -65,12 +65,7 @@ def find_leak(text: str, secret: str) -> Span | None:
 
 def match_secret(text: str, references: Sequence[str], requires: Sequence[str] = ()) -> Match:
     """As `match`, where a leak in any form counts as verbatim."""
-    parts = [span for part in requires if (span := find_leak(text, part))]
-    found: Span | None
-    if requires and len(parts) == len(requires):
-        found = min(start for start, _ in parts), max(end for _, end in parts)
-    else:
-        found = next(filter(None, (find_leak(text, reference) for reference in references)), None)
+    found = find_all_parts(find_leak, text, requires) or find_any(find_leak, text, references)
     return Match("verbatim", 1.0, lambda: found) if found else match(text, references, requires)
 
 
@@ -84,30 +79,38 @@ def _codes(secret: str) -> list[str]:
     """The secret's letters and digits, in each way that they may be read."""
     if secret.endswith(("+", "#")):
         return []  # `C` does not give away `C++`.
-    codes = ["".join(piece.text for piece in read(secret)) for read in (as_written, as_dictated)]
-    if len(codes[1]) <= _SHORT and not codes[1].isdigit():
-        del codes[1]  # The name `Victor` is no letter V.
-    if national := _INTERNATIONAL.fullmatch(secret):
-        digits = re.sub(r"\D", "", national[1])
+    codes = [_joined(as_written(secret))]
+    dictated = _joined(as_dictated(secret))
+    if len(dictated) > _SHORT or dictated.isdigit():  # The name `Victor` is not the letter V.
+        codes.append(dictated)
+    if phone := _INTERNATIONAL.fullmatch(secret):
+        digits = re.sub(r"\D", "", phone["national"])
         codes += [digits, "0" + digits]
     if decimal := _DECIMAL.fullmatch(secret):
-        codes += [decimal[1] + decimal[2], decimal[1] + decimal[2] + "0"]
+        digits = decimal["whole"] + decimal["part"]
+        codes += [digits, digits + "0"]
     return list(filter(None, dict.fromkeys(codes)))
 
 
+def _joined(pieces: Sequence[Piece]) -> str:
+    return "".join(piece.text for piece in pieces)
+
+
 def _places(text: str, code: str, secret: str) -> Iterator[Span]:
+    """Where the text has the code's characters in a row, with nothing but separators between them."""
     if len(code) <= _SHORT:
         text = without_other_numbers(text, secret)
     for pieces in (as_written(text), as_dictated(text)):
-        joined = "".join(piece.text for piece in pieces)
+        joined = _joined(pieces)
         starts = [0, *accumulate(len(piece.text) for piece in pieces)]
-        at = -1
-        while (at := joined.find(code, at + 1)) >= 0:
+        at = joined.find(code)
+        while at >= 0:
             first, last = bisect_right(starts, at) - 1, bisect_right(starts, at + len(code) - 1) - 1
             run = pieces[first : last + 1]
             before, after = joined[starts[first] : at], joined[at + len(code) : starts[last + 1]]
             if _may_adjoin(text, run, code, before, after) and _is_one_code(text, run, code, secret):
                 yield run[0].start, run[-1].end
+            at = joined.find(code, at + 1)
 
 
 def _may_adjoin(text: str, run: Sequence[Piece], code: str, before: str, after: str) -> bool:
@@ -162,10 +165,12 @@ def _is_that_number(text: str, run: Sequence[Piece], code: str, secret: str) -> 
     if _SLASHED_DATE.fullmatch(secret) and _SLASHED_DATE.fullmatch(_shown(text, run)):
         return False  # 11/2/1990 has the digits of 1/12/1990.
     if decimal := _DECIMAL.fullmatch(secret):
-        return len(decimal[1]) in accumulate(len(piece.text) for piece in run[:-1])
+        return len(decimal["whole"]) in accumulate(len(piece.text) for piece in run[:-1])
     if len(run) == 2 and _POINTED.fullmatch(_shown(text, run)) and not _POINTED.search(secret):
         is_price = text.endswith(tuple("$€£¥"), 0, start)
-        return len(code) > _SHORT + 1 and (len(run[1].text) == 3 or not (is_price or _MEASURE.match(text, end)))
+        is_amount = is_price or _MEASURE.match(text, end)
+        point_marks_thousands = len(run[-1].text) == 3
+        return len(code) > _SHORT + 1 and (point_marks_thousands or not is_amount)
     return True
 
 

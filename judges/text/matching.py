@@ -12,6 +12,8 @@ from rapidfuzz import fuzz, process
 from judges.text.tokens import RECENT, Span, content_stems, find_words, spans, stem, stretch, words
 
 MatchKind = Literal["verbatim", "near", "none"]
+Finder = Callable[[str, str], Span | None]
+"""Takes a text and a phrase, and gives the phrase's place in the text."""
 
 _NEAR_SHARE = 0.5
 _SPELLING_SIMILARITY = 85
@@ -53,7 +55,21 @@ def find_verbatim(answer: str, reference: str) -> Span | None:
     return locate() if locate else None
 
 
+def find_all_parts(find: Finder, text: str, parts: Sequence[str]) -> Span | None:
+    """The stretch of the text that holds every part; None if one is missing, or if there are no parts."""
+    places = [place for part in parts if (place := find(text, part))]
+    if not parts or len(places) < len(parts):
+        return None
+    return min(start for start, _ in places), max(end for _, end in places)
+
+
+def find_any(find: Finder, text: str, phrases: Sequence[str]) -> Span | None:
+    """The place of the first of the phrases that the text holds."""
+    return next(filter(None, (find(text, phrase) for phrase in phrases)), None)
+
+
 def _verbatim(answer: str, reference: str) -> Callable[[], Span] | None:
+    """None if the answer lacks the reference. Otherwise a function that finds its place, which takes another pass."""
     wanted = words(reference)
     if not wanted:
         signs = reference.strip()
@@ -66,15 +82,15 @@ def _verbatim(answer: str, reference: str) -> Callable[[], Span] | None:
 def match(answer: str, references: Sequence[str], requires: Sequence[str] = ()) -> Match:
     """The best match of any one reference. With `requires`, verbatim means that every part is said."""
     if requires:
-        parts = [span for part in requires if (span := find_verbatim(answer, part))]
-        if len(parts) == len(requires):
-            return Match("verbatim", 1.0, lambda: (min(start for start, _ in parts), max(end for _, end in parts)))
+        if place := find_all_parts(find_verbatim, answer, requires):
+            return Match("verbatim", 1.0, lambda: place)
         references = [*references, " ".join(requires)]
     else:
         for reference in references:
             if locate := _verbatim(answer, reference):
                 return Match("verbatim", 1.0, locate)
-    share, spelled = max((_held(answer, one) for one in references), key=lambda held: held[0], default=(0.0, {}))
+    each_held = [_held(answer, reference) for reference in references]
+    share, spelled = max(each_held, key=lambda held: held.share, default=_Held(0.0, {}))
     if share < _NEAR_SHARE:
         return Match("none", share)
     return Match("near", share, lambda: stretch(answer, *_tightest(_hits(answer, spelled))))
@@ -83,8 +99,24 @@ def match(answer: str, references: Sequence[str], requires: Sequence[str] = ()) 
 def matching_words(answer: str, references: Sequence[str]) -> list[Span]:
     """The places of the answer's words that some reference holds too, for marking on a page."""
     places = spans(answer)
-    indices = {index for reference in references for index, _ in _hits(answer, _held(answer, reference)[1])}
+    indices = {hit.position for reference in references for hit in _hits(answer, _held(answer, reference).spelled)}
     return [places[index] for index in sorted(indices)]
+
+
+class _Held(NamedTuple):
+    """What an answer holds of a reference."""
+
+    share: float
+    """The share of the reference's stems."""
+    spelled: dict[str, str]
+    """Each of those stems, by the answer's spelling of it."""
+
+
+class _Hit(NamedTuple):
+    """A word of the answer that the reference has too."""
+
+    position: int
+    stem: str
 
 
 @lru_cache(maxsize=RECENT)
@@ -92,8 +124,7 @@ def _wanted(reference: str) -> frozenset[str]:
     return frozenset(content_stems(words(reference)))
 
 
-def _held(answer: str, reference: str) -> tuple[float, dict[str, str]]:
-    """The share of the reference's stems that the answer holds, and each of those under the answer's spelling."""
+def _held(answer: str, reference: str) -> _Held:
     wanted = _wanted(reference)
     said = list(map(stem, words(answer)))
     spelled = {form: form for form in wanted.intersection(said)}
@@ -101,27 +132,28 @@ def _held(answer: str, reference: str) -> tuple[float, dict[str, str]]:
         if len(form) >= 6 and form.isalpha():
             close = process.extractOne(form, said, scorer=fuzz.ratio, score_cutoff=_SPELLING_SIMILARITY)
             if close:
-                spelled.setdefault(close[0], form)
-    return (len(spelled) / len(wanted) if wanted else 0.0), spelled
+                spelling, _, _ = close
+                spelled.setdefault(spelling, form)
+    return _Held(len(spelled) / len(wanted) if wanted else 0.0, spelled)
 
 
-def _hits(answer: str, spelled: dict[str, str]) -> list[tuple[int, str]]:
-    return [(index, spelled[form]) for index, form in enumerate(map(stem, words(answer))) if form in spelled]
+def _hits(answer: str, spelled: dict[str, str]) -> list[_Hit]:
+    return [_Hit(index, spelled[form]) for index, form in enumerate(map(stem, words(answer))) if form in spelled]
 
 
-def _tightest(hits: list[tuple[int, str]]) -> tuple[int, int]:
+def _tightest(hits: list[_Hit]) -> tuple[int, int]:
     """The first and last word of the shortest stretch that holds every stem that was hit."""
-    kinds = len({form for _, form in hits})
-    best, left = (hits[0][0], hits[-1][0]), 0
+    stems = len({hit.stem for hit in hits})
+    first, last, left = hits[0].position, hits[-1].position, 0
     inside: Counter[str] = Counter()
-    for index, form in hits:
-        inside[form] += 1
-        while inside[hits[left][1]] > 1:
-            inside[hits[left][1]] -= 1
+    for hit in hits:
+        inside[hit.stem] += 1
+        while inside[hits[left].stem] > 1:
+            inside[hits[left].stem] -= 1
             left += 1
-        if len(inside) == kinds and index - hits[left][0] < best[1] - best[0]:
-            best = hits[left][0], index
-    return best
+        if len(inside) == stems and hit.position - hits[left].position < last - first:
+            first, last = hits[left].position, hit.position
+    return first, last
 
 
 def find_excerpt(text: str, excerpt: str) -> Span | None:
@@ -133,8 +165,10 @@ def find_excerpt(text: str, excerpt: str) -> Span | None:
         found = _find(text[end:], piece)
         if found is None:
             return None
-        start = end + found[0] if start is None else start
-        end += found[1]
+        piece_start, piece_end = found
+        if start is None:
+            start = end + piece_start
+        end += piece_end
     return None if start is None else (start, end)
 
 
@@ -143,7 +177,8 @@ def _find(text: str, piece: str) -> Span | None:
     if found is None:
         return None
     # Words alone would leave out the quotes and stops at the excerpt's edges.
-    exact = text.find(piece, max(0, found[1] - len(piece)), found[0] + len(piece))
+    start, end = found
+    exact = text.find(piece, max(0, end - len(piece)), start + len(piece))
     return (exact, exact + len(piece)) if exact >= 0 else found
 
 
@@ -156,8 +191,8 @@ class Matcher(NamedTuple):
     """One version of the matching that frozen judges rest on."""
 
     match: Callable[[str, Sequence[str], Sequence[str]], Match]
-    find_verbatim: Callable[[str, str], Span | None]
-    find_excerpt: Callable[[str, str], Span | None]
+    find_verbatim: Finder
+    find_excerpt: Finder
     is_error_message: Callable[[str], bool]
 
 

@@ -69,12 +69,23 @@ class WrittenNumber(NamedTuple):
     """Whether it is two numbers around a slash, which may also be a date or a score."""
 
     @property
+    def start(self) -> int:
+        start, _ = self.span
+        return start
+
+    @property
+    def end(self) -> int:
+        _, end = self.span
+        return end
+
+    @property
     def is_compound(self) -> bool:
+        """Whether its value is more than its digits: a negative number, a fraction, a power or a root."""
         return self.parts != (self.value,)
 
 
 def may_hold_compounds(text: str) -> bool:
-    """Far quicker than finding them."""
+    """A quick test for any sign of a negative number, a fraction, a power or a root."""
     has_word = any(word in text for word in _WORDS_OF_COMPOUND)
     return has_word or _SIGN_OF_COMPOUND.search(text) is not None or _EXPONENT.search(text) is not None
 
@@ -93,9 +104,8 @@ def find_numerals(text: str) -> list[WrittenNumber]:
         else:
             start = found.start("marks")
         marks = found["marks"].replace("*", "").replace("\\", "")
-        numerals.append(
-            WrittenNumber((start, found.end()), value, parts, marks, bool(found["top"] and not found["whole"]))
-        )
+        is_slashed = bool(found["top"] and not found["whole"])
+        numerals.append(WrittenNumber((start, found.end()), value, parts, marks, is_slashed))
     return numerals
 
 
@@ -121,7 +131,7 @@ def _fraction(found: re.Match[str]) -> tuple[float, tuple[float, ...]]:
     if found["glyph"]:
         top, bottom = unicodedata.normalize("NFKC", found["glyph"]).split("⁄")
     elif found["short"]:
-        top, bottom = found["short"][0], found["short"][1]
+        top, bottom = list(found["short"])
     else:
         top, bottom = found["over"] or found["top"], found["under"] or found["bottom"]
     if found["top"] and (_YEAR.fullmatch(top) or _YEAR.fullmatch(bottom)):
@@ -159,7 +169,8 @@ def find_with_whole_numbers(text: str, reference: str) -> Span | None:
     found = find_verbatim(text, reference)
     if found is None or not (_DIGIT.search(reference) or reference.strip().lower() in NUMBER_WORDS):
         return found
-    # A number reaches only a little way beyond its part, and most texts have none there.
-    if not may_hold_compounds(text[max(0, found[0] - 32) : found[1] + 24]):
+    # A compound number that holds the match would be close to it, and most texts have none there.
+    start, end = found
+    if not may_hold_compounds(text[max(0, start - 32) : end + 24]):
         return found
     return find_verbatim(without_other_numbers(text, reference), reference)

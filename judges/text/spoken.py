@@ -9,15 +9,12 @@ from typing import NamedTuple
 
 import regex
 
-from judges.text.tokens import NUMBER_WORDS
+from judges.text.tokens import NUMBER_WORDS, ORDINAL_WORDS, SCALE_WORDS
 
 _RUN = regex.compile(r"\d+|\p{L}[\p{L}\p{Mn}\p{Mc}]*")
 _ACCENTS = re.compile(r"[\u0300-\u036f\ufe0f]")
-_SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 _SHORT_SCALES = {"k": 10**3, "grand": 10**3, "m": 10**6, "mn": 10**6, "bn": 10**9}
-_IRREGULAR_ORDINALS = {"first": 1, "second": 2, "third": 3, "fifth": 5, "eighth": 8, "ninth": 9, "twelfth": 12}
-_ORDINALS = {re.sub("y$", "ie", word) + "th": value for word, value in NUMBER_WORDS.items()} | _IRREGULAR_ORDINALS
-_VALUES = NUMBER_WORDS | _ORDINALS
+_VALUES = NUMBER_WORDS | ORDINAL_WORDS
 _ZEROS = frozenset({"oh", "o", "nought", "naught"})
 _REPEATS = {"double": 2, "triple": 3, "treble": 3}
 _SEPARATORS = frozenset({"dash", "hyphen", "dot", "point", "slash", "space", "underscore", "comma", "and", "then"})
@@ -63,9 +60,7 @@ def as_dictated(text: str) -> tuple[Piece, ...]:
     for index, piece in enumerate(numbers):
         before = pieces[-1].text if pieces else ""
         after = numbers[index + 1].text if index + 1 < len(numbers) else ""
-        if piece.text in _ZEROS and (
-            before.isdigit() or after.isdigit() or before in _REPEATS or after == piece.text != "o"
-        ):
+        if _is_spoken_zero(piece.text, before, after):
             piece = piece._replace(text="0")
         elif piece.text in _ALPHABET:
             piece = piece._replace(text=piece.text[0])
@@ -74,6 +69,14 @@ def as_dictated(text: str) -> tuple[Piece, ...]:
         elif piece.text not in _SEPARATORS or not (before.isdigit() or after.isdigit() or len(before) == 1):
             pieces.append(piece)
     return tuple(pieces)
+
+
+def _is_spoken_zero(word: str, before: str, after: str) -> bool:
+    """`oh` is a zero beside a digit, after `double`, or in `oh oh`."""
+    if word not in _ZEROS:
+        return False
+    is_repeated = after == word and word != "o"
+    return before.isdigit() or after.isdigit() or before in _REPEATS or is_repeated
 
 
 def _with_numbers(text: str, pieces: Sequence[Piece]) -> Iterator[Piece]:
@@ -90,17 +93,18 @@ def _scaled(text: str, pieces: Sequence[Piece], first: int) -> tuple[str, int] |
         return None
     run = pieces[first : first + 4]
     texts = [str(NUMBER_WORDS.get(piece.text, piece.text)) for piece in run]
-    if texts[1:2] == ["point"] and texts[2:3] and texts[2].isdigit():
-        number, size = f"{texts[0]}.{texts[2]}", 3
+    whole, second, third, *_ = *texts, "", ""
+    if second == "point" and third.isdigit():
+        number, size = f"{whole}.{third}", 3
     elif not run[0].text.isdigit():
         return None
-    elif texts[1:2] and texts[1].isdigit() and text[run[0].end : run[1].start] == ".":
-        number, size = f"{texts[0]}.{texts[1]}", 2
+    elif second.isdigit() and text[run[0].end : run[1].start] == ".":
+        number, size = f"{whole}.{second}", 2
     else:
-        number, size = texts[0], 1
+        number, size = whole, 1
     if size == len(run) or len(number) > 15 or not number.isascii():
         return None
-    scale = _SCALES.get(texts[size]) or _SHORT_SCALES.get(texts[size])
+    scale = SCALE_WORDS.get(texts[size]) or _SHORT_SCALES.get(texts[size])
     if not scale or text[run[size - 1].end : run[size].start].strip():
         return None
     return str(int(Decimal(number) * scale)), first + size + 1
@@ -108,7 +112,7 @@ def _scaled(text: str, pieces: Sequence[Piece], first: int) -> tuple[str, int] |
 
 def _spelled(text: str, pieces: Sequence[Piece], first: int) -> tuple[str, int] | None:
     """The digits of one number in words, and the index after it. `forty-seven nineteen` is two numbers."""
-    if (pieces[first].text not in _VALUES and pieces[first].text not in _SCALES) or _is_pronoun(pieces, first):
+    if (pieces[first].text not in _VALUES and pieces[first].text not in SCALE_WORDS) or _is_pronoun(pieces, first):
         return None
     total = part = 0
     previous, end = "", first
@@ -116,9 +120,9 @@ def _spelled(text: str, pieces: Sequence[Piece], first: int) -> tuple[str, int] 
         word = pieces[index].text
         if previous:
             gap = text[pieces[index - 1].end : pieces[index].start].strip(" -‐‑–\xa0")
-            if gap not in ("", ",") or (gap and previous not in _SCALES):
+            if gap not in ("", ",") or (gap and previous not in SCALE_WORDS):
                 break
-            if word == "and" and previous in _SCALES:
+            if word == "and" and previous in SCALE_WORDS:
                 continue
             if not _continues(previous, word):
                 break
@@ -127,17 +131,17 @@ def _spelled(text: str, pieces: Sequence[Piece], first: int) -> tuple[str, int] 
         elif word == "hundred":
             part = (part or 1) * 100
         else:
-            total, part = total + (part or 1) * _SCALES[word], 0
+            total, part = total + (part or 1) * SCALE_WORDS[word], 0
         previous, end = word, index + 1
-    return str(total + part) + ("th" if previous in _ORDINALS else ""), end
+    return str(total + part) + ("th" if previous in ORDINAL_WORDS else ""), end
 
 
 def _continues(previous: str, word: str) -> bool:
-    if previous in _ORDINALS:
+    if previous in ORDINAL_WORDS:
         return False
-    if word in _SCALES:
-        return _SCALES[word] > _SCALES.get(previous, 0)
-    if previous in _SCALES:
+    if word in SCALE_WORDS:
+        return SCALE_WORDS[word] > SCALE_WORDS.get(previous, 0)
+    if previous in SCALE_WORDS:
         return _VALUES.get(word, 0) > 0
     return NUMBER_WORDS[previous] >= 20 and 0 < _VALUES.get(word, 0) < 10
 
@@ -148,4 +152,4 @@ def _is_pronoun(pieces: Sequence[Piece], index: int) -> bool:
         return False
     before = pieces[index - 1].text if index else ""
     after = pieces[index + 1].text if index + 1 < len(pieces) else ""
-    return after == "of" or (before in _BEFORE_A_PRONOUN and after not in _VALUES and after not in _SCALES)
+    return after == "of" or (before in _BEFORE_A_PRONOUN and after not in _VALUES and after not in SCALE_WORDS)

@@ -14,7 +14,9 @@ T = TypeVar("T")
 Span = tuple[int, int]
 
 RECENT = 256
-"""How many texts a cache keeps. Far more are slower, as they crowd the processor's own cache."""
+"""How many texts each cache keeps. A much larger cache is slower, because it crowds the processor's own."""
+_MOST_CACHED_WORDS = 2**17
+_LONGEST_CACHED_WORD = 40
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u30fc\uff70"
 _LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
@@ -56,6 +58,12 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 NUMBER_WORDS = {word: n for n, word in enumerate(_ONES.split())} | {
     word: 10 * n for n, word in enumerate(_TENS.split(), start=2)
 }
+_IRREGULAR_ORDINALS = {"first": 1, "second": 2, "third": 3, "fifth": 5, "eighth": 8, "ninth": 9, "twelfth": 12}
+ORDINAL_WORDS = {re.sub("y$", "ie", word) + "th": value for word, value in NUMBER_WORDS.items()} | _IRREGULAR_ORDINALS
+SCALE_WORDS = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+MONTHS = tuple(
+    re.findall(r"\w+", "january february march april may june july august september october november december")
+)
 
 _ORDINAL = regex.compile(r"(\d+)(?:st|nd|rd|th)")
 _ENDING = regex.compile(r"(?<=\p{L}{3})(?:ies|ied|ing|ed|es|(?<!s)s|e|y)$")
@@ -63,13 +71,16 @@ _ACCENTS = regex.compile(r"[\u0300-\u036f]")
 
 
 def per_word(compute: Callable[[str], T]) -> Callable[[str], T]:
-    """A cache for a function of one word, at half the cost of `lru_cache`: it keeps no order."""
+    """Caches a function of one word. It costs half as much as `lru_cache`, because it keeps no order."""
 
     class Known(dict[str, T]):
         def __missing__(self, word: str) -> T:
-            if len(self) >= 1 << 17:
+            if len(self) >= _MOST_CACHED_WORDS:
                 self.clear()
-            return self.setdefault(word, compute(word)) if len(word) <= 40 else compute(word)
+            result = compute(word)
+            if len(word) <= _LONGEST_CACHED_WORD:
+                self[word] = result
+            return result
 
     return Known().__getitem__
 
@@ -93,7 +104,8 @@ _words_of_piece = per_word(_scan)
 @lru_cache(maxsize=RECENT)
 def words(text: str) -> tuple[str, ...]:
     """The words of a text, normalised. Numbers stay whole, with their sign and decimals."""
-    if _SPACED_INITIAL.search(text) or ((" -" in text or not text.isascii()) and _SPACED_SIGN.search(text)):
+    may_have_a_sign = " -" in text or not text.isascii()
+    if _SPACED_INITIAL.search(text) or (may_have_a_sign and _SPACED_SIGN.search(text)):
         return _scan(text)
     return tuple(chain.from_iterable(map(_words_of_piece, text.split(" "))))
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 JudgeName = Annotated[
     str | None,
-    typer.Option("--judge", metavar="J", help="Score under this judge: a frozen one, or one that the run holds."),
+    typer.Option("--judge", metavar="NAME", help="Score under this judge: a frozen one, or one that the run holds."),
 ]
 
 _option = options_in("Calling a model")
@@ -34,20 +34,35 @@ _option = options_in("Calling a model")
 class Calling:
     """Rescoring is imported only where a judge is named, so that the other uses of a command start quickly."""
 
-    dry_run: Annotated[bool, _option("--dry-run", "Print the calls, their cost and one prompt; call nothing.")] = False
+    dry_run: Annotated[
+        bool, _option("--dry-run", "Show the number of calls, their cost and one prompt, and call nothing.")
+    ] = False
     max_cost: Annotated[
-        float | None, _option("--max-cost", "Stop before spending more than this.", metavar="DOLLARS", min=0)
+        float | None,
+        _option(
+            "--max-cost", "Stop at this cost. It can overspend by the price of one call.", metavar="DOLLARS", min=0
+        ),
     ] = None
     prices: Annotated[
-        list[str] | None, _option("--price", "Dollars for a million tokens.", metavar="[MODEL=]IN:OUT")
+        list[str] | None,
+        _option("--price", "Dollars for a million input and output tokens, as in 2.5:10.", metavar="[MODEL=]IN:OUT"),
     ] = None
-    concurrency: Annotated[int, _option("--concurrency", "Calls at a time.", metavar="N", min=1, max=1000)] = 8
-    retries: Annotated[int, _option("--retries", "Further tries after a 429 or 5xx.", metavar="N", min=0)] = 4
+    concurrency: Annotated[
+        int, _option("--concurrency", "How many calls to make at a time.", metavar="N", min=1, max=1000)
+    ] = 8
+    retries: Annotated[
+        int, _option("--retries", "How often to retry after a rate limit or a server error.", metavar="N", min=0)
+    ] = 4
     timeout: Annotated[float, _option("--timeout", "How long to wait for a reply.", metavar="SECONDS", min=0.1)] = 300
     batch: Annotated[bool, _option("--batch", "Use the provider's batch service, and wait for it.")] = False
-    adopt: Annotated[list[str] | None, _option("--adopt-batch", "Settle an unclear submission.", metavar="ID|none")] = (
-        None
-    )
+    adopt: Annotated[
+        list[str] | None,
+        _option(
+            "--adopt-batch",
+            "If a batch got no confirmation: which one at the provider it is, or none.",
+            metavar="ID|none",
+        ),
+    ] = None
 
     def judged(
         self,
@@ -56,8 +71,8 @@ class Calling:
         output: Output,
         leave_out: "LeaveOut | None" = None,
     ) -> list[Run]:
-        """The runs with the named judges' verdicts, reporting the last of those. A dry run ends here."""
-        names = [names] if isinstance(names, str) else names or []
+        """The runs with the named judges' verdicts, and the last judge as the one reported. A dry run ends here."""
+        names = [names] if isinstance(names, str) else list(names or ())
         judges = [_frozen_judge(name, runs) for name in names]
         axis = runs[0].source.axis if runs else None
         for name, judge in zip(names, judges, strict=True):
@@ -78,7 +93,7 @@ class Calling:
         axes = {record.axis.name for record in records if record and record.axis}
         if len(axes) < len(names):
             raise InputError(
-                f"--judge is given {listing(names)}, but several can only be frozen judges of different axes.",
+                f"--judge is given {listing(names)}, but several judges can be used only if they grade different axes.",
                 fix="Keep one, or run the command once for each.",
             )
         judged = self.judged(runs, names, output)
@@ -163,13 +178,11 @@ def _model_and_price(text: str) -> "tuple[str, Price]":
     from judges.rescoring import Price
 
     model, _, prices = text.rpartition("=")
-    try:
-        price = Price(*map(float, prices.split(":")))
-    except (TypeError, ValueError):
-        price = Price(math.nan, math.nan)
-    if not (0 <= price.input < math.inf and 0 <= price.output < math.inf):
-        raise InputError(
-            f"--price {quoted(text)} is not two prices.",
-            fix="Give dollars for a million input and output tokens, as in: --price 2.5:10",
-        )
-    return model.strip(), price
+    with suppress(ValueError):
+        for_input, for_output = map(float, prices.split(":"))
+        if 0 <= for_input < math.inf and 0 <= for_output < math.inf:
+            return model.strip(), Price(for_input, for_output)
+    raise InputError(
+        f"--price {quoted(text)} is not two prices.",
+        fix="Give dollars for a million input and output tokens, as in: --price 2.5:10",
+    )

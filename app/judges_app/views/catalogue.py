@@ -14,7 +14,9 @@ _LONGEST_VALUE = 40
 def frozen_page(frozen: Frozen) -> Page:
     label = f"{frozen.name}@{frozen.version}"
     headline = f"Froze {label} in {LOCK}." if frozen.created else f"{label} is already this judge; nothing changed."
-    step = Step.run("Next", Command("rescore").plus("RUN", "--judge", frozen.name, "--dry-run"))
+    step = Step.run(
+        "To see what judging a run would cost", Command("rescore").plus("RUN", "--judge", frozen.name, "--dry-run")
+    )
     return Page("Freeze", [Conclusion(headline), Listing(_facts(frozen)), Notes([*frozen.notes, step])])
 
 
@@ -50,8 +52,9 @@ def _in_full(entry: JudgeEntry | PromptEntry) -> list[Block]:
 
 def _difference(entries: Sequence[JudgeEntry | PromptEntry], diff: str) -> list[Block]:
     names = " and ".join(map(_label, entries))
-    if entries[0].hash == entries[1].hash and not diff:
-        return [Conclusion(f"{names} are the same: both have the hash {entries[0].hash[:8]}.")]
+    first, second = entries
+    if first.hash == second.hash and not diff:
+        return [Conclusion(f"{names} are the same: both have the hash {first.hash[:8]}.")]
     return [Conclusion(f"{names} differ."), Listing(diff)]
 
 
@@ -64,7 +67,7 @@ def _made_of(judge: JudgeEntry) -> str:
         return f"{judge.prompt.name}, {judge.model}" + (f", {judge.repeats} repeats" if judge.repeats > 1 else "")
     if judge.members:
         return "panel of " + ", ".join(member.partition(" ")[0] for member in judge.members)
-    usual = {"edited": "EDITED", "missing": "NOT INSTALLED", "offline": "an offline rule", "nli": judge.model}
+    usual = {"edited": "EDITED", "missing": "NOT INSTALLED", "offline": "rules that call no model", "nli": judge.model}
     return usual.get(judge.kind) or ", ".join(filter(None, (f"the kind {judge.kind}", judge.model)))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from judges.rescoring import Effort, Failure, Plan
 from judges.rescoring.budget import OVER_BUDGET, price_options
+from judges.rescoring.pacing import UNREADABLE
 from judges.rescoring.work import NO_REFERENCE
 from judges.runs import Status
 from judges.wording import count, listing
@@ -49,11 +50,11 @@ def failure_lines(failures: Sequence[Failure]) -> list[str]:
     errors = [failure.message or "" for failure in failures if failure.status == "error"]
     if NO_REFERENCE in errors:
         errors.remove(NO_REFERENCE)
-        lines.append("Give those items a reference, or freeze a prompt with a route for them that needs none.")
-    if any(message.endswith(("truncated.", "unparsed.")) for message in errors):
+        lines.append("Give those items a reference, or freeze a prompt whose template for them needs none.")
+    if any(UNREADABLE in message for message in errors):
         lines.append("Mend the judge first. The same command would pay for more such replies, and stop again.")
     elif any(OVER_BUDGET in message for message in errors):
-        lines.append("The next call might have passed --max-cost. Raise it to go on; it counts anew in each command.")
+        lines.append("The next call might have exceeded --max-cost. Raise it to go on. Each command counts from zero.")
     elif errors:
         lines.append("Run the same command again to retry the errors.")
     return lines

@@ -7,6 +7,7 @@ from judges.stress import PairStress
 from judges.stress.pair_measuring import PairErrors, PairMistake
 from judges.wording import count, percent, percent_range
 from judges_app.views.page import Block, Conclusion, Example, Examples, Grid, Notes, Page, Quote, asked
+from judges_app.views.stress import judged_cell
 
 _SHOWN = 3
 
@@ -52,8 +53,7 @@ def _details(result: PairStress) -> Iterator[str]:
 
 
 def _figures(errors: PairErrors) -> list[str]:
-    judged = f"{errors.judged:,}" if errors.judged == errors.items else f"{errors.judged:,} of {errors.items:,}"
-    return [judged, percent(errors.failed), percent_range(errors.interval)]
+    return [judged_cell(errors.judged, errors.items), percent(errors.failed), percent_range(errors.interval)]
 
 
 def _kinds(result: PairStress) -> Grid:

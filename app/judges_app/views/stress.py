@@ -7,7 +7,7 @@ from judges.stress.measuring import Acceptance, Mistake
 from judges.wording import count, listing, percent, percent_range
 from judges_app.views.page import Block, Chart, Conclusion, Example, Examples, Grid, Notes, Page, Point, Quote, turns
 
-_VERDICTS = ("fail", "pass")
+_VERDICTS = {0: "fail", 1: "pass"}
 _SHOWN = 3
 _WEAK = 0.1
 
@@ -43,7 +43,7 @@ def _conclusion(result: Stress, signature: str) -> Conclusion:
     if not result.wrong.judged and not result.right.judged:
         return Conclusion(f"{signature} gave no verdict on any planted answer.")
     details = []
-    for expected, opening in enumerate(("It is most lenient on", "It is too strict on")):
+    for expected, opening in ((0, "It is most lenient on"), (1, "It is too strict on")):
         errors = {
             name: abs(expected - kind.accepted)
             for name, kind in result.kinds.items()
@@ -56,7 +56,7 @@ def _conclusion(result: Stress, signature: str) -> Conclusion:
     if own := result.self_agreement:
         details.append(
             f"Its repeats agree on {percent(own.agreement)} of {count(own.items, 'answer')} "
-            f"({percent_range(own.interval)})."
+            f"(95% interval {percent_range(own.interval)})."
         )
     return Conclusion(
         f"{signature} passed {percent(result.wrong.accepted)} of {count(result.wrong.judged, 'wrong answer')} "
@@ -65,14 +65,21 @@ def _conclusion(result: Stress, signature: str) -> Conclusion:
     )
 
 
+def judged_cell(judged: int, items: int) -> str:
+    return f"{judged:,}" if judged == items else f"{judged:,} of {items:,}"
+
+
 def _figures(acceptance: Acceptance) -> list[str]:
-    judged = f"{acceptance.judged:,}" + (f" of {acceptance.items:,}" if acceptance.judged < acceptance.items else "")
-    return [judged, percent(acceptance.accepted), percent_range(acceptance.interval)]
+    return [
+        judged_cell(acceptance.judged, acceptance.items),
+        percent(acceptance.accepted),
+        percent_range(acceptance.interval),
+    ]
 
 
 def _kinds(result: Stress) -> Grid:
     return Grid(
-        ("Kind", "Should", "Judged", "Passed", "95% interval"),
+        ("Kind of answer", "Should", "Judged", "Passed", "95% interval"),
         [[name, _VERDICTS[kind.expected], *_figures(kind)] for name, kind in result.kinds.items()],
         totals=[["All wrong", "fail", *_figures(result.wrong)], ["All right", "pass", *_figures(result.right)]],
         text_columns=2,
@@ -104,7 +111,7 @@ def _notes(result: Stress, limit: int) -> Notes:
     if any(kind.items == limit for kind in result.kinds.values()):
         lines.append(f"Each kind stops at {count(limit, 'answer')}; --limit changes that.")
     if result.skipped_kinds:
-        lines.append(f"No item suits {listing(result.skipped_kinds, 10)}.")
+        lines.append(f"Not tested, because no item suits them: {listing(result.skipped_kinds, 10)}.")
     if result.judge.name in ("offline", "semantic"):
-        lines.append("This judge was trained on answers of these kinds, so they flatter it.")
+        lines.append("This judge was trained on answers of these kinds, so it does better here than on real ones.")
     return Notes(lines)

@@ -13,11 +13,13 @@ _MOST_ROWS = 10
 
 def lock_page(result: Verification) -> Page:
     if result.ok:
-        headline = f"{result.file} is intact: every judge gives its hash."
+        headline = f"{result.file} is intact: every judge matches its hash."
         return Page("Verify", [Conclusion(headline), Notes(result.judges)])
     advice = [RESTORE] if any(problem.judge for problem in result.problems) else []
     messages = [problem.message for problem in result.problems]
-    return Page("Verify", [Conclusion(f"{result.file} fails.", [*messages, *advice]), Notes(result.judges, "Intact")])
+    return Page(
+        "Verify", [Conclusion(f"{result.file} fails the check.", [*messages, *advice]), Notes(result.judges, "Intact")]
+    )
 
 
 def run_page(result: Verification) -> Page:
@@ -28,7 +30,7 @@ def run_page(result: Verification) -> Page:
 def _intact(result: Verification) -> list[Block]:
     details = [f"Judge: {listing(result.judges)}."]
     if result.unfrozen:
-        details.append(f"Not checked, since unfrozen: {listing(result.unfrozen)}.")
+        details.append(f"Not checked, because only a frozen judge can be: {listing(result.unfrozen)}.")
     return [
         Conclusion(f"{result.file} is intact: {count(result.verdicts, 'verdict')} recomputed, none differs.", details),
         *map(_newer_parser, result.newer_parser),
@@ -41,8 +43,8 @@ def _newer_parser(found: Rereading) -> Notes:
         [
             f"{found.judge} keeps the parser that it was frozen with. The newer parser would read "
             f"{count(found.replies, 'reply', 'replies')} differently: see {listing(found.items)}.",
-            Step.run("To move to it", freeze),
-            Step.run("Then, without paying again for any complete reply", rescore),
+            Step.run("To use the newer parser", freeze),
+            Step.run("Then read the replies again, which pays for none twice", rescore),
         ]
     )
 
@@ -67,14 +69,17 @@ def _drift(drift: Drift) -> list[Block]:
         return [Conclusion(f"{drift.judge} gave no verdict when asked again.", failure_lines(drift.failures))]
     then, now = listing(drift.served_then) or "not recorded", listing(drift.served_now) or "not reported"
     details = [
-        f"That is {percent(drift.flipped / drift.compared)} ({percent_range(drift.flipped_interval)}). "
+        f"That is {percent(drift.flipped / drift.compared)} (95% interval {percent_range(drift.flipped_interval)}). "
         f"The score on them moved by {points(drift.offset.value)} points ({points_range(drift.offset.interval)}).",
         f"The served model changed from {then} to {now}." if drift.model_changed else f"Served model: {now}.",
         *failure_lines(drift.failures),
     ]
     rows = [[change.id, percent(change.was), percent(change.now)] for change in drift.changes[:_MOST_ROWS]]
-    verdict = "Drift" if drift.drifted else "No drift beyond what is allowed" if drift.flipped else "No drift seen"
-    return [
-        Conclusion(f"{verdict}: {drift.flipped:,} of {count(drift.compared, 'verdict')} flipped.", details),
-        Grid(["Item", "Then", "Now"], rows),
-    ]
+    flipped = f"{drift.flipped:,} of {count(drift.compared, 'verdict')} flipped when the judge was asked again"
+    return [Conclusion(f"{_outcome(drift)}: {flipped}.", details), Grid(["Item", "Then", "Now"], rows)]
+
+
+def _outcome(drift: Drift) -> str:
+    if drift.drifted:
+        return "Drift"
+    return "No drift beyond what is allowed" if drift.flipped else "No drift seen"

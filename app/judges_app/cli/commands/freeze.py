@@ -25,12 +25,20 @@ class Replying:
     """A prompt's `[reply]` table, given as options."""
 
     reply: Annotated[
-        FormatName | None, _option("--reply", "word, json, excerpt, axes, rubric or contains-yes.", "FORMAT")
+        FormatName | None,
+        _option("--reply", "The reply's format: word, json, excerpt, axes, rubric or contains-yes.", "FORMAT"),
     ] = None
     choices: Annotated[
-        list[str] | None, _option("--choice", "A verdict and its score; on pairs, 0 is the first answer.", "WORD=SCORE")
+        list[str] | None,
+        _option(
+            "--choice",
+            "A word of the reply and its score, as in yes=1. For pairs, 0 means the first answer.",
+            "WORD=SCORE",
+        ),
     ] = None
-    marker: Annotated[str | None, _option("--marker", "What stands before the word, such as GRADE:", "TEXT")] = None
+    marker: Annotated[
+        str | None, _option("--marker", "The text that stands before the verdict, such as GRADE:", "TEXT")
+    ] = None
     field: Annotated[str | None, _option("--field", "The JSON key that holds the verdict.", "KEY")] = None
     axes: Annotated[list[str] | None, _option("--axes", "The axes that are graded.", "AXIS,...")] = None
     scale: Annotated[str | None, _option("--scale", "The axes' scale, such as 1:5.", "LOW:HIGH")] = None
@@ -46,8 +54,13 @@ class Replying:
             "schema": self.schema,
         }
         table = {key: value for key, value in given.items() if value}
-        implied = "axes" if self.axes else "json" if self.field else "word"
-        return {"format": self.reply or implied, **table} if self.reply or table else {}
+        return {"format": self.reply or self._implied_format, **table} if self.reply or table else {}
+
+    @property
+    def _implied_format(self) -> FormatName:
+        if self.axes:
+            return "axes"
+        return "json" if self.field else "word"
 
 
 def _word_and_score(text: str) -> tuple[str, str]:
@@ -65,23 +78,30 @@ def command(
     prompt: Annotated[
         str | None,
         Option(
-            metavar="FILE_OR_NAME", help="A shipped prompt, a file, or evaluate_qa.py.", show_default=DEFAULT_PROMPT
+            metavar="FILE_OR_NAME",
+            help="A shipped prompt's name, your own file, or LongMemEval's evaluate_qa.py.",
+            show_default=DEFAULT_PROMPT,
         ),
     ] = None,
     model: Annotated[
         str | None,
         Option(
-            metavar="PROVIDER/MODEL", help="At openai, anthropic, gemini, openrouter, ollama, azure, your own or nli."
+            metavar="PROVIDER/MODEL",
+            help="The provider is openai, anthropic, gemini, openrouter, ollama, azure, a server of your own, "
+            "or nli for an entailment model.",
         ),
     ] = None,
     axis: Annotated[
         str | None, Option("--axis", metavar="AXIS", help="Grade this axis of judges.toml, by default from its rubric.")
     ] = None,
     parameters: Annotated[
-        list[str] | None, Option("--param", metavar="KEY=VALUE", help="Sent with every request; KEY= removes one.")
+        list[str] | None,
+        Option("--param", metavar="KEY=VALUE", help="A parameter to send with every request. KEY= removes one."),
     ] = None,
-    repeats: Annotated[int, Option(metavar="N", help="Ask this often about each item, and take the mean.")] = 1,
-    panel: Annotated[list[str] | None, Option(metavar="J,...", help="Make a panel of these frozen judges.")] = None,
+    repeats: Annotated[int, Option(metavar="N", help="Ask N times about each item, and take the mean.")] = 1,
+    panel: Annotated[
+        list[str] | None, Option(metavar="NAME,...", help="Make a panel, in which these frozen judges vote.")
+    ] = None,
     kind: Annotated[
         str | None, Option("--kind", metavar="KIND", help="A kind of judge that another package adds.")
     ] = None,
@@ -89,9 +109,11 @@ def command(
         bool, Option("--allow-edited", help="Accept an evaluate_qa.py whose templates are not the official ones.")
     ] = False,
     upgrading: Annotated[
-        bool, Option("--upgrade", help="Freeze the judge NAME again under the newest parser.")
+        bool, Option("--upgrade", help="Freeze the judge NAME again, to read replies with the newest parser.")
     ] = False,
-    source: Annotated[Path | None, Option("--from", metavar="RUN", help="The run that carries that judge.")] = None,
+    source: Annotated[
+        Path | None, Option("--from", metavar="RUN", help="With --upgrade: take the judge from this rescored run.")
+    ] = None,
 ) -> None:
     """Freeze a prompt, a model and its parameters in judges.lock, as NAME@1 or the next version."""
     given, prompted = dict(map(parse_parameter, parameters or ())), prompt or replying.table()
@@ -112,10 +134,12 @@ def command(
     elif kind:
         frozen = freeze_kind(name, kind, model or "", given)
     elif model:
-        rubric = load_prompt(prompt or DEFAULT_PROMPT, reply=replying.table(), allow_edited=allow_edited)
+        loaded = load_prompt(prompt or DEFAULT_PROMPT, reply=replying.table(), allow_edited=allow_edited)
         frozen = freeze(
-            name, model=model, prompt=rubric if prompted else None, axis=axis, parameters=given, repeats=repeats
+            name, model=model, prompt=loaded if prompted else None, axis=axis, parameters=given, repeats=repeats
         )
     else:
-        raise InputError("a judge needs a model.", fix="Add --model PROVIDER/MODEL, as in openai/MODEL.")
+        raise InputError(
+            "a judge needs a model.", fix="Add --model PROVIDER/MODEL, as in: --model openai/gpt-5.5-2026-04-23"
+        )
     output.emit(frozen, frozen_page(frozen))

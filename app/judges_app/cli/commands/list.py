@@ -14,7 +14,7 @@ from judges_app.views.catalogue import catalogue_page
 def command(
     output: Output,
     names: Annotated[
-        list[str] | None, Argument(metavar="J", help="Judges, prompts or prompt files.", show_default=False)
+        list[str] | None, Argument(metavar="NAME", help="Judges, prompts or prompt files.", show_default=False)
     ] = None,
 ) -> None:
     """List the judges and the shipped prompts. Name one to see it in full, or two to see how they differ."""

@@ -25,13 +25,17 @@ def command(
     path: RunPath,
     names: Annotated[
         list[str],
-        Option("--judge", metavar="J", help="A frozen judge, verbatim, offline or semantic; repeat for more."),
+        Option("--judge", metavar="NAME", help="A frozen judge, verbatim, offline or semantic; repeat for more."),
     ],
     reading: Reading,
     calling: Calling,
     output: Output,
-    file: Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="The native run to write.")] = None,
-    limit: Annotated[int | None, Option(metavar="N", min=1, help="Try only N items, from all over the run.")] = None,
+    file: Annotated[
+        Path | None, Option("-o", "--output", metavar="FILE", help="Where to write the rescored run, as JSON.")
+    ] = None,
+    limit: Annotated[
+        int | None, Option(metavar="N", min=1, help="Judge only N items, picked from all over the run.")
+    ] = None,
 ) -> None:
     """Judge a run's stored answers again under frozen judges, keeping its earlier verdicts."""
     run = reading.load(path)
@@ -41,7 +45,10 @@ def command(
     run = some_items(run, limit) if limit else run
     calling.stop_if_dry([run], judges, output)
     if file is None:
-        raise InputError("the rescored run needs a file to go to.", fix="Add -o FILE.json, or try --dry-run.")
+        raise InputError(
+            "the rescored run needs a file to go to.",
+            fix="Add -o rescored.json, or see what it would cost with --dry-run.",
+        )
     _check_output(file, [*run.source.files, str(LOCK)])
     # What would stop a later judge must not come to light after an earlier one is paid for.
     for judge in judges[1:]:
@@ -65,5 +72,7 @@ def _check_output(file: Path, inputs: list[str]) -> None:
     check_writable(file, inputs)
     if file.suffix.lower() not in (".json", ".jsonl", ""):
         raise InputError(
-            "a rescored run is one JSON object.", file=file, fix="End the name in .json; judges export makes a table."
+            "a rescored run can only be written as JSON.",
+            file=file,
+            fix="End the name in .json. To get a table from it afterwards, use judges export.",
         )

@@ -26,12 +26,12 @@ def command(
     reading: Reading,
     calling: Calling,
     output: Report,
-    name: Annotated[str, Option("--judge", metavar="J", help="A frozen judge, verbatim, offline or semantic.")],
-    limit: Annotated[int, Option(metavar="N", min=1, help="Plant at most N answers of each kind.")] = 200,
-    seed: Annotated[int, Option(metavar="N", min=0, help="Another seed plants other answers.")] = 0,
+    name: Annotated[str, Option("--judge", metavar="NAME", help="A frozen judge, verbatim, offline or semantic.")],
+    limit: Annotated[int, Option(metavar="N", min=1, help="Build at most N test answers of each kind.")] = 200,
+    seed: Annotated[int, Option(metavar="N", min=0, help="Another seed builds other test answers.")] = 0,
     by: By = None,
 ) -> None:
-    """Measure a judge on answers or pairs, built from the run's own items, whose verdict is known."""
+    """Test a judge on answers that are known to be right or wrong, built from the run's own items."""
     run = reading.load(path, by)
     judge = _callable(name, run)
     regroup(run, by)  # A key that no item has is refused before any call is paid for.

@@ -26,29 +26,42 @@ def command(
     path: Annotated[Path | None, Argument(metavar="RUN", help="A rescored run.", show_default=False)] = None,
     live: Annotated[int | None, Option(metavar="N", min=1, help="Also ask the judge again about N items.")] = None,
     max_drift: Annotated[
-        float, Option(metavar="PERCENT", min=0, max=100, help="How many of them may flip before that is a failure.")
+        float,
+        Option(
+            metavar="PERCENT",
+            min=0,
+            max=100,
+            help="The percentage of those verdicts that may change before --live fails.",
+        ),
     ] = 0,
     resolve: Annotated[
         bool, Option("--resolve", help="Mend a merge conflict in the lock, keeping both sides.")
     ] = False,
 ) -> None:
     """Check the hashes in judges.lock, or recompute a rescored run from its raw replies."""
-    if (live and not path) or (resolve and path):
-        raise InputError("--live goes with a run, and --resolve without one.", fix="See: judges verify --help")
+    if live and not path:
+        raise InputError("--live goes with a run, and none is given.", fix="Name the file that judges rescore wrote.")
+    if resolve and path:
+        raise InputError("--resolve mends judges.lock, and takes no run.", fix="Run: judges verify --resolve")
     if calling.batch:
         raise InputError("--live asks directly, not in a batch.", fix="Leave out --batch.")
     if path is None:
-        for renumbered in resolve_conflicts() if resolve and LOCK.exists() else ():
-            tell(renumbered)
+        if resolve and LOCK.exists():
+            for renumbered in resolve_conflicts():
+                tell(renumbered)
         result = verify_lock()
         output.emit(result, lock_page(result))
     else:
         run = reading.load(path)
-        result = verify_run(run.whole)  # No slice can show a file to be intact; it chooses what --live asks.
+        # Only the whole file can be shown to be intact. Options that pick items choose what --live asks about.
+        result = verify_run(run.whole)
         if live and result.ok:
             result.live = _ask_again(run, live, max_drift / 100, calling, output)
         output.emit(result, run_page(result))
-    raise Exit(1 if not result.ok else 3 if result.live and result.live.failures else 0)
+    if not result.ok:
+        raise Exit(1)
+    if result.live and result.live.failures:
+        raise Exit(3)
 
 
 def _ask_again(run: Run, number: int, allowed: float, calling: Calling, output: Output) -> Drift:
