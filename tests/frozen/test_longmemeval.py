@@ -90,7 +90,7 @@ def test_list_says_whether_a_judge_is_the_official_one(cli, script, freeze):
 def test_an_edited_template_is_refused_unless_allowed_and_is_then_never_called_official(cli, script, freeze):
     script.write_text(SCRIPT.replace("Time?", "Any time?"))
     refused = cli("freeze", "j", "--prompt", script, "--model", OFFICIAL)
-    assert refused.status == 2 and "temporal-reasoning has another hash" in refused.text
+    assert refused.status == 2 and "temporal-reasoning has been changed" in refused.text
     freeze("j", "--allow-edited", prompt=script, model=OFFICIAL)
     assert "not LongMemEval's official judge: the template for temporal-reasoning" in cli("list", "j").text
 

@@ -81,7 +81,7 @@ def test_a_known_context_window_lets_uncapped_calls_go_side_by_side(server, free
 def test_a_cap_that_the_server_ignores_is_not_relied_on(server, freeze, rescore):
     freeze("j", "--param", "max_tokens=5")
     server.delay = 0.02
-    assert "has passed its token cap" in rescore("--max-cost", 9, "--price", "1:1").err and server.most_at_once == 1
+    assert "more than its token cap" in rescore("--max-cost", 9, "--price", "1:1").err and server.most_at_once == 1
 
 
 def test_hidden_thinking_and_broken_replies_are_paid_for(server, freeze, rescore):
@@ -124,7 +124,7 @@ def test_long_replies_without_usage_count_by_their_length(server, freeze, cli, r
     choice = {"message": {"content": "Hmm " * 10_000 + "\nyes"}, "finish_reason": "stop"}
     server.replies(Fail(200, raw=json.dumps({"choices": [choice]})))
     said = cli("rescore", run, "--judge", "j", "-o", "out.json", "--max-cost", 0.25, "--price", "0:10").text
-    assert len(server.calls) == 2 and "about $0.20" in said and "no usage for 2 replies" in said
+    assert len(server.calls) == 2 and "about $0.20" in said and "no token counts for 2 replies" in said
     assert "Raise it" in said and "same command" not in said
 
 

@@ -61,7 +61,7 @@ def test_an_empty_answer_is_judged_and_an_unrecorded_one_is_not(cli, server, wri
     result = rescore(source=write("some.jsonl", [empty | {"answer_a": ""}, unrecorded, whole]))
     assert (result.status, result.json["calls"], result.json["judged"], verdicts()["q1"]["score"]) == (0, 4, 2, 1)
     assert verdicts()["q2"]["score"] is None
-    assert result.json["cautions"] == ["some has 1 pair with an answer that is not recorded, and so with no verdict."]
+    assert result.json["cautions"] == ["some has 1 pair in which an answer is not recorded. Those get no verdict."]
     assert cli("verify", "out.json").status == 0
     votes = write("votes.jsonl", [{"model_a": "old", "model_b": "new", "winner": "model_a"}])
     assert "records both answers for none of its pairs" in rescore(source=votes).text
@@ -190,7 +190,7 @@ def test_a_judge_of_one_answer_is_refused_on_pairs(server, freeze, rescore, judg
 
 def test_a_preference_judge_is_refused_on_single_answers_and_in_their_panels(cli, server, write, rescore):
     result = rescore(source=write("single.jsonl", numbered_items(3)))
-    assert (result.status, server.calls, "judges pair RUN RUN" in result.text) == (2, [], True)
+    assert (result.status, server.calls, "OTHER_RUN -o pairs.jsonl" in result.text) == (2, [], True)
     assert "some judge one answer" in cli("freeze", "jury", "--panel", "j,verbatim").text
 
 

@@ -136,7 +136,9 @@ def test_a_judge_whose_first_replies_are_useless_is_stopped(server, freeze, resc
     server.replies("yes", reply)
     result = rescore("--concurrency", 64, source=write("big.jsonl", numbered_items(60)))
     assert (result.status, len(server.calls)) == (3, 20)
-    assert result.json["stopped"] == f"19 of the first 20 replies of judge-2026-01-01 were {status}"
+    assert (
+        result.json["stopped"] == f"19 of the first 20 replies of judge-2026-01-01 gave no readable verdict ({status})"
+    )
 
 
 def test_a_judge_that_is_often_unreadable_goes_on_at_full_speed(server, freeze, rescore, write):

@@ -353,8 +353,8 @@ ENTAILING = {"config.json": {"id2label": {"0": "ENTAILMENT"}}, "tokenizer.json":
     [
         ({}, [], "neither a folder nor"),
         ({"config.json": {}, "pytorch_model.bin": "w"}, [], "no model.safetensors"),
-        (ENTAILING | {"config.json": {"id2label": {"0": "POSITIVE"}}}, [], "no entailment model"),
-        (ENTAILING | {"config.json": "{"}, [], "no entailment model"),
+        (ENTAILING | {"config.json": {"id2label": {"0": "POSITIVE"}}}, [], "not an entailment model"),
+        (ENTAILING | {"config.json": "{"}, [], "not an entailment model"),
         (ENTAILING, ["--param", "said=2"], "--param said"),
         (ENTAILING, ["--param", "premise=Q"], "--param premise"),
         (ENTAILING, ["--param", "temperature=0"], "takes premise, hypothesis"),
