@@ -116,8 +116,8 @@ def _notes(judge: ModelJudge) -> Iterator[str]:
         yield f"The model will see the text {single[0]}. To have it filled in, write {{{single[0]}}}."
     if not is_pinned(judge.model):
         yield (
-            f"{judge.model} is undated, so the provider may one day serve another model under that name. "
-            "Prefer a name with a date in it, if there is one."
+            f"{judge.model} is undated, so it may be an alias: the provider could one day serve another model under "
+            "that name. Prefer a name with a date in it, if there is one."
         )
     if judge.pairs:
         return

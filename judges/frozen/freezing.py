@@ -110,9 +110,7 @@ def freeze(
     if known is None and judge.pairs:
         check_pair_prompt(judge.prompt)
         if assumes_yes:
-            raise InputError(
-                "the prompt does not say which of the two answers a reply of yes prefers.", fix=HOW_TO_READ
-            )
+            raise InputError("the prompt does not say which answer a reply of yes prefers.", fix=HOW_TO_READ)
     ignored = dialect.ignores(judge.parameters)
     if known is None and ignored:
         raise InputError(

@@ -100,7 +100,7 @@ def test_a_retry_after_above_the_cap_is_not_waited_for(server, freeze, rescore, 
     freeze()
     server.script = for_item(2, Fail(429, headers={"Retry-After": "3600"}))
     assert (rescore().status, len(server.calls)) == (3, 8)
-    assert "at most 120 s" in verdicts()["q2"]["reason"]
+    assert "the longest allowed is 120 s" in verdicts()["q2"]["reason"]
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,7 @@ def test_later_and_longer_replies_pass_the_limit_by_one_call_at_most(server, fre
         "--max-cost", 0.25, "--price", "0:10", "--concurrency", 64, source=write("r.jsonl", numbered_items(99))
     )
     assert (result.status, len(server.calls), result.json["cost"]) == (3, 9, pytest.approx(0.20025))
-    assert ("--param max_completion_tokens=N" in result.err, server.most_at_once == 1) == (not cap, not cap)
+    assert ("--param max_completion_tokens=4096" in result.err, server.most_at_once == 1) == (not cap, not cap)
 
 
 def test_a_known_context_window_lets_uncapped_calls_go_side_by_side(server, freeze, rescore):
