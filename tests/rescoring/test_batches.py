@@ -106,7 +106,7 @@ def test_without_a_cap_a_batch_passes_the_limit_by_one_call_at_most(server, free
     server.script = lambda call: Say("yes", tokens=(0, 10 if "number 1'" in call.user else 4000))
     result = rescore("--batch", "--price", "0:100", "--max-cost", 1)
     assert (result.status, sizes(server), result.json["cost"]) == (3, [1, 1, 1], pytest.approx(0.801))
-    assert "--param max_completion_tokens=N" in result.err
+    assert "--param max_completion_tokens=4096" in result.err
 
 
 def test_a_batch_beyond_the_accounts_limit_is_split_and_its_parts_take_turns(server, freeze, rescore):
