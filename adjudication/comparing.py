@@ -45,22 +45,25 @@ def compare(
     """
     judged, labels = rescored or (a, b), labels.on([a, b])
     views = under_chosen_axis(judged)
+    view_a, view_b = views
+    axis = view_a.axis
     # The recorded judges stay primary, so that their gap can be split.
     first, second = (
         regroup(run, by).model_copy(update={"primary": before.primary})
         for run, before in zip(judged, (a, b), strict=True)
     )
     asked = rescored[0].judge if rescored else None
-    if views[0].axis:
-        first, second = (on_axis_named(run, views[0].axis.name) for run in (first, second))
-    key = judged[0].primary if judged[0].primary == judged[1].primary else None
+    if axis:
+        first, second = (on_axis_named(run, axis.name) for run in (first, second))
+    judged_a, judged_b = judged
+    key = judged_a.primary if judged_a.primary == judged_b.primary else None
     judge = (asked.hash or key or asked.name) if asked else None
-    decisions = decisions_on(views[0], labels), decisions_on(views[1], labels)
+    decisions = decisions_on(view_a, labels), decisions_on(view_b, labels)
     result = comparing.compare(
         first, second, judge, decisions=decisions, max_drop=max_drop, min_score=min_score, flips=flips
     )
-    own = [on_axis_named(run, views[0].axis.name) if views[0].axis else run for run in (a, b)]
-    corrected = corrected_gap(own[0], own[1], labels, samples) if labels and a.items and b.items else None
+    own_a, own_b = (on_axis_named(run, axis.name) if axis else run for run in (a, b))
+    corrected = corrected_gap(own_a, own_b, labels, samples) if labels and a.items and b.items else None
     whole = CorrectedComparison(**dict(result), corrected=corrected)
     if whole.scorecard and labels.grades():
         sides = [{name: row.runs[side] for name, row in whole.scorecard.items()} for side in (0, 1)]
@@ -68,9 +71,10 @@ def compare(
             labelled_scorecard(rows, run, labels, samples) for rows, run in zip(sides, judged, strict=True)
         )
         for name, row in whole.scorecard.items():
-            row.runs = before.get(name, row.runs[0]), after.get(name, row.runs[1])
+            row_a, row_b = row.runs
+            row.runs = before.get(name, row_a), after.get(name, row_b)
     if a.items and b.items and not result.shared:
-        whole.labels_needed = _labels_needed(whole, own[1], labels, samples)
+        whole.labels_needed = _labels_needed(whole, own_b, labels, samples)
     whole.findings = labels.on(views).findings(gather("corrected", whole, _in_view_of_people(whole)))
     return whole
 
@@ -80,7 +84,8 @@ def _labels_needed(result: Comparison, b: Run, labels: Labels, samples: Mapping[
     people = people_score(b, labels, samples)
     if people and (people.estimate or any(grade.basis != "not-a-sample" for grade in people.axes.values())):
         return None
-    scores = [result.b, *(row.runs[1].score for row in result.scorecard.values())]
+    sides = [row.runs for row in result.scorecard.values()]
+    scores = [result.b, *(row_b.score for _, row_b in sides)]
     # People may find more faults than a judge that finds none.
     shares = [min(0.9, max(0.1, score)) for score in scores if score is not None] or [0.5]
     variance = max(share * (1 - share) for share in shares)
@@ -93,7 +98,7 @@ def people_disagree(result: CorrectedComparison) -> list[Finding]:
 
 
 def _in_view_of_people(result: CorrectedComparison) -> Iterator[Finding]:
-    """The findings on the verdicts. Where people contradict these, that length excuses a judge is beside the point."""
+    """The comparison's findings, qualified or left out where people's labels contradict the verdicts."""
     contradicted = people_disagree(result)
     for finding in result.findings:
         if contradicted and finding.code == "regression":

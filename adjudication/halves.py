@@ -8,14 +8,14 @@ from typing import Literal
 
 from adjudication.labels import Labels, Subject
 from adjudication.sampling import Population, pairs_of, populations
-from adjudication.sampling.basis import Sampling, reach
+from adjudication.sampling.basis import Sampling, coverage_of
 from judges.errors import InputError
 from judges.runs import Item, Run
 
 Half = Literal["tune", "test"]
 
 FEWEST_TO_TUNE = 15
-"""The labels that tuning needs in each half."""
+"""The labels that tuning needs in each half. With fewer, only a lead of some 30 points could be told from noise."""
 
 
 def asked(item: Item | Subject) -> str:
@@ -43,10 +43,10 @@ def within(half: Half, runs: Sequence[Run]) -> list[Run]:
 
 
 def for_slices(sampling: Sampling, parts: Sequence[Population], labels: Labels) -> Sampling:
-    """Gives each half the sample that its whole run's labels follow, which half as many might not reveal."""
+    """Gives each half its whole run's sample, since half of the labels may be too few to recognise it by."""
     samples = dict(sampling.samples)
     for part in filter(None, (*parts, pairs_of(parts))):
-        found = reach(part.whole, part.whole.outcomes(labels), sampling)
+        found = coverage_of(part.whole, part.whole.outcomes(labels), sampling)
         if found.sample and found.basis == "sample":
             samples.setdefault(part.key, found.sample)
     return replace(sampling, samples=samples)

@@ -53,7 +53,9 @@ def revoke(store: Store, rater: str) -> Revoked:
         revoked = _revoke(session, rater)
     if revoked is None:
         names = listing([quoted(one.rater) for one in invites(store)], 12)
-        raise InputError(f"{quoted(rater)} has no link.", fix=f"These have one: {names}." if names else "Nobody has.")
+        raise InputError(
+            f"{quoted(rater)} has no link.", fix=f"These have one: {names}." if names else "Nobody has one."
+        )
     return Revoked(**dict(revoked), released=release(store, rater))
 
 

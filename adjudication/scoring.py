@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from adjudication.auditing import audit
 from adjudication.labels import Labels, PlacedLabels
 from adjudication.sampling import DEFAULT_PRECISION, Estimate, Population, Sample
-from adjudication.sampling.basis import Basis, Sampling, reach
+from adjudication.sampling.basis import LabelBasis, Sampling, coverage_of
 from adjudication.sampling.parts import full_estimate
 from judges.result import Result
 from judges.runs import Axis, Run
@@ -23,7 +23,7 @@ class Grade(Result):
 
     items: int
     mean: float
-    basis: Basis
+    basis: LabelBasis
     wanted: int | None = None
 
 
@@ -55,7 +55,7 @@ def people_score(run: Run, labels: Labels, samples: Mapping[str, Sample] | None 
     if not standing:
         return None
     outcomes = population.outcomes(placed)
-    coverage = reach(population, outcomes, sampling)
+    coverage = coverage_of(population, outcomes, sampling)
     estimate = full_estimate(population, coverage, outcomes, DEFAULT_PRECISION)
     axes = [run.axis] if run.axis else all_axes([run], placed.grades())
     return PeopleScore(
@@ -88,7 +88,7 @@ def _grade(run: Run, labels: PlacedLabels, axis: Axis, sampling: Sampling) -> Gr
     view = run if run.axis else under_axis(run, axis)
     population = Population(view)
     outcomes = population.outcomes(labels.on([view]))
-    coverage = reach(population, outcomes, sampling)
+    coverage = coverage_of(population, outcomes, sampling)
     drawn = ((size / len(ids), outcomes[item_id]) for size, ids in coverage.strata for item_id in ids)
     weighted = [(weight, outcome.value) for weight, outcome in drawn if outcome and outcome.value is not None]
     if not weighted:

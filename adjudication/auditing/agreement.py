@@ -15,7 +15,8 @@ from judges.runs.preferences import SHARES, preference_of
 from judges.stats import Floats, wilson
 from judges.wording import count
 
-Level = Literal["nominal", "ordinal", "preference"]
+Measurement = Literal["nominal", "ordinal", "preference"]
+"""What is compared: passes and fails, grades, or choices between two answers."""
 Error = Literal["missed", "false_accept", "false_reject"]
 
 PRIOR = 0.5
@@ -25,16 +26,16 @@ _BOTH = ["judge", "people"]
 _FORMULAS = {"nominal": formulas.pass_fail, "ordinal": formulas.graded, "preference": formulas.preferences}
 
 
-def statistics_of(level: Level, column: str = "judge") -> Statistics:
+def statistics_of(measurement: Measurement, column: str = "judge") -> Statistics:
     def statistics(cells: pd.DataFrame, weights: Floats) -> Mapping[str, Floats]:
-        formula = _FORMULAS[level]
+        formula = _FORMULAS[measurement]
         return formula(cells[column].to_numpy(float), cells["people"].to_numpy(float), weights)
 
     return statistics
 
 
-def level_of(frame: pd.DataFrame) -> Level:
-    """That of the decisions on a frame's answers."""
+def measurement_of(frame: pd.DataFrame) -> Measurement:
+    """Whether the frame's labels are choices between two answers, or passes and fails."""
     has_pairs = "answer" in frame and not frame.empty and frame["answer"].iloc[0].item.rival
     return "preference" if has_pairs else "nominal"
 
@@ -42,7 +43,7 @@ def level_of(frame: pd.DataFrame) -> Level:
 def open_to_errors(frame: pd.DataFrame) -> dict[Error, "pd.Series[bool]"]:
     """For each kind of error, the rows on which a judge could make it."""
     people = frame["people"]
-    if level_of(frame) == "nominal":
+    if measurement_of(frame) == "nominal":
         return {"false_accept": ~passes(people), "false_reject": passes(people)}
     return {
         "missed": people != SHARES["tie"],
@@ -52,9 +53,11 @@ def open_to_errors(frame: pd.DataFrame) -> dict[Error, "pd.Series[bool]"]:
 
 
 def mistakes(frame: pd.DataFrame) -> "pd.Series[bool]":
-    """A missing verdict is one too."""
+    """The rows on which the judge differs from people, or gave no verdict."""
     judge, people = frame["judge"], frame["people"]
-    differs: pd.Series[bool] = judge != people if level_of(frame) == "preference" else passes(judge) != passes(people)
+    differs: pd.Series[bool] = (
+        judge != people if measurement_of(frame) == "preference" else passes(judge) != passes(people)
+    )
     return differs | judge.isna()
 
 
@@ -62,7 +65,7 @@ def agreement(frame: pd.DataFrame) -> Agreement:
     judged, frame = frame.dropna(subset="judge"), frame.dropna(subset=_BOTH)
     if frame.empty:
         return Agreement(note="No item has both a verdict and a label, so agreement is undefined.")
-    items, cells, statistics = frame["item"].nunique(), cells_of(judged, _BOTH), statistics_of(level_of(frame))
+    items, cells, statistics = frame["item"].nunique(), cells_of(judged, _BOTH), statistics_of(measurement_of(frame))
     figures = observed(cells, statistics)
     if items < 2:
         figures |= dict.fromkeys(("kappa", "alpha", "ac1"))
@@ -81,7 +84,7 @@ def agreement(frame: pd.DataFrame) -> Agreement:
     by_group = group_intervals(frame, statistics, figures, limits, behind) if "group" in frame else {}
     found = Agreement(items=items, intervals=by_group or limits, independent_intervals=limits if by_group else {})
     found = found.model_copy(update=figures)
-    if level_of(frame) == "preference":
+    if measurement_of(frame) == "preference":
         counts = Counter(zip(frame["people"].map(preference_of), frame["judge"].map(preference_of), strict=True))
         found.choices = {people: {judge: counts[people, judge] for judge in SHARES} for people in SHARES}
         found.note = _too_few(items)
@@ -105,7 +108,7 @@ def in_grades(frame: pd.DataFrame, axis: Axis, columns: Sequence[str] = _BOTH) -
 
 def grade_agreement(frame: pd.DataFrame, axis: Axis | None) -> dict[str, AxisAgreement]:
     """What the order of the grades adds to passes and fails, by the axis's name; nothing for the main axis."""
-    if axis is None or level_of(frame) == "preference":
+    if axis is None or measurement_of(frame) == "preference":
         return {}
     grades = in_grades(frame, axis)
     found = _ordinal(grades)

@@ -9,7 +9,7 @@ from adjudication.auditing.results import Audit
 from adjudication.halves import Half, for_slices, within
 from adjudication.labels import Labels, PlacedLabels, Subjects
 from adjudication.sampling import DEFAULT_PRECISION, DEFAULT_SEED, Population, Sample, pairs_of, populations
-from adjudication.sampling.basis import Sampling, reach
+from adjudication.sampling.basis import Sampling, coverage_of
 from adjudication.sampling.estimation import check_precision
 from adjudication.sampling.gap import gap_of
 from judges.advice import Command
@@ -66,7 +66,9 @@ def audit(
     check_alike(runs)
     check_precision(precision)
     if not 0 <= epsilon < 1:
-        raise InputError(f"an epsilon of {epsilon:g} is not a fraction.", fix="Give 0.1 to 0.2, or 0 for no allowance.")
+        raise InputError(
+            f"an epsilon of {epsilon:g} is not between 0 and 1.", fix="Give 0.1 to 0.2, or 0 for no allowance."
+        )
     if not 0 < max_error < 1:
         raise InputError(f"a limit of {max_error:g} on errors is not a fraction.", fix="For 20 in 100, give 0.2.")
     command = command or (command_for("audit", *runs) if runs else Command("audit"))
@@ -90,7 +92,7 @@ def audit(
 
 
 def _is_about_one_axis(runs: Sequence[Run]) -> bool:
-    """It was asked for, or it is that of the reported judge and of all the others."""
+    """Whether an axis was asked for, or all the judges grade the same one."""
     if any(run.source.axis for run in runs):
         return True
     axes = {judge.axis.name if judge.axis and not judge.main else None for run in runs for judge in run.judges.values()}
@@ -115,9 +117,8 @@ class _Auditor:
         from adjudication.auditing.favour import favours
         from adjudication.auditing.judge import JudgeAuditor
         from adjudication.auditing.next_steps import next_step
-        from adjudication.auditing.rankings import add_rankings
         from adjudication.auditing.raters import RaterPool
-        from adjudication.auditing.scores import audit_run, count_labels, pool_leniency, reversals
+        from adjudication.auditing.scores import add_rankings, audit_run, count_labels, pool_leniency, reversals
         from adjudication.auditing.side_by_side import between_judges, contrasts
 
         found, labels, precision = list(map(Population, runs)), self.labels.on(runs), self.precision
@@ -125,8 +126,8 @@ class _Auditor:
         evidence = Evidence(found, labels, sampling)
         judges = [with_exposure(judge, evidence) for judge in audited_judges(found)]
         scoring = [judge for judge in judges if not judge.labelled_only]
-        panel = RaterPool(evidence)
-        auditor = JudgeAuditor(evidence, panel, self.epsilon, self.max_error, details=self.details)
+        raters = RaterPool(evidence)
+        auditor = JudgeAuditor(evidence, raters, self.epsilon, self.max_error, details=self.details)
         audits, verdicts = {}, []
         for judge in judges:
             audits[judge.name], fitness = auditor.audit(judge)
@@ -145,7 +146,7 @@ class _Auditor:
             half=self.half,
             labels=count_labels(evidence),
             model_labelled=evidence.model_labelled,
-            raters=panel.audit(details=self.details),
+            raters=raters.audit(details=self.details),
             judges=audits,
             pooled=auditor.pooled(judges),
             closest=next((contrast.closest for contrast in ranked), None),
@@ -199,7 +200,7 @@ def recognised_samples(runs: Sequence[Run], labels: Labels, seed: int = DEFAULT_
     samples = {}
     for one in drawn:
         graded = (key for key, answers in one.answers.items() if all(labels.about(own.subject) for own in answers))
-        coverage = reach(one, {**dict.fromkeys(graded, True), **one.outcomes(labels)}, Sampling(seed=seed))
+        coverage = coverage_of(one, {**dict.fromkeys(graded, True), **one.outcomes(labels)}, Sampling(seed=seed))
         if coverage.sample and coverage.basis == "sample":
             samples[one.key] = coverage.sample
     return samples

@@ -53,19 +53,20 @@ def favours_system(audited: AuditedRuns) -> Iterator[Finding]:
             f"lenient there than on {found.other} ({points_range(found.difference.interval)})."
         ]
         if found.words:
+            favoured_words, other_words = found.words
             lines.append(
                 "That goes with answer length: it is more lenient on "
-                f"{'longer' if found.words[0] > found.words[1] else 'shorter'} answers, and those of {found.favoured} "
-                f"average {found.words[0]:,.0f} words against {found.words[1]:,.0f}."
+                f"{'longer' if favoured_words > other_words else 'shorter'} answers, and those of {found.favoured} "
+                f"average {favoured_words:,.0f} words against {other_words:,.0f}."
             )
         if found.categories:
             by = audited.runs[0].source.grouped_by
             parts = [f"{quoted(name)} ({points(value)})" for name, value in found.categories.items()]
-            lines.append(f"It goes with {by}: it is largest in {listing(parts)}.")
+            lines.append(f"The difference depends on the {by}, and is largest in {listing(parts)}.")
         if not found.frozen:
-            lines.append("With no hash, these may be two judges of one name.")
+            lines.append("The runs record only the judge's name, so they may have had two different judges.")
         if not found.representative:
-            lines.append("This is on the labelled items, which may not represent the runs.")
+            lines.append("This was measured on the labelled items, which may not represent the runs.")
         level: Level = "warning" if found.representative else "note"
         yield Finding(code="favours-system", message=" ".join(lines), level=level)
 
@@ -84,8 +85,8 @@ def seen_labels(audited: AuditedRuns) -> Iterator[Finding]:
         else:
             yield Finding(
                 code="seen-labels",
-                message=f"{message} If they went into its prompt for being hard, the rest flatter it.",
-                next_step="Take examples from the tune half alone, and measure on the test half: see --half.",
+                message=f"{message} If it was shown the hard ones, the rest make it look better than it is.",
+                next_step="Take the prompt's examples from --half tune only, and measure the judge with --half test.",
             )
 
 
@@ -104,10 +105,10 @@ def model_labelled(audited: AuditedRuns) -> Iterator[Finding]:
     audit, runs = audited
     if audit.model_labelled:
         models = listing([name for name, rater in audit.raters.each.items() if rater.model]) or "a model"
-        message = f"These figures are {'partly ' if audit.labels.people else ''}model-labelled, by {models}."
+        partly, some = ("partly ", "some") if audit.labels.people else ("", "the")
         yield Finding(
             code="model-labelled",
-            message=f"{message} They are not people's.",
+            message=f"These figures are {partly}model-labelled: {some} labels came from {models}, not from people.",
             next_step=Step.add("For people's labels alone", "--people-only") if audit.labels.people else _review(runs),
         )
 
@@ -118,7 +119,7 @@ def open_disputes(audited: AuditedRuns) -> Iterator[Finding]:
             code="open-disputes",
             message=f"{count(audited.audit.raters.open_disputes, 'dispute is', 'disputes are')} open, "
             f"on {count(len(disputes), 'item')}: {listing(disputes)}. "
-            "Until it is settled, a tie is left out of the figures and widens their intervals.",
+            "An item on which the raters are split is left out, and widens the intervals, until someone settles it.",
             next_step=_review(audited.runs, "settle them"),
             items=disputes,
         )
@@ -126,7 +127,10 @@ def open_disputes(audited: AuditedRuns) -> Iterator[Finding]:
 
 def unfrozen_judge(audited: AuditedRuns) -> Iterator[Finding]:
     if unfrozen := [name for name, judge in audited.audit.judges.items() if judge.hash is None]:
-        message = f"No hash is recorded for {listing(unfrozen)}, so this audit may not hold for a later run."
+        message = (
+            f"Nothing records the exact prompt and model of {listing(unfrozen)}, so a later run may get another judge "
+            "under the same name, for which this audit would not hold."
+        )
         yield Finding(code="unfrozen-judge", message=message, level="note")
 
 
@@ -135,14 +139,17 @@ def not_a_sample(audited: AuditedRuns) -> Iterator[Finding]:
         waiting = found.estimate.waiting if found.estimate else 0
         if found.basis == "not-a-sample":
             message = (
-                f"{found.name} has labels on {found.labelled:,} of {count(found.items, 'item')}, which are not yet a "
-                "sample of it, so they give no corrected score."
+                f"{found.name} has labels on {found.labelled:,} of {count(found.items, 'item')}. They are not yet a "
+                "sample that stands for the whole run, so they give no score."
             )
             if found.wanted:
                 message += f" Label about {found.wanted:,} more for a first estimate."
         elif waiting:
             left_out = count(waiting, "labelled item")
-            message = f"The figures leave out {left_out} of {found.name} that its sample has not reached yet."
+            message = (
+                f"The figures leave out {left_out} of {found.name}. A label that was given out of the review queue's "
+                "order counts once the queue reaches its item."
+            )
         else:
             continue
         step = None if waiting else _review([run])
@@ -159,7 +166,7 @@ def bad_items(audited: AuditedRuns) -> Iterator[Finding]:
         yield Finding(
             code="bad-items",
             message=f"{found.name} has {count(len(found.bad_items), 'item')} with a faulty reference. "
-            "Agreement and the corrected score leave such items out.",
+            "The agreement and the score from the labels leave such items out.",
             items=found.bad_items,
         )
 
@@ -169,7 +176,8 @@ def unjudged_items(audited: AuditedRuns) -> Iterator[Finding]:
         for name, score in found.scores.items():
             if 0 < score.judged < found.items:
                 lacking = count(found.items - score.judged, "item")
-                message = f"{name} gave no verdict on {lacking} of {found.name}; its figures leave them out."
+                where = f" of {found.name}" if len(audited.audit.runs) > 1 else ""
+                message = f"{name} gave no verdict on {lacking}{where}, which its figures leave out."
                 yield Finding(code="unjudged-items", message=message, level="note")
 
 
@@ -196,7 +204,7 @@ def unlabelled_axes(audit: Audit, runs: Sequence[Run], labels: PlacedLabels) -> 
             f"{lacking[0]}, add {axis} where you give their file; or move the stored ones with "
             f"{exporting}, and then: {importing}"
         )
-    step = Step.run("To give some", Command("review", (shell_words(*(run.location for run in runs)), *options, axis)))
+    step = Step.run("To label some", Command("review", (shell_words(*(run.location for run in runs)), *options, axis)))
     yield Finding(code="unlabelled-axis", message=message, next_step=step)
 
 

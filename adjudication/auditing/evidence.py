@@ -9,7 +9,7 @@ import pandas as pd
 from adjudication.labels import Label, Labels
 from adjudication.labels.label import COPIED
 from adjudication.sampling import Answer, Population, pairs_of
-from adjudication.sampling.basis import Coverage, Sampling, reach
+from adjudication.sampling.basis import Coverage, LabelledStratum, Sampling, coverage_of
 from adjudication.sampling.stratified import Outcome
 from judges.runs import JudgeRecord, Verdict, passes
 from judges.runs.preferences import SHARES, holds_pairs, lacks_score, preference_of, preferred
@@ -31,9 +31,9 @@ class AuditedJudge:
     """It was asked about the labelled answers alone, which say nothing of its score unless they are weighted."""
 
     def verdict(self, run: int, answer: Answer) -> Verdict | None:
-        verdict = (
-            answer.item.verdict(self.keys[run]) if run in self.keys and answer.subject.key not in self.seen else None
-        )
+        if run not in self.keys or answer.subject.key in self.seen:
+            return None
+        verdict = answer.item.verdict(self.keys[run])
         return verdict if verdict and verdict.status == "ok" else None
 
     def score(self, run: int, answer: Answer) -> float | None:
@@ -69,9 +69,14 @@ def with_exposure(judge: AuditedJudge, evidence: "Evidence") -> AuditedJudge:
     # A frozen judge leaves a verdict wherever it was asked, even if the call failed.
     asked: set[str] = set()
     unasked: set[str] = set()
-    for run, answer in evidence.answers() if judge.record.hash else ():
-        if run in judge.keys:
-            (asked if answer.item.verdict(judge.keys[run]) else unasked).add(answer.subject.key)
+    answers = evidence.answers() if judge.record.hash else ()
+    for run, answer in answers:
+        if run not in judge.keys:
+            continue
+        if answer.item.verdict(judge.keys[run]):
+            asked.add(answer.subject.key)
+        else:
+            unasked.add(answer.subject.key)
     labelled, copies = evidence.standing.keys(), _own_verdicts(judge, evidence)
     labelled_only = bool(unasked and (asked or keys)) and asked <= labelled and unasked & labelled <= keys
     return replace(judge, seen=frozenset(keys | copies), copied=len(copies), labelled_only=labelled_only)
@@ -144,7 +149,7 @@ class Evidence:
     @cached_property
     def coverages(self) -> list[Coverage]:
         pairs = zip(self.populations, self.outcomes, strict=True)
-        return [reach(population, outcomes, self.sampling) for population, outcomes in pairs]
+        return [coverage_of(population, outcomes, self.sampling) for population, outcomes in pairs]
 
     def is_sampled(self, run: int) -> bool:
         """Whether its labels stand for the whole run."""
@@ -172,7 +177,7 @@ class Evidence:
 
     def _rows(self) -> Iterator[tuple[object, ...]]:
         for run, (population, found) in enumerate(zip(self.populations, self.coverages, strict=True)):
-            for number, (size, ids) in enumerate(found.strata or self._stragglers(run)):
+            for number, (size, ids) in enumerate(found.strata or self._partly_labelled(run)):
                 for item_id in ids:
                     answers = population.answers[item_id]
                     design = (f"{run} {number}", len(ids), size / len(ids), 1 / len(answers))
@@ -183,10 +188,10 @@ class Evidence:
                             names = f"{run} {item_id}", answer.subject.key, item_id, group
                             yield answer, run, *names, *design, verdict.score
 
-    def _stragglers(self, run: int) -> list[tuple[int, Sequence[str]]]:
+    def _partly_labelled(self, run: int) -> list[LabelledStratum]:
         """Where no item has a label for each of its seeds, those with a label for some still show agreement."""
         ids = {answer.item.id for number, answer in self.labelled if number == run}
-        return [(len(ids), sorted(ids))]
+        return [LabelledStratum(len(ids), sorted(ids))]
 
 
 def vote_of(label: Label, answer: Answer) -> float | None:

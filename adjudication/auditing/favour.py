@@ -11,7 +11,7 @@ import pandas as pd
 from adjudication.auditing.agreement import FEW_ITEMS
 from adjudication.auditing.evidence import AuditedJudge, Evidence
 from adjudication.auditing.results import Favour
-from adjudication.sampling.basis import reach
+from adjudication.sampling.basis import LabelledStratum, coverage_of
 from adjudication.sampling.stratified import Outcome
 from judges.formats.records.verdicts import RECORDED
 from judges.result import Figure
@@ -38,15 +38,31 @@ class _Shift(NamedTuple):
     p: float
 
 
+class _Sample(NamedTuple):
+    """The judge's errors on some labelled items, as rows with `_COLUMNS`."""
+
+    rows: list[tuple[object, ...]]
+    is_representative: bool
+
+
+class _Test(NamedTuple):
+    a: _Side
+    b: _Side
+    rows: pd.DataFrame
+    shift: _Shift
+    is_representative: bool
+
+
 def favours(evidence: Evidence, judges: Sequence[AuditedJudge]) -> Iterator[Favour]:
-    """Every two runs of each judge. Unfrozen namesakes may be one judge, so they are tested too."""
+    """Tests each judge on every two of its runs. Unfrozen judges of one name may be one judge, and are tested so."""
     sides: dict[str, list[_Side]] = {}
     for judge in judges:
         if judge.record.hash or judge.record.name != RECORDED:
             sides.setdefault(judge.record.hash or judge.record.name, []).extend(_Side(judge, run) for run in judge.keys)
     for own in sides.values():
         tests = [test for a, b in combinations(own, 2) if a.run != b.run and (test := _test(evidence, a, b))]
-        for (a, b, rows, shift, whole), p in zip(tests, holm([test[3].p for test in tests]), strict=True):
+        corrected = holm([test.shift.p for test in tests])
+        for (a, b, rows, shift, is_representative), p in zip(tests, corrected, strict=True):
             sign, beyond = math.copysign(1, shift.value), p < ALPHA
             other, favoured = (a, b) if sign > 0 else (b, a)
             low, high = sorted((sign * shift.low, sign * shift.high))
@@ -59,25 +75,25 @@ def favours(evidence: Evidence, judges: Sequence[AuditedJudge]) -> Iterator[Favo
                 difference=Figure(value=abs(shift.value), interval=(low, high)),
                 p_holm=p,
                 beyond_noise=beyond,
-                representative=whole,
+                representative=is_representative,
                 words=_lengths(evidence, favoured, other, abs(shift.value)) if beyond else None,
                 categories=_categories(rows, sign) if beyond else {},
             )
 
 
-def _test(evidence: Evidence, a: _Side, b: _Side) -> tuple[_Side, _Side, pd.DataFrame, _Shift, bool] | None:
+def _test(evidence: Evidence, a: _Side, b: _Side) -> _Test | None:
     """From the runs' own samples or from that of their pairs, whichever says more; else from what labels there are."""
     if not all(evidence.coverages[side.run].strata for side in (a, b)):
         return None
     found = []
-    for sides, (rows, whole) in ((2, _by_runs(evidence, a, b)), (1, _by_pairs(evidence, a, b))):
-        frame = pd.DataFrame(rows, columns=_COLUMNS).astype({"error": float})
+    for sides, sample in ((2, _by_runs(evidence, a, b)), (1, _by_pairs(evidence, a, b))):
+        frame = pd.DataFrame(sample.rows, columns=_COLUMNS).astype({"error": float})
         if shift := _shift(frame, sides):
-            found.append((a, b, frame, shift, whole))
-    return min(found, key=lambda test: (not test[4], test[3].high - test[3].low), default=None)
+            found.append(_Test(a, b, frame, shift, sample.is_representative))
+    return min(found, key=lambda test: (not test.is_representative, test.shift.high - test.shift.low), default=None)
 
 
-def _by_runs(evidence: Evidence, a: _Side, b: _Side) -> tuple[list[tuple[object, ...]], bool]:
+def _by_runs(evidence: Evidence, a: _Side, b: _Side) -> _Sample:
     pairs = pair_items(evidence.populations[a.run].run, evidence.populations[b.run].run).pairs
     coverages, rows = [evidence.coverages[side.run] for side in (a, b)], []
     for sign, side, coverage in zip((-1, 1), (a, b), coverages, strict=True):
@@ -91,17 +107,17 @@ def _by_runs(evidence: Evidence, a: _Side, b: _Side) -> tuple[list[tuple[object,
                 # However a tie on an answer that both runs gave is settled, it is settled alike for both.
                 outcomes[repeats[0].id] = Outcome(0.5, 0.5, 0.5)
         rows += _rows(sign, coverage.strata, outcomes, judged)
-    return rows, all(coverage.sample for coverage in coverages)
+    return _Sample(rows, all(coverage.sample for coverage in coverages))
 
 
-def _by_pairs(evidence: Evidence, a: _Side, b: _Side) -> tuple[list[tuple[object, ...]], bool]:
+def _by_pairs(evidence: Evidence, a: _Side, b: _Side) -> _Sample:
     """The judge's gap less people's is the same difference. Identical answers need no label for it."""
     # A judge that lacks some verdicts by design would have too many, or too few, of the identical answers.
     pairs = None if a.judge.seen or a.judge.labelled_only else evidence.pairs
     outcomes = pairs.outcomes(evidence.labels) if pairs else {}
-    coverage = reach(pairs, outcomes, evidence.sampling) if pairs and outcomes else None
+    coverage = coverage_of(pairs, outcomes, evidence.sampling) if pairs and outcomes else None
     if not (pairs and coverage and coverage.sample):
-        return [], False
+        return _Sample([], is_representative=False)
     judged = {}
     for pair in pairs.pairs:
         sides = zip((a, b), (pair.b, pair.a) if pairs.swapped else (pair.a, pair.b), strict=True)
@@ -109,12 +125,13 @@ def _by_pairs(evidence: Evidence, a: _Side, b: _Side) -> tuple[list[tuple[object
         judged[pair.id] = pair, None if first is None or second is None else second - first
     same = sorted(pair.id for pair in pairs.pairs if pair.identical)
     outcomes |= dict.fromkeys(same, Outcome(0.0, 0.0, 0.0))
-    return _rows(1, [*coverage.strata, (len(same), same)], outcomes, judged), True
+    strata = [*coverage.strata, LabelledStratum(len(same), same)]
+    return _Sample(_rows(1, strata, outcomes, judged), is_representative=True)
 
 
 def _rows(
     sign: int,
-    strata: Sequence[tuple[int, Sequence[str]]],
+    strata: Sequence[LabelledStratum],
     outcomes: Mapping[str, Outcome | None],
     judged: Mapping[str, tuple[Pair, float | None]],
 ) -> list[tuple[object, ...]]:
@@ -136,7 +153,8 @@ def _shift(rows: pd.DataFrame, sides: int) -> _Shift | None:
     if len(counts) < sides or counts.min() < FEW_ITEMS:
         return None
     (low, below), (high, above), degrees = _sum(rows, "low"), _sum(rows, "high"), int(counts.min()) - 1
-    value, critical = _sum(decided, "error")[0], t_critical(degrees)
+    value, _ = _sum(decided, "error")
+    critical = t_critical(degrees)
     p = 2 * t_tail(max(0.0, low / below, -high / above), degrees)
     return _Shift(value, min(value, low - critical * below), max(value, high + critical * above), p)
 
@@ -162,17 +180,14 @@ def _sum(rows: pd.DataFrame, column: str) -> tuple[float, float]:
 
 def _categories(rows: pd.DataFrame, sign: float) -> dict[str, float]:
     """Those in which the difference is larger than in the others, beyond noise."""
-    tests, sides = {}, rows["sign"].nunique()
+    differences, p_values, sides = {}, [], rows["sign"].nunique()
     for name in sorted(rows["category"].dropna().unique()):
         inside, outside = (_shift(rows[(rows["category"] == name) == within], sides) for within in (True, False))
         if inside and outside:
             error = math.hypot(inside.high - inside.low, outside.high - outside.low) / (2 * Z)
-            tests[name] = (
-                sign * inside.value,
-                2 * t_tail(max(0, sign * (inside.value - outside.value)) / error, math.inf),
-            )
-    corrected = holm([p for _, p in tests.values()])
-    return {name: value for (name, (value, _)), p in zip(tests.items(), corrected, strict=True) if p < _SEARCH_ALPHA}
+            differences[name] = sign * inside.value
+            p_values.append(2 * t_tail(max(0, sign * (inside.value - outside.value)) / error, math.inf))
+    return {name: differences[name] for name, p in zip(differences, holm(p_values), strict=True) if p < _SEARCH_ALPHA}
 
 
 def _lengths(evidence: Evidence, favoured: _Side, other: _Side, difference: float) -> tuple[float, float] | None:

@@ -28,6 +28,16 @@ _BY_LUCK = 0.01
 """How often a category may be called clearly worse when none is."""
 _LIKE_CHANCE = 0.2
 """A kappa under this, whose interval holds zero, is called no better than chance."""
+_OPENINGS: dict[Fit, str] = {
+    "fit": "can be trusted",
+    "unfit": "cannot be trusted",
+    "undecided": "is neither cleared nor ruled out",
+}
+_PAIRS_OPEN_TO: dict[Error, str] = {
+    "missed": "pairs that have one",
+    "false_accept": "pairs where it is the first",
+    "false_reject": "pairs where it is the second",
+}
 
 
 class _Rate(NamedTuple):
@@ -47,7 +57,7 @@ class FitnessTest:
         axis = self.evidence.axis
         result = Fitness(judge=judge.name, axis=axis.name if axis else None, max_error=self.limit, labels=found.items)
         if obstacle := self._obstacle(judge, found):
-            result.reason = f"There is no verdict on {judge.name}: {obstacle}."
+            result.reason = f"{judge.name} cannot be checked: {obstacle}."
         elif not sampled:
             self._without_a_sample(result, judge, found)
         else:
@@ -58,10 +68,12 @@ class FitnessTest:
     def _obstacle(self, judge: AuditedJudge, found: Agreement) -> str | None:
         axis = self.evidence.axis
         if axis and (axis.better is None or axis.is_scale_guessed):
-            lacking = "which way is better" if axis.better is None else "what the scale is"
+            lacking = "whether higher is better" if axis.better is None else "what scale the grades are on"
             return f"judges.toml does not say {lacking}, so a pass cannot be told from a fail"
         if judge.seen and not found.items:
-            return "its verdicts and the labels are the same column" if judge.copied else "it has seen all the labels"
+            if judge.copied:
+                return "its verdicts and the labels are the same column"
+            return "it has seen all the labels, in tuning or in its prompt"
         return None
 
     def _without_a_sample(self, result: Fitness, judge: AuditedJudge, found: Agreement) -> None:
@@ -69,13 +81,13 @@ class FitnessTest:
         wanted = [more for run in judge.keys if (more := self.evidence.coverages[run].wanted)]
         if not (found.items and wanted):
             result.reason = (
-                f"There is no verdict on {judge.name}, since none of the answers that it judged is labelled. "
+                f"{judge.name} cannot be checked yet, since none of the answers that it judged is labelled. "
                 f"If it is a good judge, about {result.needed:,} labels will show it."
             )
             return
         result.reason = (
-            f"There is no verdict on {judge.name}: it has {count(found.items, 'label')}, which may have been picked by "
-            f"hand. Label about {min(wanted):,} more, in the queue's order, for a first estimate."
+            f"{judge.name} cannot be checked yet: its {count(found.items, 'label')} may have been picked by hand. "
+            f"Label about {min(wanted):,} more, in the order that judges review serves them, for a first estimate."
         )
         result.needed = max(result.needed, min(wanted))
 
@@ -89,10 +101,13 @@ class FitnessTest:
         result.fit = "undecided" if hides_errors else result.fit
         result.worse = _worse_category(frame)
         where = f" on {listing(result.runs)}" if len(result.runs) < len(judge.keys) else ""
-        by = " (by a model's labels)" if self.evidence.model_labelled else ""
-        subject = f"{judge.name} is {result.fit}{where}{by}"
+        by = ", going by a model's labels" if self.evidence.model_labelled else ""
+        subject = f"{judge.name} {_OPENINGS[result.fit]}{where}{by}"
         if result.fit == "fit":
-            sentences = [f"{subject}: it {self._errs(rates)}, which is surely within the limit of {self._limit}."]
+            sentences = [
+                f"{subject}: it {self._errs(rates)}.",
+                f"That is clearly within the limit of {self._limit} mistakes in 100.",
+            ]
         elif hides_errors:
             sentences = [
                 f"{subject}: it {self._errs(rates)}, but it gave no verdict on "
@@ -100,7 +115,7 @@ class FitnessTest:
             ]
         elif result.fit == "unfit":
             past = [rate for rate in rates if min(rate.interval) > self.limit]
-            sentences = [f"{subject} and cannot be trusted: it {self._errs(past)}, where the limit is {self._limit}."]
+            sentences = [f"{subject}: it {self._errs(past)}, and at most {self._limit} are allowed."]
         else:
             result.needed = self._labels_to_decide(judge, rates, found.items)
             sentences = [f"{subject}: {self._doubt(rates)}.", self._more_labels(judge, result.needed)]
@@ -112,7 +127,7 @@ class FitnessTest:
             )
         if worse := result.worse:
             mistake = self._mistake(worse.error, worse.rate)
-            sentences.append(f"It is clearly worse on {quoted(worse.name)}, where it {mistake}.")
+            sentences.append(f"It is clearly worse on the {quoted(worse.name)} items: it {mistake} there.")
         result.reason = " ".join(sentences)
 
     def _unjudged(self, judge: AuditedJudge, runs: list[str]) -> pd.DataFrame:
@@ -132,8 +147,7 @@ class FitnessTest:
 
     def _mistake(self, error: Error, rate: float) -> str:
         if self.evidence.has_pairs:
-            side = {"missed": "", "false_accept": " for the first answer", "false_reject": " for the second answer"}
-            return f"misses {rate * 100:.0f} of every 100 labelled preferences{side[error]}"
+            return f"misses the better answer in {rate * 100:.0f} of every 100 {_PAIRS_OPEN_TO[error]}"
         verb = "passes" if error == "false_accept" else "fails"
         return f"{verb} {rate * 100:.0f} of every 100 {self._answers(error)}"
 
@@ -148,14 +162,17 @@ class FitnessTest:
             return f"the labels have no {' and no '.join(map(self._answers, unknown))} to test it on"
         doubtful = max(rates, key=lambda rate: max(rate.interval))
         low, high = doubtful.interval
-        which = "that" if len(rates) == 1 else f"the {('first', 'second', 'third')[rates.index(doubtful)]}"
+        which = ""
+        if len(rates) > 1:
+            among = _PAIRS_OPEN_TO[doubtful.error] if self.evidence.has_pairs else self._answers(doubtful.error)
+            which = f" for {among}"
         return (
-            f"it {self._errs(rates)}, but {which} figure could be anywhere from {self._near(low)} to "
-            f"{self._near(high)}, and the limit is {self._limit}"
+            f"it {self._errs(rates)}. At most {self._limit} are allowed, and the true number{which} may be as low as "
+            f"{self._near(low)} or as high as {self._near(high)}"
         )
 
     def _near(self, rate: float) -> str:
-        """With a decimal where it would otherwise read as the limit itself."""
+        """The rate in 100, with a decimal where it would otherwise read as the limit itself."""
         rounded = f"{rate * 100:.0f}"
         return f"{rate * 100:.1f}" if rounded == self._limit else rounded
 
@@ -163,8 +180,8 @@ class FitnessTest:
         left = sum(self.evidence.unlabelled(run) for run in judge.keys)
         if needed <= left:
             return f"About {needed:,} more labels would decide."
-        rest = f"only {count(left, 'answer is', 'answers are')}" if left else "no answer is"
-        return f"About {needed:,} more labels would decide, but {rest} left to label."
+        why = f"only {count(left, 'item is', 'items are')} unlabelled" if left else "all of these are labelled"
+        return f"Deciding would take about {needed:,} more labels, on new items, since {why}."
 
     def _labels_to_decide(self, judge: AuditedJudge, rates: list[_Rate], labels: int) -> int:
         """If the rates stay as they are. One rate past the limit is enough to decide; within it, both must be sure."""
@@ -183,7 +200,10 @@ class FitnessTest:
         return _size_for(rate.value, self.limit) / _size_for(rate.value, end)
 
     def _labels_for_a_first_verdict(self, judge: AuditedJudge) -> int:
-        """Enough of the rarer kind of answer, by the judge's own verdicts, to clear one that errs a fourth as often."""
+        """The labels that would clear a judge whose error rate is a quarter of the limit.
+
+        The rarer of right and wrong answers sets the number, and the judge's own verdicts say how rare that is.
+        """
         scores = [score for run, answer in self.evidence.answers() if (score := judge.score(run, answer)) is not None]
         if self.evidence.has_pairs:
             decided = (sum(score != SHARES["tie"] for score in scores) + 1) / (len(scores) + 2)
@@ -193,7 +213,7 @@ class FitnessTest:
 
 
 def decide(found: Agreement, limit: float) -> Fit:
-    """From the labels of a sample."""
+    """Whether the judge is fit, given its agreement with a sample of labels."""
     rates = _rates(found, limit)
     if any(min(rate.interval) > limit for rate in rates):
         return "unfit"
@@ -211,7 +231,7 @@ def _could_pass_the_limit(judged: pd.DataFrame, unjudged: pd.DataFrame, limit: f
 
 
 def _rates(found: Agreement, limit: float) -> list[_Rate]:
-    """Those that decide. Pairs have one rate, but a judge may not hide behind it that it misses one side's wins."""
+    """The rates that decide. For pairs that is `missed`, and also one side's rate if only that is over the limit."""
     rates = [
         _Rate(error, value, interval)
         for error in get_args(Error)
@@ -234,7 +254,7 @@ def _size_for(rate: float, end: float) -> float:
 
 
 def _rounded(labels: float) -> int:
-    """Up, to two digits and at least to tens: it is a rough figure."""
+    """Rounds up to two significant digits, and at least to tens, since the figure is rough."""
     unit = max(10, 10 ** (len(str(math.ceil(labels))) - 2))
     return int(max(1, math.ceil(labels / unit)) * unit)
 

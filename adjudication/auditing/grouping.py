@@ -10,7 +10,7 @@ from adjudication.auditing.resampling import Statistics
 from judges.result import Interval
 from judges.stats import t_critical, wilson
 
-SHARES = ("agreement", "missed", "false_accept", "false_reject")
+_RATES = ("agreement", "missed", "false_accept", "false_reject")
 
 
 def group_intervals(
@@ -36,10 +36,10 @@ def group_intervals(
     for name, (low, high) in independent.items():
         figure, values = figures[name] or 0.0, without_each[name]
         if not np.isfinite(values).all():  # One group holds all that the figure rests on.
-            found[name] = (0.0 if name in SHARES else -1.0), 1.0
+            found[name] = (0.0 if name in _RATES else -1.0), 1.0
             continue
         variance = float(values.var()) * (len(names) - 1)
-        if name in SHARES:
+        if name in _RATES:
             size = min(sizes[name], figure * (1 - figure) / variance) if variance > 1e-12 else sizes[name]
             lowest, highest = wilson(figure, size, critical)
         else:

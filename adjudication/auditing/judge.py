@@ -25,8 +25,8 @@ _MATCHES = ["verbatim", "near", "none"]
 class JudgeAuditor:
     """Without `details`, it leaves out the splits, the comparisons with single raters and the disagreements."""
 
-    def __init__(self, evidence: Evidence, panel: RaterPool, epsilon: float, limit: float, *, details: bool) -> None:
-        self._evidence, self._panel, self._epsilon, self._details = evidence, panel, epsilon, details
+    def __init__(self, evidence: Evidence, raters: RaterPool, epsilon: float, limit: float, *, details: bool) -> None:
+        self._evidence, self._raters, self._epsilon, self._details = evidence, raters, epsilon, details
         self._test = FitnessTest(evidence, limit)
 
     def audit(self, judge: AuditedJudge) -> tuple[JudgeAudit, Fitness]:
@@ -59,9 +59,10 @@ class JudgeAuditor:
             described = frame.join(self._wording)
             if not self._evidence.has_pairs:
                 result.matches, result.lengths = _split(described, "match"), _split(described, "length")
-            result.as_rater = self._panel.as_rater(judge)
-            if not (axis := self._evidence.axis) or not is_on_another_scale(in_grades(frame, axis), axis):
-                result.replacement = self._panel.replacement(judge, self._epsilon)
+            result.as_rater = self._raters.as_rater(judge)
+            axis = self._evidence.axis
+            if not (axis and is_on_another_scale(in_grades(frame, axis), axis)):
+                result.replacement = self._raters.replacement(judge, self._epsilon)
             result.disagreements = sorted(self._disagreements(judge), key=lambda one: -abs(one.judge - one.people))
         result.axes = {
             name: AxisAudit(**dict(grades), fit=fitness.fit, replacement=result.replacement)
@@ -159,7 +160,7 @@ def _disagreement(
         span=None if item.rival else consensus.span,
         reason=consensus.reason,
         note=consensus.note,
-        judge_excerpt=span and item.text[span[0] : span[1]],
+        judge_excerpt=span and item.text[slice(*span)],
         judge_span=span,
         judge_reason=verdict.reason or verdict.reply,
         question=item.question,

@@ -10,6 +10,7 @@ from adjudication.halves import FEWEST_TO_TUNE, half_of
 from adjudication.sampling.population import records_answers
 from judges.advice import Command, Step
 from judges.runs import JudgeRecord, Run, passes
+from judges.runs.axes import how_to_declare
 from judges.runs.run import command_for
 from judges.wording import shell_words
 
@@ -19,8 +20,12 @@ _OF_AUDITS_ONLY = ("--judge ", "--half ", "--max-error ", "--labelled-only")
 
 def next_step(
     found: Fitness, judge: AuditedJudge, evidence: Evidence, others: Sequence[AuditedJudge], audit: Command
-) -> Step | None:
+) -> str | None:
     """`audit` is the command that gives this audit."""
+    if evidence.axis and evidence.axis.better is None:
+        return how_to_declare(evidence.axis.name, 'better = "higher" (or "lower")')
+    if evidence.axis and evidence.axis.is_scale_guessed:
+        return how_to_declare(evidence.axis.name, "scale = [LOW, HIGH]")
     runs = [evidence.populations[run].run for run in judge.keys]
     if found.fit == "undecided":
         can_label = all(map(records_answers, runs)) and any(map(evidence.unlabelled, judge.keys))
@@ -37,7 +42,7 @@ def next_step(
         and not (evidence.axis or evidence.has_pairs)
         and all(other.record.name.partition("@")[0] != _OFFLINE for other in others)
     ):
-        return Step.run("To try a judge that needs no key on the same labels", audit.plus("--judge", _OFFLINE))
+        return Step.run("To try the built-in offline judge, which needs no API key", audit.plus("--judge", _OFFLINE))
     return Step.run("To read its mistakes", audit.plus("--show", 10))
 
 
@@ -49,7 +54,7 @@ def _labelling_step(runs: Sequence[Run], audit: Command, evidence: Evidence) -> 
     raters = (option for option in audit.arguments if option.startswith(("--rater ", "--model ")))
     named = (shell_words("--run", run.location) for run in runs)
     importing = Command("labels import", (*files, *named, *runs[0].source.options, *raters))
-    return Step.run("To go on in judges review, first store these labels", importing)
+    return Step.run("To label more in judges review, first import the labels that you have", importing)
 
 
 def is_tunable(judge: JudgeRecord) -> bool:
@@ -63,7 +68,7 @@ def tuning_step(judge: JudgeRecord, audit: Command) -> Step:
     arguments = (re.sub("^--from ", "--format ", argument) for argument in shared)
     name = f"{judge.name.partition('@')[0].removesuffix('-tuned')}-tuned"
     tune = Command("tune", (shell_words(name), *arguments)).plus("--from", (judge.hash or "")[:8], "--dry-run")
-    return Step.run("Tuning shows it its mistakes. To see what that would cost", tune)
+    return Step.run("Tuning adds its mistakes to its prompt as examples. To see what that would cost", tune)
 
 
 def _has_labels_to_tune(judge: AuditedJudge, evidence: Evidence) -> bool:

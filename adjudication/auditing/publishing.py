@@ -1,12 +1,10 @@
 """Which of a run's scores to publish, and a sentence that says all that a reader needs beside it."""
 
-from adjudication.auditing.results import Audit, JudgeScore, Publication, RunAudit
+from adjudication.auditing.results import WORST_FIRST, Audit, Publication, RunAudit
 from adjudication.sampling import Estimate
 from judges.runs import Run
 from judges.runs.preferences import SECOND_ANSWER
 from judges.wording import count, listing, percent, percent_range
-
-_BEST_FIRST = ("fit", "undecided", "unfit")
 
 
 def publication(audit: Audit, found: RunAudit, run: Run) -> Publication | None:
@@ -17,7 +15,9 @@ def publication(audit: Audit, found: RunAudit, run: Run) -> Publication | None:
     if (people := found.estimate) and people.score is not None:
         size = people.items - len(found.bad_items)
         opening = _scores(audit, found, run, people.score, people.full_interval, size)
-        sentence = f"{opening}, {_labels(audit, found, people)}{_judged(audit, found, judge) if judge else ''}."
+        sentence = f"{opening}, {_labels(audit, found, people)}."
+        if judge and (facts := _facts_of_judge(audit, found, judge)):
+            sentence += f" The judge {audit.judges[judge].signature} {' and '.join(facts)}."
         return Publication(
             by="labels", judge=judge, score=people.score, interval=people.full_interval, sentence=sentence
         )
@@ -30,10 +30,10 @@ def publication(audit: Audit, found: RunAudit, run: Run) -> Publication | None:
 
 
 def _judge_to_name(audit: Audit, run: RunAudit) -> str | None:
-    """The fittest; of equals a frozen one, which readers can run again, and then the one that the run reports."""
+    """The fittest judge. Among equals, a frozen one comes first, since readers can run it, and then the run's own."""
 
     def standing(name: str) -> tuple[int, bool]:
-        return _BEST_FIRST.index(audit.judges[name].fit), audit.judges[name].hash is None
+        return -WORST_FIRST.index(audit.judges[name].fit), audit.judges[name].hash is None
 
     names = [name for name, judge in audit.judges.items() if run.name in judge.systems]
     scored = [name for name in run.scores if run.scores[name].judged]
@@ -74,18 +74,16 @@ def _labels(audit: Audit, run: RunAudit, people: Estimate) -> str:
     return f"as estimated from a {kind} sample of {people.labels:,} that were {given}"
 
 
-def _judged(audit: Audit, run: RunAudit, name: str) -> str:
+def _facts_of_judge(audit: Audit, run: RunAudit, name: str) -> list[str]:
     judge, score = audit.judges[name], run.scores.get(name)
     found = judge.systems[run.name]
-    facts = [f"gives {percent(_without_bad_items(score))}"] if score else []
-    if score and score.judged < score.items:
-        facts = [f"{facts[0]} on the {(score.good_items or score).judged:,} that it judged"]
+    facts = []
+    if score:
+        good = score.good_items or score
+        part = f" on the {good.judged:,} that it judged" if score.judged < score.items else ""
+        facts.append(f"gives {percent(good.score)}{part}")
     if found.agreement is not None:
         kappa = "" if found.kappa is None else f" (kappa {found.kappa:z.2f})"
         labels = "the labels that it had not seen" if judge.seen else "the labels"
         facts.append(f"agrees with {labels} on {percent(found.agreement)}{kappa}")
-    return f"; the judge {judge.signature} {' and '.join(facts)}" if facts else ""
-
-
-def _without_bad_items(score: JudgeScore) -> float | None:
-    return (score.good_items or score).score
+    return facts

@@ -5,13 +5,19 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from statistics import NormalDist, fmean, pstdev
-from typing import Literal
 
-import krippendorff
 import numpy as np
 import pandas as pd
 
-from adjudication.auditing.agreement import FEW_ITEMS, PRIOR, Level, agreement, grade_agreement, level_of, statistics_of
+from adjudication.auditing.agreement import (
+    FEW_ITEMS,
+    PRIOR,
+    Measurement,
+    agreement,
+    grade_agreement,
+    measurement_of,
+    statistics_of,
+)
 from adjudication.auditing.evidence import AuditedJudge, Evidence, vote_of
 from adjudication.auditing.replacement import replacement
 from adjudication.auditing.resampling import cells_of, intervals, observed, resampled, weights_of
@@ -24,7 +30,7 @@ from judges.stats import Floats
 _LARGEST_TABLE = 20_000_000
 _SELECTION_ALPHA = 0.001
 _SELECTED = (
-    "Asked {} where the other raters disagreed, so these figures are low by design, and no measure of the rater."
+    "Asked {} where the other raters disagreed, so these figures are bound to be low, and do not measure the rater."
 )
 
 
@@ -143,19 +149,19 @@ class RaterPool:
 
 def _alpha(frame: pd.DataFrame, axis: Axis | None) -> RaterAlpha:
     """Of the grades on an axis's scale, or with no axis of the decisions."""
-    level: Level = "ordinal" if axis else level_of(frame)
+    measurement: Measurement = "ordinal" if axis else measurement_of(frame)
     items = frame["item"].nunique()
     if items < 2:
         return RaterAlpha(items=items, note="Fewer than two items have two raters, so their alpha is undefined.")
-    kind = float if level == "preference" else passes
+    kind = float if measurement == "preference" else passes
     units = [[round(axis.grade(vote), 2) if axis else kind(vote) for vote in votes] for votes in frame["votes"]]
-    cells, statistics = cells_of(_pairs(frame, units), ["judge", "people"]), statistics_of(level)
+    cells, statistics = cells_of(_pairs(frame, units), ["judge", "people"]), statistics_of(measurement)
     value = observed(cells, statistics)["alpha"]
     if value is None:
         return RaterAlpha(items=items, note="The raters gave every item the same label, so their alpha is undefined.")
-    exact = _krippendorff(units, weights_of(frame), level)
-    value = value if exact is None else exact
-    variants = resampled(cells, statistics, 0 if level == "ordinal" else PRIOR)
+    of_whole_items = _alpha_of_whole_items(units, weights_of(frame), measurement)
+    value = value if of_whole_items is None else of_whole_items
+    variants = resampled(cells, statistics, 0 if measurement == "ordinal" else PRIOR)
     interval = intervals({"alpha": value}, variants).get("alpha") if items >= FEW_ITEMS else None
     return RaterAlpha(items=items, alpha=value, interval=interval)
 
@@ -179,10 +185,10 @@ def _means(cells: pd.DataFrame, weights: Floats) -> Mapping[str, Floats]:
     return {"judge": judge, "people": people, "difference": judge - people}
 
 
-def _krippendorff(units: Sequence[Sequence[float]], weights: Floats, level: Level) -> float | None:
-    """Krippendorff's alpha for any number of raters; `None` if all are alike, or they are too many kinds.
+def _alpha_of_whole_items(units: Sequence[Sequence[float]], weights: Floats, measurement: Measurement) -> float | None:
+    """Krippendorff's alpha with each set of votes repeated a whole number of times, as other tools would take it.
 
-    The package takes no weights, so each unit is repeated as many times as the items that it stands for.
+    `None` if all the votes are alike, or if there are very many different ones.
     """
     masses: dict[tuple[float, ...], float] = {}
     for unit, weight in zip(units, weights.tolist(), strict=True):
@@ -193,6 +199,5 @@ def _krippendorff(units: Sequence[Sequence[float]], weights: Floats, level: Leve
     domain = sorted({value for kind, times in zip(kinds, repeats, strict=True) if times for value in kind})
     if len(domain) < 2 or repeats.sum() * len(domain) ** 2 > _LARGEST_TABLE:
         return None
-    counts = np.repeat([[tally[value] for value in domain] for tally in map(Counter, kinds)], repeats, axis=0)
-    measure: Literal["nominal", "ordinal"] = "ordinal" if level == "ordinal" else "nominal"
-    return float(krippendorff.alpha(value_counts=counts, value_domain=domain, level_of_measurement=measure))
+    rows = pd.DataFrame({"count": 1.0, "weight": repeats.astype(float)})
+    return observed(_pairs(rows, kinds), statistics_of(measurement))["alpha"]

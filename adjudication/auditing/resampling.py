@@ -73,7 +73,7 @@ def _settlements(cells: pd.DataFrame) -> Iterator[pd.DataFrame]:
     low, high = float(grades.min().min()), float(grades.max().max())
     low, high = (0.0, 1.0) if low >= 0 and high <= 1 else (low, high)
     judges = [grades[name].fillna(low) for name in grades if name != "people"]
-    opposites = [low + (high - low) * (judge <= (low + high) / 2) for judge in judges]
+    opposites = [pd.Series(np.where(judge <= (low + high) / 2, high, low), cells.index) for judge in judges]
     ends = [pd.Series(end, cells.index) for end in (low, high)]
     for verdicts in (*ends, *judges, *opposites):
         yield cells.assign(people=cells["people"].fillna(verdicts))

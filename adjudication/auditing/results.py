@@ -7,7 +7,7 @@ from pydantic import Field
 from adjudication.halves import Half
 from adjudication.labels import Decision, Reason
 from adjudication.sampling import CorrectedGap, Estimate
-from adjudication.sampling.basis import Basis
+from adjudication.sampling.basis import LabelBasis
 from adjudication.sampling.gap import Reversal
 from judges.advice import Sentence
 from judges.findings import Finding
@@ -17,6 +17,8 @@ from judges.runs import Axis, Message, Seed
 from judges.runs.preferences import Preference
 from judges.scoring.scores import AxisScore, Fit
 from judges.text import Span
+
+WORST_FIRST: tuple[Fit, ...] = ("unfit", "undecided", "fit")
 
 
 class Confusion(Result):
@@ -316,7 +318,7 @@ class RunAudit(Result):
     name: str
     items: int
     labelled: int
-    basis: Basis
+    basis: LabelBasis
     wanted: int | None = None
     """Where the labels are no sample: how many more, in the queue's order, give a first estimate."""
     publish: Publication | None = None

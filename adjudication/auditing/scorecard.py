@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from adjudication.auditing.results import (
+    WORST_FIRST,
     Agreement,
     Audit,
     AxisRow,
@@ -49,7 +50,7 @@ def _add_worst_fit(main: Audit) -> None:
     for name, judge in main.judges.items():
         fits = {found.fit for found in main.fitness if found.judge == name and found.labels}
         if fits and (judge.axis or not judge.items):
-            judge.fit = "unfit" if "unfit" in fits else "undecided" if "undecided" in fits else "fit"
+            judge.fit = min(fits, key=WORST_FIRST.index)
 
 
 def _has_passes(axis: Axis) -> bool:
@@ -62,7 +63,8 @@ def _row(views: Sequence[Run], part: Audit, axis: Axis) -> AxisRow:
         return AxisRow(**dict(next(iter(rows.values()))))
     row = AxisRow(better=axis.better, runs=rows, model_labelled=part.model_labelled)
     row.labelled, row.judged = sum(one.labelled for one in rows.values()), sum(one.judged for one in rows.values())
-    if over_all := next(iter(part.judges.values())) if len(part.judges) == 1 else part.pooled:
+    over_all = next(iter(part.judges.values())) if len(part.judges) == 1 else part.pooled
+    if over_all:
         row.judge = next(iter(rows.values())).judge
         _add_agreement(row, over_all, axis)
         row.fit = over_all.fit if isinstance(over_all, JudgeAudit) else None

@@ -13,10 +13,12 @@ from adjudication.sampling import CategoryEstimate, Estimate, Population, pairs_
 from adjudication.sampling.gap import Reversal, gap_from_runs, gap_of
 from adjudication.sampling.parts import SampledItems, full_estimate, slices_of
 from judges.comparing.gaps import paired_gap, scored_pairs
+from judges.ranking.strengths import meeting_on, strengths
+from judges.ranking.tournament import meetings_in
 from judges.result import Figure
 from judges.runs import Item
 from judges.runs.pairing import mean_score, pair_items
-from judges.runs.preferences import lacks_score
+from judges.runs.preferences import baseline_of, contender_of, lacks_score
 from judges.scoring.tally import by_category
 from judges.stats import group_interval, mean, score_interval
 
@@ -28,7 +30,7 @@ def audit_run(
     audits: Mapping[str, JudgeAudit],
     precision: float,
 ) -> RunAudit:
-    """It also makes the leniency in the judges' `audits` of this run that of its table."""
+    """One run's scores. It also copies each judge's leniency into `audits`, so that the two places agree."""
     population, labels, coverage = evidence.populations[number], evidence.labels, evidence.coverages[number]
     outcomes, bad, name = evidence.outcomes[number], labels.bad_items(population.run), evidence.names[number]
     labelled = {answer.item.id for run, answer in evidence.labelled if run == number} - bad
@@ -57,6 +59,20 @@ def audit_run(
             for label in evidence.standing[answer.subject.key]
         ),
     )
+
+
+def add_rankings(table: RunAudit, evidence: Evidence, number: int, judges: Sequence[AuditedJudge]) -> None:
+    """Adds how people rank the systems in a run of pairs, and how each judge does."""
+    run = evidence.populations[number].run
+    table.win_rate_of, table.win_rate_against = contender_of(run), baseline_of(run)
+    for judge in judges:
+        if number in judge.keys and (meetings := list(meetings_in([run.under(judge.keys[number])]))):
+            table.strengths_by_judge[judge.name] = strengths(meetings)
+    if evidence.is_sampled(number):
+        frame = evidence.frame[evidence.frame["run"] == number].dropna(subset="people")
+        labelled = zip(frame["answer"], frame["people"], frame["weight"] * frame["count"], strict=True)
+        meetings = [met for answer, share, weight in labelled if (met := meeting_on(answer.item, share, weight))]
+        table.strengths = strengths(meetings) if meetings else []
 
 
 def pool_leniency(judge: JudgeAudit, runs: Sequence[RunAudit], name: str) -> None:
@@ -97,17 +113,19 @@ def reversals(evidence: Evidence, judges: Sequence[AuditedJudge], precision: flo
         sampling = replace(evidence.sampling, samples={**own, **evidence.sampling.samples})
         # Only two runs have a sample of their pairs.
         gap = gap_of if evidence.pairs or all(found.basis == "complete" for found in coverages) else gap_from_runs
-        if not (people := pairs and gap(pairs, evidence.labels, sampling, precision)):
+        people = gap(pairs, evidence.labels, sampling, precision) if pairs else None
+        if people is None:
             continue
-        keys = {
-            (one.keys[numbers[0]], one.keys[numbers[1]]): one.name for one in judges if one.keys.keys() >= {*numbers}
-        }
+        number_a, number_b = numbers
+        # Each judge's name, by its keys in the two runs.
+        keys = {(one.keys[number_a], one.keys[number_b]): one.name for one in judges if one.keys.keys() >= {*numbers}}
         if a.run.primary in a.run.judges and b.run.primary in b.run.judges:
             keys.setdefault((a.run.primary, b.run.primary), "the recorded verdicts")
-        shared, names = pair_items(a.run, b.run).pairs, (evidence.names[numbers[0]], evidence.names[numbers[1]])
-        for one in (one for one in judges if one.labelled_only):
-            keys = {pair: name for pair, name in keys.items() if one.keys.get(numbers[0]) != pair[0]}
+        shared, names = pair_items(a.run, b.run).pairs, (evidence.names[number_a], evidence.names[number_b])
+        without_score = {one.keys.get(number_a) for one in judges if one.labelled_only}
         for (first, second), name in keys.items():
+            if first in without_score:
+                continue
             judged = paired_gap(scored_pairs(shared, a.run.under(first), b.run.under(second)))
             if found := Reversal.of(name, names, judged, people):
                 yield found

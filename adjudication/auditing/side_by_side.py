@@ -8,11 +8,11 @@ import pandas as pd
 
 from adjudication.auditing.agreement import (
     FEW_ITEMS,
-    Level,
+    Measurement,
     agreement,
     grade_agreement,
     in_grades,
-    level_of,
+    measurement_of,
     statistics_of,
 )
 from adjudication.auditing.evidence import AuditedJudge, Evidence
@@ -95,20 +95,20 @@ def _figure(decisions: Agreement, grades: Mapping[str, AxisAgreement], measure: 
 
 def _contrast(evidence: Evidence, closest: AuditedJudge, other: AuditedJudge, measure: str) -> tuple[Contrast, float]:
     frame, axis = evidence.frame, evidence.axis
-    level: Level = "ordinal" if measure == "alpha" else level_of(frame)
+    measurement: Measurement = "ordinal" if measure == "alpha" else measurement_of(frame)
 
     def difference(cells: pd.DataFrame, weights: Floats) -> Mapping[str, Floats]:
-        first, second = (statistics_of(level, column)(cells, weights)[measure] for column in ("closest", "other"))
+        first, second = (statistics_of(measurement, column)(cells, weights)[measure] for column in ("closest", "other"))
         return {measure: first - second}
 
     frame = frame.assign(closest=closest.column(frame), other=other.column(frame))
-    if axis and level == "ordinal":
+    if axis and measurement == "ordinal":
         frame = in_grades(frame, axis, ["closest", "other", "people"])
     shared = frame.dropna(subset=["closest", "other"])
     frame = frame.dropna(subset=["closest", "other"], how="all") if shared.empty else shared
     cells = cells_of(frame.round({"closest": 2, "other": 2, "people": 2}), ["closest", "other", "people"])
     figures = observed(cells, difference)
-    variants = resampled(cells, difference, 0 if level == "ordinal" else _PRIOR)
+    variants = resampled(cells, difference, 0 if measurement == "ordinal" else _PRIOR)
     enough = figures[measure] is not None and frame.dropna(subset="people")["item"].nunique() >= FEW_ITEMS
     interval = intervals(figures, variants).get(measure) if enough else None
     contrast = Contrast(
@@ -120,4 +120,7 @@ def _contrast(evidence: Evidence, closest: AuditedJudge, other: AuditedJudge, me
         paired=not shared.empty,
         beyond_noise=False,
     )
-    return contrast, max(2 * float(np.mean(~(variant[measure] > 0))) for variant in variants) if enough else 1.0
+    if not enough:
+        return contrast, 1.0
+    # Twice the share of the resamples in which the closest judge does not lead.
+    return contrast, max(2 * float(np.mean(~(variant[measure] > 0))) for variant in variants)

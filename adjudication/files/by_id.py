@@ -18,7 +18,7 @@ def read_by_id(given: Readable) -> dict[str, float | str | None]:
     headings = {fold(heading): heading for heading in table.columns}
     ids, said = (next(filter(None, map(headings.get, LABEL_NAMES[field])), None) for field in ("id", "label"))
     if ids is None or said is None:
-        raise InputError("lacks a column of ids or of labels.", file=path, fix="Head them id and label.")
+        raise InputError("lacks a column of ids or of labels.", file=path, fix="Name the two columns id and label.")
     labels: dict[str, float | str | None] = {}
     for row in table.rows:
         item_id = as_name(row.cells.get(ids)) or ""

@@ -9,12 +9,13 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 
 from adjudication.labels import DECISIONS, REASONS, SCORES, Decision, Reason
+from adjudication.labels.sides import find_as_typed
 from judges.errors import InputError
 from judges.files import fold, is_blank
 from judges.files.cells import NUMBER, as_name, as_text, read_score
 from judges.formats.records.names import LABEL_NAMES, PAIR_NAMES
 from judges.runs import Axis
-from judges.text import Span, find_excerpt
+from judges.text import Span
 from judges.wording import quoted
 
 Word = Decision | Literal["withdrawn"]
@@ -59,7 +60,9 @@ def read_grade(cell: Any, axis: Axis, *, is_declared: bool) -> float | Word | No
     """A number as typed, or a decision. Yes and no say whether the answer has the quality, which may be a bad one."""
     if isinstance(cell, bool) or fold(str(cell)) in _YES_OR_NO:
         said = cell if isinstance(cell, bool) else _YES_OR_NO[fold(str(cell))]
-        return float(said) if axis.better is None else "correct" if said == (axis.better == "higher") else "wrong"
+        if axis.better is None:
+            return float(said)
+        return "correct" if said == (axis.better == "higher") else "wrong"
     if not is_number(cell):
         with suppress(InputError):
             return read_decision(cell)
@@ -85,7 +88,7 @@ def read_reason(cell: Any) -> Reason | None:
         return None
     if reason := next((reason for reason in REASONS if reason == fold(str(cell))), None):
         return reason
-    raise InputError(f"{quoted(cell)} is not a reason; use {', '.join(REASONS)}, or head the column note.")
+    raise InputError(f"{quoted(cell)} is not a reason; use {', '.join(REASONS)}, or rename the column to note.")
 
 
 def read_choice(cell: Any, noun: str, choices: tuple[str, ...]) -> str:
@@ -112,12 +115,10 @@ def read_span(cell: Any, text: str, start: int | None, target: str) -> Span | No
         return None
     if start is not None and text.startswith(excerpt, start):
         return start, start + len(excerpt)
-    words = find_excerpt(text, excerpt)
-    if (words is None or text[words[0] : words[1]] != excerpt) and (found := text.find(excerpt)) >= 0:
-        return found, found + len(excerpt)
-    if words is None:
+    span = find_as_typed(text, excerpt)
+    if span is None:
         raise InputError(f"the excerpt {quoted(excerpt)} is not in the {target}.")
-    return words
+    return span
 
 
 @dataclass(frozen=True)

@@ -105,7 +105,9 @@ def _check_nothing_is_lost(path: Path, labels: Iterable[Label]) -> None:
         if all(said(row.cells) in known for row in read_table(path).rows):
             return
     raise InputError(
-        "holds things that the store lacks, which would be lost.", file=path, fix="Choose another name, or delete it."
+        "holds rows that are not in the store, and writing over it would lose them.",
+        file=path,
+        fix="Choose another name, or delete it.",
     )
 
 

@@ -129,9 +129,9 @@ def find_layout(
         if f" {axis} " in f" {fold(heading)} ":
             cause = f"the column {quoted(heading)} could be a rater, or labels on {named[axis]}."
             raise InputError(cause, file=path, fix="Give the file a rater column, and a column named after each axis.")
-    layout = _wide(
-        fields, [h for h in others if h in (*numeric, *worded)] if "axis" in fields or for_axis else worded, rater
-    )
+    may_be_grades = "axis" in fields or for_axis
+    raters = [heading for heading in others if heading in worded or (may_be_grades and heading in numeric)]
+    layout = _wide(fields, raters, rater)
     if not layout.columns:
         raise _missing(table, path, "the labels")
     return layout
@@ -195,7 +195,8 @@ def left_unread(table: Table, layout: LabelLayout, words: Vocabulary = ON_ANSWER
             cells = dict.fromkeys(
                 quoted(cell, 20) for row in table.rows if not is_blank(cell := row.cells.get(heading))
             )
-            unread.append(f"{heading} ({', '.join(list(cells)[:3])}{', …' * (len(cells) > 3)})")
+            more = ", …" if len(cells) > 3 else ""
+            unread.append(f"{heading} ({', '.join(list(cells)[:3])}{more})")
     silent = Counter(
         quoted(cell, 20)
         for column in layout.columns
@@ -234,7 +235,7 @@ def _named(headings: dict[str, str], words: Sequence[str]) -> list[str]:
 
 
 def _mostly(table: Table, heading: str, holds: Callable[[Any], bool]) -> bool:
-    """A slip in a few cells must be reported, not make their column go unread."""
+    """Whether half of the filled cells pass. A few mistyped ones should be reported, not hide their column."""
     cells = [cell for row in table.rows if not is_blank(cell := row.cells.get(heading))]
     return 2 * sum(map(holds, cells)) >= len(cells) > 0
 

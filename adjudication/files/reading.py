@@ -1,8 +1,10 @@
 """Reads a label file whole, or says all that is wrong with it."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from adjudication.files.cells import ON_ANSWERS, ON_PAIRS
 from adjudication.files.errata import is_errata, read_errata
@@ -162,15 +164,20 @@ def _marked_if_copied(file: LabelFile, layout: LabelLayout, frame: Frame | None)
     return file
 
 
+class _ReadLabel(NamedTuple):
+    label: Label
+    lacks_excerpt: bool
+
+
 class _LabelReader:
     def __init__(self, reader: RowReader, finder: Finder, strict: bool) -> None:
         self._reader, self._finder, self._strict = reader, finder, strict
-        self._latest: dict[Slot, tuple[Label, bool]] = {}
+        self._latest: dict[Slot, _ReadLabel] = {}
         self._sheet = ReturnedSheet()
         self._unlabelled_remarks: list[str] = []
         self._problems: list[str] = []
         self._absent: list[str] = []
-        self._other_runs: dict[str, int] = {}
+        self._other_runs: Counter[str] = Counter()
         self._outdated: list[str] = []
         self._replaced: list[str] = []
         self._unchecked = self._taken = 0
@@ -192,7 +199,7 @@ class _LabelReader:
 
     def _take(self, row: Row) -> None:
         if other := self._reader.run_of_other_kind(row):
-            self._other_runs[other] = self._other_runs.get(other, 0) + 1
+            self._other_runs[other] += 1
             return
         filled, system = self._reader.filled(row), as_name(self._reader.layout.cell(row, "system"))
         clues = self._finder.with_system(self._reader.clues(row, filled), system)
@@ -204,7 +211,7 @@ class _LabelReader:
             if remark := self._reader.remark(row):
                 self._unlabelled_remarks.append(f"{row.place} ({quoted(remark, 80)})")
         elif clues.run and self._finder.is_of_another_run(clues):
-            self._other_runs[clues.run] = self._other_runs.get(clues.run, 0) + 1
+            self._other_runs[clues.run] += 1
         else:
             found = self._finder.find(clues)
             self._unchecked += found.is_unchecked
@@ -215,13 +222,16 @@ class _LabelReader:
                 self._outdated.append(f"{row.place}: {in_no_run(clues).cause}")
             for label in self._labels(row, filled, found):
                 self._sheet.done += [one for one in held if one.key.startswith(PREFIX) or one.rater != label.rater]
-                before = self._latest.pop(label.slot, None)
-                if before is not None and before[0].score != label.score:
-                    self._replaced.append(before[0].subject.id)
                 needy = () if label.axis else needs_excerpt(found.answer.item, clues.target)
-                lacking = label.span is None and label.decision in needy
-                is_older = before is not None and before[0].time > label.time
-                self._latest[label.slot] = before if before and is_older else (label, lacking)
+                self._keep(label, lacks_excerpt=label.span is None and label.decision in needy)
+
+    def _keep(self, label: Label, *, lacks_excerpt: bool) -> None:
+        """Of a rater's labels on one answer, the latest is kept: by its time, or else by its row."""
+        before = self._latest.pop(label.slot, None)
+        if before and before.label.score != label.score:
+            self._replaced.append(before.label.subject.id)
+        is_older = before is not None and before.label.time > label.time
+        self._latest[label.slot] = before if before and is_older else _ReadLabel(label, lacks_excerpt)
 
     def _labels(self, row: Row, filled: Sequence[LabelCell], found: Found) -> list[Label]:
         answer, then = found.answer, found.labelled
@@ -249,13 +259,15 @@ class _LabelReader:
             fix = "Give that run. If the labels are on this run's answers all the same, add --map run="
             raise InputError(cause, file=path, fix=fix)
         if self._other_runs:
-            notes.append(f"Left out {count(sum(self._other_runs.values()), 'row')} of runs not given: {others}.")
+            notes.append(f"Left out {count(self._other_runs.total(), 'row')} of runs not given: {others}.")
         if self._absent:
-            notes.append(f"Left out {count(len(self._absent), 'row')} on other answers, such as {self._absent[0]}")
+            notes.append(
+                f"Left out {count(len(self._absent), 'row')} on answers that the runs lack, such as {self._absent[0]}"
+            )
         if self._replaced:
             notes.append(
-                f"{count(len(self._replaced), 'label')} gave way to the same rater's later row on that answer, which "
-                f"says otherwise: {listing(list(dict.fromkeys(self._replaced)))}."
+                f"A rater labelled the same answer again and differently, so the later row counts. This replaced "
+                f"{count(len(self._replaced), 'label')}, on {listing(list(dict.fromkeys(self._replaced)))}."
             )
         if remarks := self._unlabelled_remarks:
             notes.append(
@@ -274,7 +286,7 @@ class _LabelReader:
 
 
 def _refusal(path: Path, problems: list[str], nothing_fits: bool) -> InputError:
-    fix = "Mend them and try again. No label was taken from the file."
+    fix = "Correct them and try again. No label was taken from the file."
     if nothing_fits and len(problems) > _ROWS_WORTH_LISTING:
         cause = f"none of its {len(problems):,} rows can be used. The first are:"
         problems, fix = problems[:3], "Check that these are the runs that were labelled."

@@ -68,7 +68,7 @@ class RowReader:
 
     def run_of_other_kind(self, row: Row) -> str | None:
         """The run of an exported row that is on a pair while the runs have single answers, or the reverse."""
-        given = self._given(row, "answer") if "given" in self.layout.fields else None
+        given = self._exported(row)
         return as_name(self.layout.cell(row, "run")) if given and given.pair != bool(self.pair_ids) else None
 
     def filled(self, row: Row) -> list[LabelCell]:
@@ -123,8 +123,12 @@ class RowReader:
 
     def _is_b_left(self, row: Row, answer: Answer) -> bool:
         """An export records how the run had the pair's sides."""
-        given = self._given(row, "answer") if "given" in self.layout.fields else None
+        given = self._exported(row)
         return given.b_is_left if given else is_b_left(row, answer)
+
+    def _exported(self, row: Row) -> Given | None:
+        """What the item held, if the row is from an export."""
+        return self._given(row, "answer") if "given" in self.layout.fields else None
 
     def rater_of(self, row: Row, column: LabelColumn) -> str:
         named = column.rater or as_name(self.layout.cell(row, "rater"))
@@ -147,7 +151,7 @@ class RowReader:
             try:
                 return _GIVEN.validate_python(recorded)
             except ValidationError:
-                raise InputError("the cell under given is not as it was exported.") from None
+                raise InputError("the cell in the column given was changed after the export; restore it.") from None
         if not self.layout.is_sheet:
             return None
         shown = {
@@ -180,7 +184,7 @@ class RowReader:
         label = Label(
             answer.subject,
             rater,
-            excerpt=text[span[0] : span[1]] if text and span else None,
+            excerpt=text[slice(*span)] if text and span else None,
             span=span,
             proposed=proposed,
             reason=read_reason(reason),

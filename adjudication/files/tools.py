@@ -38,7 +38,7 @@ def labels_of_tool(table: Table, path: Path) -> Table | None:
         )
         notes = [f"Left out {count(skipped, 'skipped annotation')}."] if skipped else []
         if any(task.cells.get("predictions") for task in tasks):
-            notes.append("Predictions are no labels, and were left out.")
+            notes.append("Predictions were left out, since they are not people's labels.")
         return _table([one for task in tasks for one in _from_label_studio(task)], notes, path)
     if langfuse.recognises(document):
         traces, notes = langfuse.traces(document, path)
@@ -106,7 +106,7 @@ def _table(responses: list[_Response], notes: list[str], path: Path) -> Table:
     decisions = named or decisions
     if len(decisions) > 1:
         cause = f"{listing(decisions)} could each be the decision."
-        raise InputError(cause, file=path, fix="Call the one that is meant verdict, or take the others out.")
+        raise InputError(cause, file=path, fix="Rename the one that you mean to verdict, or take the others out.")
     unread = [
         f"{name} ({quoted(own[0].value, 30)})" for name, own in controls.items() if name not in (*axes, *decisions)
     ]

@@ -32,12 +32,18 @@ def propose_excerpt(item: Item, target: Target = "answer") -> Span | None:
         return found.span
     if len(text) <= _SHORT:
         return 0, len(text)
-    if (seen := item.entailment(target)) and seen.excerpt and seen.excerpt[1] <= len(text):
+    seen = item.entailment(target)
+    if seen and seen.excerpt and max(seen.excerpt) <= len(text):
         return seen.excerpt
     sentences = [sentence.span() for sentence in _SENTENCE.finditer(text)]
     if found.span:
         start, end = found.span
-        touched = [(first, last) for first, last in sentences if first < end and last > start]
-        return min(start, touched[0][0]), max(end, touched[-1][1])
+        edges = [edge for first, last in sentences if first < end and last > start for edge in (first, last)]
+        return min(start, *edges), max(end, *edges)
     marks = matching_words(text, [*item.references, *item.requires]) or matching_words(text, [item.question or ""])
-    return max(sentences, key=lambda sentence: sum(sentence[0] <= start < sentence[1] for start, _ in marks))
+
+    def marks_in(sentence: Span) -> int:
+        first, last = sentence
+        return sum(first <= start < last for start, _ in marks)
+
+    return max(sentences, key=marks_in)

@@ -198,9 +198,12 @@ class RunPlaces:
             fitting = self._fitting(then)
             alone = self._by_answer.get(even(answer or ""), [])
             edited = [item for item in alone if len(alone) == 1 and _may_be_edit(then.question, item.question)]
-            same = (
-                [item for item in same if item in fitting] or (fitting if len(fitting) == 1 else []) or same or edited
-            )
+            if same_and_fitting := [item for item in same if item in fitting]:
+                same = same_and_fitting
+            elif len(fitting) == 1:
+                same = fitting
+            else:
+                same = same or edited
         return next(iter([*same, *in_its_seed]), None)
 
     def _pair_like(self, then: Subject) -> Item | None:
@@ -240,10 +243,11 @@ class RunPlaces:
 
     def _equal_items(self, then: Subject, graded: bool) -> list[Home]:
         homes = []
-        for item in self._plain_items.get(even(then.question or ""), ()) if then.answer is not None else ():
-            if (then.target != "answer" or _same(then.answer, item.answer)) and (
-                given := self._first.recall(then, item)
-            ):
+        asking = self._plain_items.get(even(then.question or ""), []) if then.answer is not None else []
+        for item in asking:
+            if then.target == "answer" and not _same(then.answer, item.answer):
+                continue
+            if given := self._first.recall(then, item):
                 now = self.subjects.of(item, then.target)
                 if not differences(then, given, now, graded=graded):
                     homes.append(Home(self.run, item, now))
@@ -383,7 +387,8 @@ def is_related(then: Subject, item: Item) -> bool:
     """Two benchmarks may share a file name and their ids, and nothing else."""
     if not then.question or not item.question or is_rewording(then.question, item.question):
         return True
-    has_its_reference = then.given is not None and evened(then.given.references) == evened(tuple(item.references)) != []
+    references = evened(then.given.references) if then.given else []
+    has_its_reference = bool(references) and references == evened(tuple(item.references))
     is_telling = has_its_reference or len(words(then.answer or "")) >= _FEWEST_WORDS
     return is_telling and _may_be_edit(_labelled_answer(then), _answer(item))
 

@@ -64,13 +64,18 @@ def hand_of(text: str, span: Span) -> Hand:
     return "right" if start >= right_start else "left"
 
 
+def find_as_typed(text: str, excerpt: str) -> Span | None:
+    """Where the excerpt stands: as typed, or else up to case and typography."""
+    found = find_excerpt(text, excerpt)
+    if (found is None or text[slice(*found)] != excerpt) and excerpt in text:
+        return text.index(excerpt), text.index(excerpt) + len(excerpt)
+    return found
+
+
 def find_on_side(text: str, excerpt: str, hand: Hand) -> Span | None:
-    """Where the excerpt stands within one answer: as typed, or else up to case and typography."""
+    """Where the excerpt stands within one of the two answers."""
     start, end = side_spans(text)[hand]
-    own = text[start:end]
-    found = find_excerpt(own, excerpt)
-    if (found is None or own[slice(*found)] != excerpt) and excerpt in own:
-        found = own.index(excerpt), own.index(excerpt) + len(excerpt)
+    found = find_as_typed(text[start:end], excerpt)
     if found is None:
         return None
     first, last = found

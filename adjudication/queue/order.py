@@ -125,16 +125,15 @@ def in_order(
     for samples in rounds:
         for turn in zip_longest(*(_stream(population, sample) for population, sample in samples)):
             for position, answers in filter(None, turn):
-                # Steps of the golden ratio give the share almost exactly, and fall into step with no stratum's turns.
+                # Multiples of the golden ratio spread the second opinions evenly, in no stratum's rhythm.
                 raters = 2 if (position + 1) * _GOLDEN % 1 < overlap else 1
                 for answer in answers:
                     key = answer.subject.axis_key if graded else answer.subject.key
                     if (place := (key, id(answer.item))) not in placed:
                         placed.add(place)
                         served = id(answer.run) in readable or answer.subject.target != "answer"
-                        entries.setdefault(key, Entry(key, [], raters, asked[id(answer.run)], served)).answers.append(
-                            answer
-                        )
+                        entry = entries.setdefault(key, Entry(key, [], raters, asked[id(answer.run)], served))
+                        entry.answers.append(answer)
     return list(entries.values())
 
 

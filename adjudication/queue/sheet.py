@@ -133,7 +133,7 @@ def _row(queue: Queue, task: Task) -> dict[str, str]:
         "counts as right": _criterion(task),
         "evidence": task.evidence or "",
         "answer": task.text,
-        "proposed excerpt": task.text[task.proposed[0] : task.proposed[1]] if task.proposed else "",
+        "proposed excerpt": task.text[slice(*task.proposed)] if task.proposed else "",
         "key": task.key,
     }
     return row | _sides(task, task.pair) if task.pair else row

@@ -3,13 +3,13 @@
 import bisect
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from adjudication.sampling.drawing import DEFAULT_SEED, Sample
 from adjudication.sampling.estimation import counted, represents
 from adjudication.sampling.population import Population
 
-Basis = Literal["complete", "sample", "declared-random", "not-a-sample", "unlabelled"]
+LabelBasis = Literal["complete", "sample", "declared-random", "not-a-sample", "unlabelled"]
 
 _RECOGNISED = 0.9
 _BEYOND_CHANCE = 30
@@ -28,28 +28,38 @@ class Sampling:
     """The user declares the labelled items a random sample of their run."""
 
 
+class LabelledStratum(NamedTuple):
+    size: int
+    ids: Sequence[str]
+    """The labelled items that stand for all `size` of them."""
+
+
 @dataclass(frozen=True)
 class Coverage:
-    basis: Basis
-    strata: Sequence[tuple[int, Sequence[str]]]
-    """Each stratum's size, with the ids of the labelled items that stand for it."""
+    """How far some labels stand for a whole population."""
+
+    basis: LabelBasis
+    strata: Sequence[LabelledStratum]
     sample: Sample | None = None
     """Set only if the labels can give a score for the whole."""
     wanted: int | None = None
     """Where they are no sample: how many more items, labelled in the queue's order, would make them one."""
 
 
-def reach(population: Population, labelled: Mapping[str, object | None], sampling: Sampling) -> Coverage:
-    """`labelled` has `None` for an item with no score to give: errata neither make nor spoil a sample."""
+def coverage_of(population: Population, labelled: Mapping[str, object | None], sampling: Sampling) -> Coverage:
+    """Finds out whether the labelled items are the whole population, a sample of it, or neither.
+
+    `labelled` has `None` for an item with no score to give, so that errata neither make nor spoil a sample.
+    """
     scored = {item_id for item_id, outcome in labelled.items() if outcome is not None}
-    as_they_are = [(len(labelled), sorted(labelled))]
+    as_they_are = [LabelledStratum(len(labelled), sorted(labelled))]
     if len(labelled) == len(population.answers):
         return Coverage("complete", as_they_are, population.census())
     if not scored:
         return Coverage("unlabelled", [])
     stored = sampling.samples.get(population.key)
     sample = population.adopt(stored) if stored else population.draw(sampling.seed)
-    strata = [(len(ids), found) for ids, found in counted(sample, labelled, sampling.random)]
+    strata = [LabelledStratum(len(ids), found) for ids, found in counted(sample, labelled, sampling.random)]
     if sampling.random:
         return Coverage("declared-random", strata, sample)
     if _is_sample(sample, labelled.keys(), scored, is_stored=bool(stored)):

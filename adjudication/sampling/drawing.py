@@ -6,11 +6,12 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import takewhile
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from adjudication.sampling.strata import Subset, item_signs, pair_signs, split
+from adjudication.sampling.strata import Subset, item_forecast, pair_forecast, split
 from judges.display import Displayed
 from judges.loops import each
 from judges.runs import Item, Run
@@ -90,7 +91,13 @@ class _Plan:
         return Sample(strata, list(self.turns), int(seed), identical=self.identical, categories=self.categories)
 
 
-_plans: dict[tuple[int, ...], tuple[object, _Plan]] = {}
+class _KeptPlan(NamedTuple):
+    state: object
+    """What the runs held when the plan was made."""
+    plan: _Plan
+
+
+_plans: dict[tuple[int, ...], _KeptPlan] = {}
 
 
 def draw(run: Run, seed: int = DEFAULT_SEED) -> Sample:
@@ -111,25 +118,25 @@ def _remembered(make: Callable[..., _Plan], *runs: Run) -> _Plan:
     if known is None:
         for run in runs:
             weakref.finalize(run, _plans.pop, key, None)
-    if known is None or known[0] != state:
-        known = _plans[key] = state, make(*runs)
-    return known[1]
+    if known is None or known.state != state:
+        known = _plans[key] = _KeptPlan(state, make(*runs))
+    return known.plan
 
 
 def _item_plan(run: Run) -> _Plan:
     items = run.by_id()
-    found = each(lambda repeats: item_signs(repeats, _chances(repeats)), list(items.values()), _TITLE)
-    signs = dict(zip(items, found, strict=True))
-    return _plan(split(signs), {item.id: item.category for item in run.items if item.category})
+    found = each(lambda repeats: item_forecast(repeats, _chances(repeats)), list(items.values()), _TITLE)
+    forecasts = dict(zip(items, found, strict=True))
+    return _plan(split(forecasts), {item.id: item.category for item in run.items if item.category})
 
 
 def _pair_plan(a: Run, b: Run) -> _Plan:
     pairs = pair_items(a, b).pairs
     differing = [pair for pair in pairs if not pair.identical]
-    found = each(lambda pair: pair_signs(pair, (_chances(pair.a), _chances(pair.b))), differing, _TITLE)
-    signs = {pair.id: own for pair, own in zip(differing, found, strict=True)}
+    found = each(lambda pair: pair_forecast(pair, (_chances(pair.a), _chances(pair.b))), differing, _TITLE)
+    forecasts = {pair.id: own for pair, own in zip(differing, found, strict=True)}
     categories = {pair.id: pair.category for pair in pairs if pair.category}
-    return _plan(split(signs), categories, sorted(pair.id for pair in pairs if pair.id not in signs))
+    return _plan(split(forecasts), categories, sorted(pair.id for pair in pairs if pair.id not in forecasts))
 
 
 def _chances(repeats: Sequence[Item]) -> list[float | None]:

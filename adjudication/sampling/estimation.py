@@ -126,10 +126,11 @@ def _outcome(item_id: str, label: float | str, scale: Interval) -> Outcome | Non
         if label not in SCORES:
             return Outcome(None, *scale) if label == "unsure" else None
         label = SCORES[label]
-    if not isinstance(label, Real | np.bool_) or not scale[0] <= float(label) <= scale[1]:
+    lowest, highest = scale
+    if not isinstance(label, Real | np.bool_) or not lowest <= float(label) <= highest:
         raise InputError(
             f"the label of {quoted(item_id)} is {label!r}.",
-            fix=f"Give a score from {scale[0]:g} to {scale[1]:g}, or one of: {', '.join(DECISIONS)}.",
+            fix=f"Give a score from {lowest:g} to {highest:g}, or one of: {', '.join(DECISIONS)}.",
         )
     return Outcome(float(label), float(label), float(label))
 
@@ -149,8 +150,8 @@ def _figures(cells: Sequence[Cell], identical: int, scale: Interval) -> Category
     interval = None if score is None else stratified_interval(whole, scale)
     if score is not None and interval:
         # Sums taken in two orders can differ in the last digit.
-        exact = math.isclose(*interval, abs_tol=1e-12)
-        interval = (score, score) if exact else (min(score, interval[0]), max(score, interval[1]))
+        low, high = interval
+        interval = (score, score) if math.isclose(low, high, abs_tol=1e-12) else (min(score, low), max(score, high))
     scored = sum(outcome is not None for cell in cells for outcome in cell.outcomes)
     return CategoryEstimate(
         items=sum(cell.size for cell in whole), labels=labels, scored=scored, score=score, interval=interval
@@ -189,7 +190,8 @@ def _needed(sample: Sample, cells: Sequence[Cell], precision: float) -> int | No
     """Follows the queue's turns, with each stratum's variance as it is now, until the interval is narrow enough."""
     have = np.array([len(cell.outcomes) for cell in cells], dtype=int)
     widest = [Outcome(end, end, end) for end in _scale(sample)]
-    turns = np.array(sample.turns, dtype=int) * (len(cells) > 1)
+    # Labels that were declared random may have been pooled in one cell, which then has every turn.
+    turns = np.array(sample.turns, dtype=int) if len(cells) > 1 else np.zeros(len(sample.turns), dtype=int)
     identical = len(sample.identical or ())
     whole = _with_identical([cell if any(cell.outcomes) else Cell(cell.size, widest) for cell in cells], identical)
 

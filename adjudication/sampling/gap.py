@@ -8,7 +8,7 @@ from typing import ClassVar
 from pydantic import Field
 
 from adjudication.labels import Labels
-from adjudication.sampling.basis import Sampling, reach
+from adjudication.sampling.basis import Sampling, coverage_of
 from adjudication.sampling.drawing import Sample
 from adjudication.sampling.estimation import DEFAULT_PRECISION, estimate_outcomes
 from adjudication.sampling.population import Pairs, Population, pairs_of
@@ -74,7 +74,7 @@ class Reversal(Result):
         message += (
             "Do not rank these runs by the judged scores."
             if people.beyond_noise
-            else "The labels' gap may be noise, but it does not bear out the judged one."
+            else "The labels' gap may be noise, but it does not support the judge's."
         )
         return Finding(code="people-disagree", message=message)
 
@@ -104,13 +104,14 @@ def gap_from_runs(pairs: Pairs, labels: Labels, sampling: Sampling, precision: f
     scores, used, by_model = [], 0, False
     for run, ids in sides[::-1] if pairs.swapped else sides:
         outcomes = run.outcomes(labels)
-        if (sample := reach(run, outcomes, sampling).sample) is None:
+        if (sample := coverage_of(run, outcomes, sampling).sample) is None:
             return None
         own = {item_id: outcome if item_id in ids else None for item_id, outcome in outcomes.items()}
         found = estimate_outcomes(sample, own, precision, sampling.random)
         if found.score is None or found.interval is None or found.scored < _FEWEST:
             return None
-        scores.append((found.score, found.score - found.interval[0], found.interval[1] - found.score))
+        lowest, highest = found.interval
+        scores.append((found.score, found.score - lowest, highest - found.score))
         used += found.scored
         verdicts = (labels.consensus(one.subject) for item_id in ids & own.keys() for one in run.answers[item_id])
         by_model |= any(verdict and verdict.model_labelled for verdict in verdicts)
@@ -135,7 +136,7 @@ def gap_from_runs(pairs: Pairs, labels: Labels, sampling: Sampling, precision: f
 
 def _from_pairs(pairs: Pairs, labels: Labels, sampling: Sampling, precision: float) -> CorrectedGap | None:
     outcomes = pairs.outcomes(labels)
-    coverage = reach(pairs, outcomes, sampling) if outcomes else None
+    coverage = coverage_of(pairs, outcomes, sampling) if outcomes else None
     if coverage is None or (sample := coverage.sample) is None:
         return None
     bad = labels.bad_items(pairs.run)

@@ -46,7 +46,8 @@ def stratified_mean(cells: Sequence[Cell]) -> float | None:
 def stratified_interval(cells: Sequence[Cell], scale: Interval, counts: Sequence[int] | None = None) -> Interval:
     """The 95% interval; with `counts`, the one to expect once the cells hold that many labels."""
     low, high = stratified_limits(cells, scale, counts)
-    return max(scale[0], low), min(scale[1], high)
+    bottom, top = scale
+    return max(bottom, low), min(top, high)
 
 
 def stratified_limits(
@@ -62,7 +63,8 @@ def stratified_limits(
 
 def _limit(cells: Sequence[Cell], counts: Sequence[int], scale: Interval, upper: bool) -> tuple[float, float]:
     """The mean with all that is unsure or unsampled put at one end of the scale, and its margin towards that end."""
-    end = scale[upper]
+    bottom, top = scale
+    end, is_of_pairs = top if upper else bottom, bottom < 0
     sampled = [
         (cell, count, [outcome.high if upper else outcome.low for outcome in cell.outcomes if outcome])
         for cell, count in zip(cells, counts, strict=True)
@@ -75,7 +77,7 @@ def _limit(cells: Sequence[Cell], counts: Sequence[int], scale: Interval, upper:
     unfinished = [(cell, count, values) for cell, count, values in sampled if count < cell.size]
     variance = skew = 0.0
     for cell, count, values in unfinished:
-        prior = (0 if scale[0] < 0 else _OWN_PRIOR) + _SHARED_PRIOR / len(unfinished)
+        prior = (0 if is_of_pairs else _OWN_PRIOR) + _SHARED_PRIOR / len(unfinished)
         second, third = _moments([value - mean for value in values], len(cell.outcomes), end - mean, prior)
         unseen = (cell.size - count) / count
         variance += cell.size * unseen * second

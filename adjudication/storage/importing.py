@@ -59,7 +59,7 @@ def import_labels(store: Store, file: LabelFile) -> Imported:
     raters = {label.rater for label in file.labels}
     notes = []
     if overruled:
-        notes.append(f"The same rater's later label stands for {listing(overruled)}, whatever the file says.")
+        notes.append(f"For {listing(overruled)}, the store has a later label by the same rater, which still counts.")
     return Imported(
         file=str(file.path),
         labels=len(file.labels),
@@ -142,7 +142,7 @@ def _namesakes(new: set[str], known: set[str]) -> list[str]:
 def _tied_to_ids(labels: Labels) -> list[str]:
     if unrecorded := sorted({label.subject.run for label in labels if label.subject.answer is None}):
         return [
-            f"With no answers to go by, these labels are tied to the ids and the name of {listing(unrecorded)}. "
+            f"No answers are recorded, so these labels are tied to the ids and the name of {listing(unrecorded)}. "
             "Only audit applies them to other runs with those ids."
         ]
     return []

@@ -134,7 +134,8 @@ class Ledger:
             raise StoreError(cause, file=self._store.name, fix="Try again.")
 
     def _holds(self, additions: Additions) -> bool:
-        for new in additions.labels[:1]:
+        if additions.labels:
+            new = additions.labels[0]
             return any((old.batch, old.origin) == (new.batch, new.origin) for old in reversed(self.labels.as_given))
         now = datetime.now(UTC)
         return all(self.turns(new.key).get(new.rater) == (new if new.until > now else None) for new in additions.turns)

@@ -110,7 +110,7 @@ class Lessons:
 
     def _balanced(self, served: Sequence[Labelled]) -> list[Labelled]:
         """Passes and fails in pairs, so that any opening of the list is balanced; one alone, if no pair exists."""
-        sides = []
+        sides: list[list[Labelled]] = []
         for passed in (False, True):
             mistakes = [one for one in served if one.passed == passed and self._agreed[one] is False]
             sides.append(self._take(_varied(mistakes), min(_PAIRS[-1], math.ceil(len(mistakes) / 2))))
@@ -121,8 +121,11 @@ class Lessons:
             right = _varied([one for one in served if one.passed == passed and self._agreed[one]] if pairs else [])
             side += self._take(sorted(right, key=lambda one: one.item.match().kind == plain), pairs - len(side))
         # Strict turns would be a pattern for the model to continue.
-        shown = [one for n, pair in enumerate(zip(*sides, strict=False)) for one in (pair[::-1] if n % 2 else pair)]
-        return shown or [*sides[0], *sides[1]][:1]
+        fails, passed_ones = sides
+        shown: list[Labelled] = []
+        for number, (fail, pass_) in enumerate(zip(fails, passed_ones, strict=False)):
+            shown += [pass_, fail] if number % 2 else [fail, pass_]
+        return shown or [*fails, *passed_ones][:1]
 
     def _preferences(self, served: Sequence[Labelled]) -> list[Labelled]:
         """The preferred answer stands first as often as second, and ties do not outnumber the other examples."""

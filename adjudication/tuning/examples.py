@@ -133,7 +133,7 @@ def _excerpt_reply(judge: ModelJudge, one: Labelled, why: str) -> str:
     excerpt = one.people.excerpt
     if not excerpt and verdict != ("correct" if item.forbids_reference else "wrong"):
         span = propose_excerpt(item)
-        excerpt = span and item.text[span[0] : span[1]]
+        excerpt = span and item.text[slice(*span)]
     return _json(
         {"excerpt": excerpt or "", "reason": why or f"{rater_of(one)} marked it {verdict}.", "verdict": verdict}
     )

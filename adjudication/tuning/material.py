@@ -66,7 +66,7 @@ class Material:
         self.half, self.frame = half, evidence.frame
         self.wanted = sum(found.wanted or 0 for found in evidence.coverages)
         """How many more labels would make these a sample."""
-        self.unlabelled = sum(len(one.answers) for one in parts) - sum(map(len, evidence.outcomes))
+        self.unlabelled = sum(map(evidence.unlabelled, range(len(parts))))
         weights = (self.frame["weight"] * self.frame["count"]).tolist()
         places = {id(answer): (weights[row], row) for row, answer in enumerate(self.frame["answer"])}
         self.labelled = [

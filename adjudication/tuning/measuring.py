@@ -60,10 +60,12 @@ def held_out(test: Material, judges: Sequence[Judge], verdicts: Sequence[Verdict
 
     found = lead(paired)
     # A candidate must not gain by giving no verdict on the hard items.
-    low = min(found.interval[0], lead(judged, False).interval[0])
-    high = max(found.interval[1], lead(judged, True).interval[1])
-    sought = max(found.value, SMALLEST_GAIN) if found.interval[0] <= 0 and high >= SMALLEST_GAIN else None
-    parent, candidate = (_standing(test, *side, paired, settings) for side in zip(judges, verdicts, strict=True))
+    paired_low, paired_high = found.interval
+    low_if_all_missed, _ = lead(judged, unjudged=False).interval
+    _, high_if_all_right = lead(judged, unjudged=True).interval
+    low, high = min(paired_low, low_if_all_missed), max(paired_high, high_if_all_right)
+    sought = max(found.value, SMALLEST_GAIN) if paired_low <= 0 and high >= SMALLEST_GAIN else None
+    parent, candidate = (_performance(test, *side, paired, settings) for side in zip(judges, verdicts, strict=True))
     return HeldOut(
         items=parent.items,
         before=parent.agreement or 0.0,
@@ -87,7 +89,7 @@ def labels_needed(found: Difference, sought: float, items: int) -> int:
     return int(math.ceil(more / step) * step)
 
 
-def _standing(
+def _performance(
     test: Material, judge: Judge, verdicts: Verdicts, paired: Sequence[Labelled], settings: Settings
 ) -> Performance:
     from adjudication.auditing.agreement import agreement

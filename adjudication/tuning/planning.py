@@ -34,9 +34,9 @@ def plan_study(study: Study) -> Plan:
     if not judges:
         notes = [f"{parent.record.name} made no mistake on the tune half that can be an example."]
     elif lessons and not before:
-        notes = ["These are upper limits. The examples stand in for the judge's mistakes, which are not known yet."]
+        notes = ["These are upper limits. The judge's mistakes are not known yet, so other answers stand in for them."]
     else:
-        notes = ["These are upper limits, for the case that the dearest candidate is chosen."]
+        notes = ["These are upper limits, for the case that the most expensive candidate is chosen."]
     notes += [f"{finding.message} {finding.next_step}" for finding in study.findings]
     return _summed([*trials, *plans], [parent.record.signature], notes)
 

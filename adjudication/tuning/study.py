@@ -23,7 +23,6 @@ from judges.runs.preferences import holds_pairs
 from judges.runs.run import command_for
 from judges.wording import count, quoted
 
-"""Labelled answers in each half. With fewer, only a lead of some 30 points could be told from noise."""
 _FEWEST_QUESTIONS = 5
 
 
@@ -51,7 +50,7 @@ class Study:
             check_suits(judge.record, run)
         self.pairs = any(map(holds_pairs, runs))
         self.writer = writer_of(writer) if writer else None
-        self._pupil = self._checked_pupil()
+        self._tunable = self._tunable_parent()
         sampling, placed = Sampling(samples or {}, seed, random), labels.on(runs)
         runs = self.runs = self._under_its_axis(runs, placed.grades())
         labels = placed.on(runs)
@@ -63,7 +62,7 @@ class Study:
 
     def lessons(self, agreed: Mapping[Labelled, bool | None]) -> Lessons | None:
         """`agreed` says whether the parent got each answer of the tune half right."""
-        return Lessons(self._pupil, agreed) if self._pupil else None
+        return Lessons(self._tunable, agreed) if self._tunable else None
 
     def trial(self, judge: Judge, lessons: Lessons | None = None, before: Verdicts | None = None) -> list[Labelled]:
         """What a candidate is scored on. No candidate's examples are in it, or the largest would be spared most."""
@@ -110,7 +109,7 @@ class Study:
             else [main_axis_of(run) for run in runs]
         )
 
-    def _checked_pupil(self) -> ModelJudge | None:
+    def _tunable_parent(self) -> ModelJudge | None:
         parent, name = self.parent, self.parent.record.name
         if any(other.record.hash == parent.record.hash for other in self.others):
             raise InputError(f"--try names {name} itself.", fix="Give another frozen judge, or leave --try out.")
@@ -133,9 +132,12 @@ class Study:
         review = command_for("review", *self.runs)
         left_out = ""
         if seen := len(half.counted) - len(usable):
-            left_out += f" A judge to be measured has seen {seen:,} more."
+            left_out += f" Another {seen:,} cannot be used, since one of the judges has seen them."
         if waiting := len(half.labelled) - len(half.counted):
-            left_out += f" The sample has not reached {waiting:,} more; if chosen at random, add --random-sample."
+            left_out += (
+                f" Another {waiting:,} were labelled out of the review queue's order, and do not count yet. If they "
+                "were chosen at random, add --random-sample."
+            )
         left_out += "".join(f" {finding.message} {finding.next_step}" for finding in self.findings)
         if len(usable) < FEWEST_TO_TUNE:
             short = FEWEST_TO_TUNE - min(len(usable), len(self.test.counted))

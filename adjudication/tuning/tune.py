@@ -12,7 +12,7 @@ from adjudication.seen import answer_digest
 from adjudication.tuning.candidates import Contender, Lessons
 from adjudication.tuning.material import Ask, Caller, FailedCallsError, Labelled, UnfinishedError, Verdicts
 from adjudication.tuning.measuring import held_out, scored
-from adjudication.tuning.results import Candidate, Tuned
+from adjudication.tuning.results import Tuned
 from adjudication.tuning.study import Study
 from judges.advice import Step
 from judges.files import check_writable
@@ -87,7 +87,7 @@ def _choose(study: Study, caller: Caller, result: Tuned) -> Judge | None:
     agreed = {one: one.agrees(verdict) for one, verdict in before.items()}
     result.mistakes = list(agreed.values()).count(False)
     lessons = study.lessons(agreed)
-    tried: list[tuple[Candidate, Judge]] = []
+    tried: list[Judge] = []
     for contender in _contenders(study, lessons, caller):
         judge = contender.judge
         try:
@@ -99,14 +99,15 @@ def _choose(study: Study, caller: Caller, result: Tuned) -> Judge | None:
             cause = error.cause if isinstance(error, ProviderError) else f"{error}."
             caller.effort.cautions.append(f"The candidate with {judge.record.name} is left out: {cause}")
             continue
-        tried.append((scored(contender, before, after, study.settings), judge))
-        result.candidates.append(tried[-1][0])
+        result.candidates.append(scored(contender, before, after, study.settings))
+        tried.append(judge)
     if not tried:
         return None
-    # Of equals the first wins, which has the fewest examples.
-    best, judge = max(tried, key=lambda pair: round(pair[0].lead or 0.0, 9))
-    best.chosen = True
-    return judge
+    # Among equals the first wins, which has the fewest examples.
+    leads = [round(candidate.lead or 0.0, 9) for candidate in result.candidates]
+    best = leads.index(max(leads))
+    result.candidates[best].chosen = True
+    return tried[best]
 
 
 def _contenders(study: Study, lessons: Lessons | None, caller: Caller) -> Iterator[Contender]:
@@ -161,12 +162,14 @@ def limits_of_labels(tested: Tested) -> Iterator[Finding]:
         yield Finding(code="seen-labels", message=message)
     if by_model := sum(one.people.model_labelled for one in unseen):
         share = "All" if by_model == len(unseen) else f"{by_model:,} of the"
-        message = f"{share} {count(len(unseen), 'test label')} are model-labelled. They are not people's."
+        message = (
+            f"{share} {count(len(unseen), 'test label')} are model-labelled: they came from a model, not from people."
+        )
         step = Step.add("For people's labels alone", "--people-only") if by_model < len(unseen) else None
         yield Finding(code="model-labelled", message=message, next_step=step)
     if study.test.wanted:
         message = (
-            "The labels are not yet a sample, so the lead is on answers like those, and may not hold for the run. "
+            "The labels are not yet a sample of the run, so the gain may hold only for answers like the labelled ones. "
             f"About {study.test.wanted:,} more in this half, labelled in the queue's order, would make one."
         )
         yield Finding(code="not-a-sample", message=f"{message} If they were chosen at random, add --random-sample.")

@@ -1,4 +1,4 @@
-"""What an audit says of a judge of pairs alone: its leanings, its choices and its ranking, beside people's."""
+"""What an audit says only of a judge of pairs: its leanings, its choices and its ranking, beside people's."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ CHOICES: dict[Preference, str] = {"a": "first answer", "tie": "tie", "b": "secon
 
 
 def leaning_lines(audit: Audit) -> Iterator[str]:
-    """That it favours a system is a finding of its own."""
+    """What each judge prefers more, or less, than people do. Favouring a system is left to its own finding."""
     who = "the labels" if audit.model_labelled else "people"
     for name, judge in audit.judges.items():
         if not judge.leanings:
@@ -25,12 +25,14 @@ def leaning_lines(audit: Audit) -> Iterator[str]:
             if one.beyond_noise and not (one.system and one.judge > one.people):
                 yield (
                     f"{name} prefers {_kind(one)} {'more' if one.judge > one.people else 'less'} than {who} do: "
-                    f"{percent(one.judge)} against {percent(one.people)}."
+                    f"it gives it a win rate of {percent(one.judge)}, and they give it {percent(one.people)}."
                 )
         clear = {one.towards for one in judge.leanings if one.beyond_noise}
-        kinds = {one.towards: "any system" if one.system else _kind(one) for one in judge.leanings}
+        kinds = {one.towards: "any one system" if one.system else _kind(one) for one in judge.leanings}
         if unclear := [words for towards, words in kinds.items() if towards not in clear]:
-            yield f"{name} is not shown to prefer {' or '.join(unclear)} more than {who} do."
+            *others, last = unclear
+            either = f"{', '.join(others)} or {last}" if others else last
+            yield f"{name} shows no clear bias towards {either}."
 
 
 def _kind(leaning: Leaning) -> str:
@@ -60,7 +62,7 @@ def choices_table(name: str, judge: JudgeAudit) -> Grid:
 
 
 def ranking_tables(audit: Audit) -> Iterator[Grid]:
-    """Between two systems, the win rate says it all."""
+    """One for each run of more than two systems. Between two, the win rate is enough."""
     for run in audit.runs:
         if audit.of_pairs and not run.win_rate_against:
             title = "Strengths" if len(audit.runs) == 1 else f"Strengths in {run.name}"
@@ -77,5 +79,5 @@ def _ranking(run: RunAudit, title: str, people: str) -> Grid:
     note = LEGEND
     for name, fit in fits.items():
         if apart := [one.name for one in fit if one.league > 1]:
-            note += f" Under {name}, {listing(apart)} never met the others, and cannot be set against them."
+            note += f" Under {name}, {listing(apart)} never met the others, and cannot be compared with them."
     return Grid(["system", *columns], rows, title, note=note)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from adjudication.auditing import Audit, RunAudit
@@ -15,6 +15,8 @@ from judges_app.views.page import Grid
 SCORES = "Scores"
 
 _OWN_JUDGE = "own judge"
+_MOST_JUDGES_WITH_LENIENCY = 2
+"""With more judges, their leniency would make the short report's table too wide for a terminal."""
 _SAMPLED = "A score from a sample of labels is a weighted estimate, whose interval allows for the sampling too."
 
 
@@ -36,7 +38,7 @@ class ScoreTables:
     def first(self) -> Grid:
         """For one run, every category. For several, each one's overall scores."""
         if len(self._runs) < 2:
-            return self.for_a_paper()
+            return self._table(self._runs, SCORES, folds_leniency=True)
         rows = [(run, next(_totals(run))) for run in self._runs]
         columns = _ScoreColumns.of(self._audit, self._runs)
         body = [[run.name, *columns.cells(run, row)] for run, row in rows]
@@ -48,8 +50,12 @@ class ScoreTables:
     def for_a_paper(self) -> Grid:
         return self._table(self._runs, SCORES)
 
-    def _table(self, runs: Sequence[RunAudit], title: str) -> Grid:
+    def _table(self, runs: Sequence[RunAudit], title: str, *, folds_leniency: bool = False) -> Grid:
         columns = _ScoreColumns.of(self._audit, runs)
+        methods = [_SAMPLED] if columns.has_samples else []
+        if folds_leniency and columns.people and len(columns.judges) > _MOST_JUDGES_WITH_LENIENCY:
+            columns = replace(columns, is_leniency_last=True)
+            methods.append(self._leniency_note())
         names = ["run", self._by] if len(runs) > 1 else [self._by]
         rows, totals = [], []
         for run in runs:
@@ -66,21 +72,28 @@ class ScoreTables:
             totals,
             text_columns=len(names),
             note=self._note(runs, columns, categories=True),
-            method=_SAMPLED if columns.has_samples else "",
+            method=" ".join(methods),
+            test_columns=len(columns.judges) if columns.is_leniency_last else 0,
         )
+
+    def _leniency_note(self) -> str:
+        audit = self._audit
+        first, second = "the judge's score", "the score from the labels"
+        if audit.axis and audit.axis.better == "lower":
+            first, second = second, first
+        return f"{'The excess' if audit.of_pairs else 'Leniency'} is {first} minus {second}, in points."
 
     def _note(self, runs: Sequence[RunAudit], columns: "_ScoreColumns", *, categories: bool) -> str:
         audit, estimates = self._audit, [run.estimate for run in runs if run.estimate]
-        notes = [f"Intervals are 95%{', by group' if any(run.has_groups for run in runs) else ''}."]
-        if estimates and columns.judges:
-            sides = ["the judge's score", "the labels'" if audit.model_labelled else "people's"]
-            first, second = reversed(sides) if audit.axis and audit.axis.better == "lower" else sides
-            notes.append(f"{'The excess' if audit.of_pairs else 'Leniency'} is {first} less {second}.")
+        has_groups = any(run.has_groups for run in runs)
+        notes = ["Intervals are 95%, and allow for related items." if has_groups else "Intervals are 95%."]
+        if estimates and columns.judges and not columns.is_leniency_last:
+            notes.append(self._leniency_note())
         if own := columns.judges.get(_OWN_JUDGE):
-            notes.append(f"The own judge is {listing([f'{judge} for {run}' for run, judge in own.items()], 99)}.")
+            notes.append(f"{listing([f'{run} was judged by {judge}' for run, judge in own.items()], 99)}.")
         parts = [part for one in estimates for part in (*one.categories.values(), *one.slices.values())]
         if categories and any(part.score is None for part in parts):
-            notes.append("A row with too few labels has no figure from them.")
+            notes.append("A row with too few labels has no score from the labels.")
         if estimates and (seen := [name for name, judge in audit.judges.items() if judge.seen or judge.copied]):
             notes.append(f"No leniency is given for {listing(seen)}, which has seen some of the labels.")
         if bad := max((len(run.bad_items) for run in runs), default=0):
@@ -96,7 +109,9 @@ class _ScoreColumns:
     """For each heading, the judge that it stands for in each run."""
     has_samples: bool
     excess: str
-    """What a judge's score less people's is called."""
+    """The heading of a judge's score minus people's."""
+    is_leniency_last: bool = False
+    """Those columns stand together at the end, where the short report leaves them out."""
 
     @staticmethod
     def of(audit: Audit, runs: Sequence[RunAudit]) -> "_ScoreColumns":
@@ -119,10 +134,8 @@ class _ScoreColumns:
             yield "labels"
         if self.people:
             yield self.people
-        for name in self.judges:
-            yield name
-            if self.people:
-                yield f"{name} {self.excess}" if len(self.judges) > 1 else self.excess
+        excesses = [f"{name} {self.excess}" if len(self.judges) > 1 else self.excess for name in self.judges]
+        yield from self._arranged(list(self.judges), excesses)
 
     def cells(self, run: RunAudit, row: _Row) -> Iterator[str]:
         people = row.people or CategoryEstimate(items=0, labels=0)
@@ -131,21 +144,32 @@ class _ScoreColumns:
             yield whole(people.scored) if row.people else MISSING
         if self.people:
             yield with_interval(percent(people.score), percent_range(people.full_interval))
-        for judge in self.judges.values():
-            score = row.judges.get(judge[run.name])
-            yield with_interval(percent(score.score), percent_range(score.quoted_interval)) if score else MISSING
-            if self.people:
-                yield points(score.leniency.value) if score and score.leniency else MISSING
+        scores = [row.judges.get(judge[run.name]) for judge in self.judges.values()]
+        yield from self._arranged(
+            [
+                with_interval(percent(one.score), percent_range(one.quoted_interval)) if one else MISSING
+                for one in scores
+            ],
+            [points(one.leniency.value) if one and one.leniency else MISSING for one in scores],
+        )
 
     def macro(self, run: RunAudit) -> Iterator[str]:
         yield from ["", ""] if self.has_samples else [""]
         if self.people:
             yield percent(run.estimate.macro if run.estimate else None)
-        for judge in self.judges.values():
-            score = run.scores.get(judge[run.name])
-            yield percent(score.macro if score else None)
-            if self.people:
-                yield points(score.macro_leniency if score else None)
+        scores = [run.scores.get(judge[run.name]) for judge in self.judges.values()]
+        yield from self._arranged(
+            [percent(one.macro if one else None) for one in scores],
+            [points(one.macro_leniency if one else None) for one in scores],
+        )
+
+    def _arranged(self, scores: list[str], leniencies: list[str]) -> list[str]:
+        """The judges' cells in the order of their columns."""
+        if not self.people:
+            return scores
+        if self.is_leniency_last:
+            return [*scores, *leniencies]
+        return [cell for both in zip(scores, leniencies, strict=True) for cell in both]
 
 
 def _judges_of(run: RunAudit) -> list[str]:

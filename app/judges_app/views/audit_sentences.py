@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from adjudication import Estimate
 from adjudication.auditing import Audit, Contrast, Fitness, JudgeAudit, Replacement, RunAudit
-from adjudication.auditing.results import JudgePair
+from adjudication.auditing.results import WORST_FIRST, JudgePair
 from judges.advice import Step
 from judges.result import Interval
 from judges.runs.preferences import judging_step
@@ -16,7 +16,6 @@ from judges_app.views.scorecard import axis_lines
 
 _DECISIONS = "pass or fail"
 _POOR_ALPHA = 0.4
-_WORST_FIRST = ("unfit", "undecided", "fit")
 
 
 def conclusion(audit: Audit) -> Conclusion:
@@ -27,7 +26,9 @@ def conclusion(audit: Audit) -> Conclusion:
     if not audit.fitness and audit.of_pairs:
         lines += ["No judge's verdicts are recorded.", judging_step()]
     elif not audit.fitness:
-        lines.append(Step.add("No judge's verdicts are recorded. To audit one that needs no key", "--judge", "offline"))
+        lines.append(
+            Step.add("No judge's verdicts are recorded. To audit a judge that needs no API key", "--judge", "offline")
+        )
     headline, *details = *lines, *leaning_lines(audit), *map(reversal_sentence, audit.reversals)
     return Conclusion(headline, [*details, *axis_lines(audit.axis), *_scope_lines(audit)])
 
@@ -46,7 +47,7 @@ def _without_labels(audit: Audit) -> list[str]:
 
 def verdict_lines(audit: Audit) -> Iterator[str]:
     """Each verdict, the worst first, with its next step. A step that several have is given once, after the last."""
-    verdicts = sorted(audit.fitness, key=lambda found: (not found.labels, _WORST_FIRST.index(found.fit)))
+    verdicts = sorted(audit.fitness, key=lambda found: (not found.labels, WORST_FIRST.index(found.fit)))
     for place, found in enumerate(verdicts):
         yield _verdict(found, audit)
         if found.next_step and all(later.next_step != found.next_step for later in verdicts[place + 1 :]):
@@ -56,15 +57,15 @@ def verdict_lines(audit: Audit) -> Iterator[str]:
 def _verdict(found: Fitness, audit: Audit) -> str:
     if audit.axis or not found.axis:
         return found.reason
-    return f"On {found.axis}, {found.reason.replace('There is', 'there is', 1)}"
+    return f"On {found.axis}, {found.reason}"
 
 
 def quotations(audit: Audit) -> Iterator[Quotation]:
     """What to publish. Hand-picked labels, or none, leave only a judge's score, which is not offered as checked."""
     found = [run.publish for run in audit.runs if run.publish and run.publish.by == "labels"]
     if found:
-        whose = "the labels' score" if audit.model_labelled else "people's score"
-        yield Quotation(f"Publish {whose}, not a judge's:", "\n".join(one.sentence for one in found))
+        lead = "Publish the score from the labels, not a judge's. You can paste this:"
+        yield Quotation(lead, "\n".join(one.sentence for one in found))
     unchecked = [run.publish for run in audit.runs if run.publish and run.publish.by == "judge"]
     if unchecked and not audit.scorecard:
         lead = "Until a sample is labelled, the most that you can publish is this:"
@@ -86,12 +87,18 @@ def score_lines(audit: Audit) -> Iterator[str]:
     if audit.pooled:
         yield f"Over all the runs together, the verdicts agree with the labels on {percent(audit.pooled.agreement)}."
     if (alpha := audit.raters.alpha) is not None and alpha < _POOR_ALPHA:
-        yield f"Two raters agree on only {percent(audit.raters.agreement)}, so the labels themselves are in doubt."
+        yield (
+            f"Two raters agree on only {percent(audit.raters.agreement)} of the items that both labelled, so the "
+            "labels themselves are in doubt."
+        )
 
 
 def _sampling_line(audit: Audit, run: RunAudit, found: Estimate) -> str:
     which = "That interval" if len(audit.runs) == 1 else f"The interval of {run.name}"
-    line = f"{which} holds for other questions like these. For just these, it is {percent_range(found.interval)}."
+    line = (
+        f"{which} allows for other questions like these. If every answer here were labelled, the score would "
+        f"probably be in the range {percent_range(found.interval)}."
+    )
     return f"{line} {_more_labels(found)}".strip()
 
 
@@ -105,14 +112,14 @@ def _between_scores(audit: Audit) -> float | None:
 
 def _scope_lines(audit: Audit) -> Iterator[str]:
     if audit.half:
-        yield f"Every figure here is for the {audit.half} half of the questions, which gets about half of new labels."
+        yield f"Every figure here is for the {audit.half} half of the questions. About half of any new labels fall in it."
     if partial := [name for name, judge in audit.judges.items() if judge.labelled_only]:
-        yield f"Only the labelled answers went to {listing(partial)}, which gives agreement but no score."
+        yield f"{listing(partial)} judged only the labelled answers, which gives agreement but no score."
 
 
 def _more_labels(found: Estimate) -> str:
     """What the wanted precision takes; nothing, if it is reached."""
-    aim = f"To narrow that second interval to ±{found.precision * 100:g} points"
+    aim = f"To narrow that range to ±{found.precision * 100:g} points"
     if found.needed is None:
         return f"{aim}, labels alone will not do: settle the {count(found.unsure, 'unsure item')} in Disputes."
     return f"{aim}, label about {found.needed:,} more." if found.needed else ""
@@ -132,7 +139,7 @@ def agreement_line(audit: Audit, name: str) -> str:
         return f"{line}, or {percent(judge.agreement)}{kappa}."
     why = "each item counts once, whatever its seeds"
     if any(run.estimate and not run.estimate.complete for run in audit.runs):
-        why = "the queue serves doubtful answers more often than their share"
+        why = "the labels have more than their share of doubtful answers"
     return f"{line}; over the whole run that comes to {percent(judge.agreement)}{kappa}, since {why}."
 
 
@@ -150,8 +157,9 @@ def rater_lines(audit: Audit) -> Iterator[str]:
         return
     if raters.alpha is not None:
         yield (
-            f"Alpha among the raters is {raters.alpha:.2f}{_bracketed(raters.interval)}; two of them agree on "
-            f"{percent(raters.agreement)}, going by the {count(raters.items, 'item')} that they shared."
+            f"Two raters agree on {percent(raters.agreement)} of the {count(raters.items, 'item')} that several "
+            f"labelled. Alpha among the raters is {raters.alpha:.2f}{_bracketed(raters.interval)}, where 0 is chance "
+            "and 1 is perfect."
         )
     elif raters.note and not raters.axes:
         yield raters.note + (f" They agree on {percent(raters.agreement)}." if raters.items > 1 else "")
@@ -170,14 +178,16 @@ def side_by_side_lines(audit: Audit) -> Iterator[str]:
     for name, judge in audit.judges.items():
         if (found := judge.as_rater) and found.difference.interval and (audit.axis or not judge.axis):
             low, high = found.difference.interval
-            standing = "less than" if high < 0 else "more than" if low > 0 else "not clearly apart from"
+            standing = "not clearly different from"
+            if high < 0 or low > 0:
+                standing = "less than" if high < 0 else "more than"
             yield (
-                f"As one more rater, {name} agrees with a rater on {percent(found.judge)} of "
-                f"{count(found.items, 'item')}, {standing} the {percent(found.raters)} of another rater."
+                f"{name} agrees with a single rater on {percent(found.judge)} of {count(found.items, 'item')}. "
+                f"That is {standing} the {percent(found.raters)} on which two raters agree."
             )
     tests = (test for judge in audit.judges.values() for test in replacements(judge).values())
     for note in dict.fromkeys(test.note for test in tests if test.note):
-        yield f"Whether a judge can replace a rater is not tested. {note}"
+        yield f"Whether a judge can replace a rater could not be tested. {note}"
 
 
 def replacements(judge: JudgeAudit) -> dict[str, Replacement]:

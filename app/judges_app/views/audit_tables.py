@@ -50,12 +50,19 @@ def judges_tables(title: str, judges: Mapping[str, Agreement], *, graded: bool) 
     # On a scale, the order of the grades says more than a second measure of passes.
     others = {"spearman": _ratio("Spearman")} if graded else {"alpha": _ratio("alpha"), "ac1": _ratio("AC1")}
     legend = f"{_INTERVALS} Kappa is agreement beyond chance: 0 is none, and 1 is perfect."
+    if graded:
+        legend += " Spearman says how alike the two sides order the answers, on the same scale."
+    else:
+        legend += " Alpha and AC1 measure the same thing in other ways."
     yield _table(title, "judge", judges, _AGREEMENT | others, legend)
     if _are_of_pairs(judges):
         legend = "A preference is missed if the label is for one answer, and the judge chose the other or a tie."
         yield _table("Their errors", "judge", judges, _MISSED, legend)
         return
-    legend = "False accepts are the share of the labelled fails that the judge passes, and false rejects the reverse."
+    legend = (
+        "False accepts are the share of the wrong answers that the judge passes. False rejects are the share of the "
+        "right answers that it fails."
+    )
     yield _table("Their errors", "judge", judges, _ERRORS, legend)
 
 
@@ -100,8 +107,8 @@ def replacement_table(audit: Audit) -> Grid:
                 epsilon = test.epsilon
     note = (
         "The winning rate is the share of the raters that the judge is shown to match, with an allowance (epsilon) of "
-        f"{epsilon:g} for its lower cost. It passes at 0.5. The advantage is how often it fits the other raters at "
-        "least as well as a rater does."
+        f"{epsilon:g} for its lower cost. The judge passes if that share is 0.5 or more. The advantage is how often "
+        "it agrees with the other raters at least as well as a rater does."
     )
     if selected := [name for name, rater in audit.raters.each.items() if rater.selected]:
         note += f" The items of {listing(selected)} were selected for disagreement, which weakens the test."
@@ -111,7 +118,7 @@ def replacement_table(audit: Audit) -> Grid:
 
 def between_table(audit: Audit) -> Grid:
     pairs = {" and ".join(pair.judges): pair for pair in audit.between_judges if pair.items}
-    legend = "On all the items that both judged."
+    legend = "These figures are on all the items that both judged."
     if not audit.of_pairs:
         legend += " Leniency is the first one's mean minus the second's, in points."
     return _table("Judge against judge", "judges", pairs, _AGREEMENT | _leniency(audit), legend)

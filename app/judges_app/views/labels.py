@@ -35,7 +35,7 @@ def _import_details(result: Imported) -> Iterator[str]:
     if result.reversed:
         yield (
             f"{count(result.reversed, 'label reverses', 'labels reverse')} what the same rater had said, on "
-            f"{listing(result.reversed_items)}. The earlier labels remain in judges labels export --history."
+            f"{listing(result.reversed_items)}. To see the earlier labels: judges labels export --history"
         )
     if result.without_excerpt:
         labels = count(result.without_excerpt, "label quotes", "labels quote")
@@ -56,7 +56,7 @@ def exported_page(result: Exported) -> Page:
 def carried_page(result: Carried, command: Command) -> Page:
     """`command` is the one that was given, without its own flags."""
     if not result.items:
-        return Page("Labels", [Conclusion("No label is stranded, so there is nothing to carry.")])
+        return Page("Labels", [Conclusion("No labelled item has changed, so there is nothing to carry.")])
     labels, details = count(result.carried, "label"), []
     if not result.carried:
         headline = "No label can be carried."
@@ -103,7 +103,7 @@ def _then_and_now(difference: ItemChange) -> list[Quote]:
 def sheet_page(result: Sheet, command: str) -> Page:
     """`command` imports the sheet once it is back."""
     headline = f"Wrote {count(result.items, 'item')} for {result.rater} to {result.file}."
-    details = [f"They are kept from other raters until {result.until:%Y-%m-%d}."]
+    details = [f"No other rater will be given them until {result.until:%Y-%m-%d}."]
     if result.again:
         details.append(f"{result.again:,} of them were on {result.rater}'s earlier sheet too.")
     if result.left_held:
@@ -122,7 +122,7 @@ def held_page(holds: Sequence[Hold]) -> Page:
     if not holds:
         return Page("Held", [Conclusion("No sheet is out.")])
     rows = [[hold.rater, f"{hold.until:%Y-%m-%d}", f"{hold.items:,}"] for hold in holds]
-    advice = _to_release(holds[0].rater if len(holds) == 1 else "NAME")
+    advice = _to_release(holds[0].rater)
     return Page("Held", [Grid(["rater", "held until", "items"], rows, text_columns=2), Notes([advice])])
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from adjudication.auditing import Audit
+from adjudication.auditing import Agreement, Audit
 from adjudication.auditing.next_steps import is_tunable, tuning_step
 from adjudication.tuning import Candidate, HeldOut, Performance, Tuned
 from adjudication.tuning.measuring import SMALLEST_GAIN
@@ -35,7 +35,7 @@ def tune_page(tuned: Tuned, runs: Sequence[Run]) -> Page:
             Step.run("To use it", command_for("rescore", runs[0]).plus("--judge", new, "--dry-run")),
         ]
         blocks.append(Notes(steps))
-    details = [_agreement_table(held, new) if tuned.pairs else _leniency_table(held, new), _candidates_table(tuned)]
+    details = [_categories_table(held, new, pairs=tuned.pairs), _candidates_table(tuned)]
     return Page("Tune", blocks, details=details, about_details="each category and the other candidates")
 
 
@@ -60,7 +60,11 @@ def _unmeasured(tuned: Tuned) -> Conclusion:
     why = "made no mistake on the tune half"
     if tuned.mistakes:
         why = f"made {count(tuned.mistakes, 'mistake')} on the tune half, but none can be an example"
-    details = ["An example must be undisputed, new to the prompt, and not very long."] if tuned.mistakes else []
+    details = (
+        ["An example must have raters who agree, must not be in the prompt already, and must not be very long."]
+        if tuned.mistakes
+        else []
+    )
     return Conclusion(f"Nothing was frozen: {tuned.parent} {why}.", [*details, "The test half was not looked at."])
 
 
@@ -69,20 +73,22 @@ def _headline(tuned: Tuned, held: HeldOut, new: str) -> str:
         return f"Froze {new}, but the halves disagree: it beat {tuned.parent} on the test half and lost on the other."
     if held.beyond_noise:
         return f"Froze {new}: it agrees with {_who(tuned)} more than {tuned.parent} does, by more than noise."
-    standing = "is worse than" if held.interval[1] < 0 else "is not shown to be better than"
+    _, best_case = held.interval
+    standing = "is worse than" if best_case < 0 else "is not shown to be better than"
     if tuned.frozen:
         return f"Froze {new} because of --keep, though it {standing} {tuned.parent}."
     return f"Nothing was frozen: the best candidate {standing} {tuned.parent}."
 
 
 def _details(tuned: Tuned, held: HeldOut, chosen: Candidate, review: Command) -> Iterator[str]:
+    _, best_case = held.interval
     yield (
         f"On {count(held.items, 'test label')} that neither has seen, agreement went from {percent(held.before)} to "
         f"{percent(held.after)}: {points(held.lead)} points (95% interval {points_range(held.interval)}; "
         f"{held.gained:,} gained, {held.lost:,} lost)."
     )
     if points(held.lead) != points((held.gained - held.lost) / held.items):
-        yield "Each label is weighted by the items that it stands for, as in an audit."
+        yield "The labels are a sample, so each is weighted by the number of items that it stands for."
     if tuned.halves_disagree:
         yield (
             f"On {count(chosen.items, 'tune label')} its lead was {points(chosen.lead)} points. The test half may have "
@@ -91,15 +97,15 @@ def _details(tuned: Tuned, held: HeldOut, chosen: Candidate, review: Command) ->
     if held.candidate.unjudged:
         yield f"It gave no verdict on {count(held.candidate.unjudged, 'item')}, and the interval allows for that."
     if held.beyond_noise and (held.candidate.kappa or 0) < (held.parent.kappa or 0):
-        yield "Kappa fell, though: the gain comes from giving the commoner verdict more often."
+        yield "But it gains only by giving the commoner verdict more often: agreement beyond chance (kappa) fell."
     if held.needed and held.sought:
         yield f"About {held.needed:,} more labels would show a gain of {held.sought * 100:.1f} points, if there is one."
         if held.needed <= tuned.unlabelled:
             yield Step.run("To label them", review)
         else:
             left = f"only {count(tuned.unlabelled, 'item is', 'items are')}" if tuned.unlabelled else "no item is"
-            yield f"That takes other runs too, as {left} left to label here."
-    elif 0 <= held.interval[1] < SMALLEST_GAIN and not held.beyond_noise:
+            yield f"You would need other runs too, since {left} left to label here."
+    elif 0 <= best_case < SMALLEST_GAIN and not held.beyond_noise:
         yield f"Any gain is under {SMALLEST_GAIN * 100:g} points, so more labels are not worth it."
     yield _attempts(tuned)
     if tuned.frozen and chosen.examples:
@@ -156,27 +162,19 @@ def _test_table(held: HeldOut, new: str, *, pairs: bool) -> Grid:
     return Grid(["", held.parent.name, new], rows, "On the test half", note=note)
 
 
-def _leniency_table(held: HeldOut, new: str) -> Grid:
-    before, after = held.parent.categories, held.candidate.categories
-    rows = []
-    for name in before if len(before) > 1 else ():
-        both = before[name], after[name]
-        cells = (with_interval(points(part.leniency), points_range(part.intervals.get("leniency"))) for part in both)
-        rows.append([name, whole(before[name].items), *cells])
-    title = "Leniency on the test half, in points, with 95% intervals"
-    return Grid(["category", "items", held.parent.name, new], rows, title)
+def _categories_table(held: HeldOut, new: str, *, pairs: bool) -> Grid:
+    def cell(part: Agreement) -> str:
+        if pairs:
+            return with_interval(percent(part.agreement), percent_range(part.intervals.get("agreement")))
+        return with_interval(points(part.leniency), points_range(part.intervals.get("leniency")))
 
-
-def _agreement_table(held: HeldOut, new: str) -> Grid:
     before, after = held.parent.categories, held.candidate.categories
-    rows = []
-    for name in before if len(before) > 1 else ():
-        both = before[name], after[name]
-        cells = (
-            with_interval(percent(part.agreement), percent_range(part.intervals.get("agreement"))) for part in both
-        )
-        rows.append([name, whole(before[name].items), *cells])
-    return Grid(["category", "pairs", held.parent.name, new], rows, "Agreement on the test half, with 95% intervals")
+    names = list(before) if len(before) > 1 else []
+    rows = [[name, whole(before[name].items), cell(before[name]), cell(after[name])] for name in names]
+    title = "Agreement on the test half" if pairs else "Leniency on the test half, in points"
+    return Grid(
+        ["category", "pairs" if pairs else "items", held.parent.name, new], rows, f"{title}, with 95% intervals"
+    )
 
 
 def _candidates_table(tuned: Tuned) -> Grid:
@@ -190,9 +188,12 @@ def _candidates_table(tuned: Tuned) -> Grid:
         ]
         for one in tuned.candidates
     ]
-    note = f"The lead over {tuned.parent} here, on questions that are no example, serves the choice and proves nothing."
+    note = (
+        f"The lead is the gain in agreement over {tuned.parent}, on questions that are not used as examples. It only "
+        "picks the candidate to test, and proves nothing."
+    )
     if any(one.examples for one in tuned.candidates):
-        note += " It runs low, since the examples took some of that judge's mistakes."
+        note += " It is on the low side, since some of that judge's mistakes became examples and are left out."
     return Grid(["candidate", "items", "lead", "no verdict", "cost per 1,000"], rows, "On the tune half", note=note)
 
 
