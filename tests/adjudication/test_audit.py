@@ -74,6 +74,12 @@ def test_the_formulas_for_resampling_match_the_packages():
     assert binary["alpha"] == pytest.approx(krippendorff.alpha([1.0 * (first > 2), 1.0 * (second > 2)]))
 
 
+def test_alpha_among_raters_who_skipped_some_items_matches_the_package():
+    raters = [[1, 1, 0, 0, 1, None, 1, 0], [1, 0, 0, None, 1, 1, 1, 0], [1, 1, None, 0, 0, 1, None, 1]]
+    expected = krippendorff.alpha(np.array(raters, dtype=float), level_of_measurement="nominal")
+    assert small_audit([1] * 8, *raters).raters.alpha == pytest.approx(expected)
+
+
 def test_gives_each_figure_of_a_small_table():
     judge = small_audit([1] * 6 + [0] * 4, [1, 1, 1, 1, 0, 0.5, 1, 0, 0, 0]).judges["j"]
     assert (judge.agreement, judge.false_accept, judge.false_reject) == pytest.approx((0.7, 0.4, 0.2))
@@ -310,7 +316,7 @@ def test_the_page_gives_the_conclusion_first_and_the_reasons_for_disagreements(c
     shown = cli(
         "audit", write("run.jsonl", rows), "--labels", labels, "--html", "audit.html", "--by", "day", "--details"
     )
-    assert shown.out.startswith("j is undecided")
+    assert shown.out.startswith("j is neither cleared nor ruled out")
     assert "“bird” · vague" in shown.text and "Close enough." in shown.text and "nan" not in shown.text.lower()
     assert "<b>bird" not in (workspace / "audit.html").read_text()
 

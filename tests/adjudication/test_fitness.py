@@ -129,7 +129,7 @@ def test_labels_picked_by_hand_give_no_verdict_but_say_how_many_more_are_needed(
     result = cli("audit", *arguments, "--json").json
     assert result["judges"]["lenient"]["fit"] == "undecided"
     text, wanted = cli("audit", *arguments).text, result["runs"][0]["wanted"]
-    assert text.startswith("There is no verdict on lenient")
+    assert text.startswith("lenient cannot be checked yet")
     assert f"Label about {wanted} more" in text
     assert not re.search("too strict|too lenient|leniency|judges tune", text)
     waiting = [item_id for item_id in draw(run).order if item_id not in mistakes]
@@ -236,13 +236,21 @@ def test_with_every_item_labelled_peoples_interval_is_that_of_any_score():
     assert audited(run).runs[0].estimate.full_interval == pytest.approx(judges.show(run).group_interval)
 
 
+def test_with_three_judges_the_short_report_leaves_leniency_to_the_details(cli, data):
+    files = [data / "nq301" / f"{name}.jsonl" for name in ("gpt-4", "bem", "davinci")]
+    arguments = "audit", *files, "--labels", data / "nq301" / "human.csv"
+    short = cli(*arguments).text
+    assert "45.0%" in short and "-9.7" not in short and "eniency" not in short
+    assert "-9.7" in cli(*arguments, "--details").text
+
+
 def test_the_sentence_to_paste_and_the_one_table_use_the_group_interval(cli, data):
     arguments = "audit", data / "nq301" / "gpt-4.jsonl", "--labels", data / "nq301" / "human.csv"
     run = cli(*arguments, "--json").json["runs"][0]
     low, high = run["estimate"]["full_interval"]
     assert run["publish"]["sentence"] == (
         f"gpt-4 scores 54.7% (95% interval by group {low * 100:.1f}–{high:.1%}) on 1,489 items, all labelled by 3 "
-        "people; the judge gpt-4 (unfrozen) gives 51.6% on the 1,487 that it judged and agrees with the labels on "
+        "people. The judge gpt-4 (unfrozen) gives 51.6% on the 1,487 that it judged and agrees with the labels on "
         "84.8% (kappa 0.70)."
     )
     latex, score = cli(*arguments, "--latex").out, run["scores"]["gpt-4"]

@@ -306,7 +306,7 @@ def test_a_doubtful_time_does_not_decide_which_label_stands(time, run, cli, writ
     for number, row in enumerate(["correct,", f"wrong,{time}", "partial,"]):
         sheet = write(f"{number}.csv", f"id,rater,label,time\n8,a,{row}\n")
         assert cli("labels", "import", sheet, "--run", run, "--json").json["added"] == 1
-    assert "later label stands for 8" in cli("labels", "import", "0.csv", "--run", run).text
+    assert "For 8, the store has a later label" in cli("labels", "import", "0.csv", "--run", run).text
 
 
 def test_a_sentence_under_reason_is_a_note(run, write):

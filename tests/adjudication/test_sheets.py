@@ -78,7 +78,7 @@ def test_an_import_speaks_of_a_later_label_only_if_one_stands(cli, write):
     first = "id,rater,label\nq0,Ann,wrong\nq1,Ann,wrong\n"
     assert notes(first) == notes(first) == []
     assert notes("id,rater,label\nq0,ANN,partial\n") == ["ANN is taken to be Ann, whom the store knows."]
-    assert notes(first) == ["The same rater's later label stands for q0, whatever the file says."]
+    assert notes(first) == ["For q0, the store has a later label by the same rater, which still counts."]
 
 
 def test_the_first_sheets_proposals_are_kept_only_with_a_pass(cli, write, workspace):

@@ -63,7 +63,7 @@ def test_gives_each_runs_figures_and_leads_with_peoples_dissent(cli, write, work
     assert (systems["a"]["leniency"], systems["b"]["leniency"]) == pytest.approx((leniency, 0))
     assert [finding["code"] for finding in result["findings"]] == ["unfit-judge", "people-disagree", "favours-system"]
     shown = cli("audit", "runs/a.json", "runs/b.json").text
-    assert shown.startswith("j@1 is unfit") and "People disagree with j@1: they put b above a." in shown
+    assert shown.startswith("j@1 cannot be trusted") and "People disagree with j@1: they put b above a." in shown
     assert "j@1 favours a" in shown and "goes with answer length" in shown
     compared = cli("compare", "runs/a.json", "runs/b.json", "--fail-on", "people-disagree")
     assert compared.status == 1 and compared.text.startswith("People disagree with the judge: they put B above A.")
@@ -105,7 +105,7 @@ def test_names_what_the_favour_goes_with_only_where_the_data_shows_it():
 
 def test_unfrozen_namesakes_are_tested_with_a_caveat_and_other_judges_are_not():
     a, b = system("a", 0.5, 0.6, judge=JudgeRecord(name="j")), system("b", 0.5, 0, judge=JudgeRecord(name="j"))
-    assert "two judges of one name" in messages(audit([a, b], all_labels(a, b)))["favours-system"]
+    assert "two different judges" in messages(audit([a, b], all_labels(a, b)))["favours-system"]
     b = system("b", 0.5, 0, judge=JudgeRecord(name="k"))
     assert favours_of([a, b], all_labels(a, b)) == []
 

@@ -112,7 +112,7 @@ def _between_scores(audit: Audit) -> float | None:
 
 def _scope_lines(audit: Audit) -> Iterator[str]:
     if audit.half:
-        yield f"Every figure here is for the {audit.half} half of the questions. About half of any new labels fall in it."
+        yield f"Every figure here is for the {audit.half} half of the questions, which gets about half of new labels."
     if partial := [name for name, judge in audit.judges.items() if judge.labelled_only]:
         yield f"{listing(partial)} judged only the labelled answers, which gives agreement but no score."
 
