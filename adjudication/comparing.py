@@ -11,7 +11,7 @@ from adjudication.scoring import labelled_scorecard, people_score
 from judges import comparing
 from judges.comparing import Comparison
 from judges.findings import Finding, gather
-from judges.probes import NO_DECISIONS, Decision, Decisions, Target
+from judges.probes import NO_DECISIONS, Decisions, PeopleVerdict, Target
 from judges.runs import Run
 from judges.runs.axes import on_axis_named, under_chosen_axis
 from judges.runs.grouping import regroup
@@ -114,7 +114,7 @@ def decisions_on(run: Run, labels: Labels) -> Decisions:
     if run.axis:
         return Decisions({}, frozenset(labels.bad_items(run)))
     by_text = {
-        (item_id, seed, target): Decision(
+        (item_id, seed, target): PeopleVerdict(
             score=verdict.score,
             excerpt=verdict.excerpt,
             reason=verdict.reason,

@@ -24,7 +24,7 @@ _SENTENCE_END = re.compile(r"\n|(?<=[.!?])\s+(?=[A-Z])")
 
 
 @dataclass(frozen=True)
-class Decision:
+class PeopleVerdict:
     """People's verdict on one text of one item."""
 
     score: float | None
@@ -37,11 +37,11 @@ class Decision:
 
 @dataclass(frozen=True)
 class Decisions:
-    by_text: Mapping[tuple[str, Seed, Target], Decision] = field(default_factory=dict)
+    by_text: Mapping[tuple[str, Seed, Target], PeopleVerdict] = field(default_factory=dict)
     bad_items: frozenset[str] = frozenset()
     """The ids of items whose reference is faulty."""
 
-    def on(self, item: Item, target: Target = "answer") -> Decision | None:
+    def on(self, item: Item, target: Target = "answer") -> PeopleVerdict | None:
         return self.by_text.get((item.id, item.seed, target))
 
 
@@ -146,7 +146,7 @@ def _stored(item: Item, target: Target, decisions: Decisions) -> Rung:
     return rung
 
 
-def _said(item: Item, judge: str | None, decision: Decision | None) -> tuple[Rung, bool | None]:
+def _said(item: Item, judge: str | None, decision: PeopleVerdict | None) -> tuple[Rung, bool | None]:
     """The last rung, and whether the answer is right."""
     found = _match(item, item.text)
     rung = Rung(excerpt=_excerpt(item.text, found), verbatim=found.kind == "verbatim")
@@ -199,7 +199,7 @@ def _by_match(item: Item, found: Match) -> bool | None:
     return None if found.kind == "near" and item.expect != "verbatim" else found.kind == "verbatim"
 
 
-def _outcome(item: Item, said: Rung, right: bool | None, decision: Decision | None) -> Outcome:
+def _outcome(item: Item, said: Rung, right: bool | None, decision: PeopleVerdict | None) -> Outcome:
     if right is None:
         return "awaiting"
     if right:
@@ -225,7 +225,7 @@ def _culprit(retained: Rung, delivered: Rung, said: Rung) -> tuple[Culprit | Non
     return None, False
 
 
-def _who(decision: Decision) -> Decider:
+def _who(decision: PeopleVerdict) -> Decider:
     return "model-labelled" if decision.by_model else "person"
 
 

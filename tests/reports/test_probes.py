@@ -1,7 +1,7 @@
 import pytest
 
 import judges
-from judges.probes import Decision, Decisions
+from judges.probes import Decisions, PeopleVerdict
 
 
 @pytest.fixture
@@ -34,12 +34,12 @@ def test_the_story(story):
 def test_people_override_the_match_at_every_rung(story):
     found, _ = probes(
         story,
-        coins__answer=Decision(1, "nine coppers"),
-        reef__memory=Decision(1, "a reef in the north"),
-        reef__context=Decision(0),
-        lamp_gone__answer=Decision(0, "the storm lamp"),
-        mother__answer=Decision(0),
-        knot__answer=Decision(None, not_staged=True),
+        coins__answer=PeopleVerdict(1, "nine coppers"),
+        reef__memory=PeopleVerdict(1, "a reef in the north"),
+        reef__context=PeopleVerdict(0),
+        lamp_gone__answer=PeopleVerdict(0, "the storm lamp"),
+        mother__answer=PeopleVerdict(0),
+        knot__answer=PeopleVerdict(None, not_staged=True),
     )
     assert [found[id].outcome for id in ("coins", "lamp-gone", "mother")] == ["other-words", "stale", "invented"]
     assert [(found[id].culprit, found[id].provisional) for id in ("reef", "knot")] == [
@@ -49,12 +49,12 @@ def test_people_override_the_match_at_every_rung(story):
 
 
 def test_a_context_that_people_fail_is_not_delivered_though_the_answer_is_not_staged(story):
-    found, _ = probes(story, knot__context=Decision(0), knot__answer=Decision(None, not_staged=True))
+    found, _ = probes(story, knot__context=PeopleVerdict(0), knot__answer=PeopleVerdict(None, not_staged=True))
     assert (found["knot"].delivered.reached, found["knot"].culprit) == (False, "retrieval")
 
 
 def test_a_models_decisions_are_shown_as_such(story):
-    found, scores = probes(story, coins__answer=Decision(1, "nine coppers", by_model=True))
+    found, scores = probes(story, coins__answer=PeopleVerdict(1, "nine coppers", by_model=True))
     assert found["coins"].said.by == "model-labelled"
     assert "model-labelled" in {finding.code for finding in scores.findings}
 
@@ -74,7 +74,7 @@ def test_scattered_words_are_not_the_fact(story):
 
 def test_an_invention_that_is_later_stored_is_flagged(story):
     story.items[-1].memory = "The buoy is bare but for weed."
-    _, scores = probes(story, knot__answer=Decision(0, "bare but for weed", "invented"))
+    _, scores = probes(story, knot__answer=PeopleVerdict(0, "bare but for weed", "invented"))
     assert [finding.items for finding in scores.findings if finding.code == "invention-stored"] == [["knot", "mother"]]
 
 
