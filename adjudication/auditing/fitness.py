@@ -180,8 +180,8 @@ class FitnessTest:
         left = sum(self.evidence.unlabelled(run) for run in judge.keys)
         if needed <= left:
             return f"About {needed:,} more labels would decide."
-        why = f"only {count(left, 'item is', 'items are')} unlabelled" if left else "all of these are labelled"
-        return f"Deciding would take about {needed:,} more labels, on new items, since {why}."
+        why = f"Only {count(left, 'item here lacks', 'items here lack')} one" if left else "Every item here has one"
+        return f"Deciding would take about {needed:,} more labels. {why}, so you would need new items."
 
     def _labels_to_decide(self, judge: AuditedJudge, rates: list[_Rate], labels: int) -> int:
         """If the rates stay as they are. One rate past the limit is enough to decide; within it, both must be sure."""

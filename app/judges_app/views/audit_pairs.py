@@ -19,13 +19,12 @@ def leaning_lines(audit: Audit) -> Iterator[str]:
         if not judge.leanings:
             continue
         if not any(run.publish and run.publish.judge == name for run in audit.runs):
-            kappa = "" if judge.kappa is None else f" (kappa {judge.kappa:z.2f})"
-            yield f"{name} makes the same choice as {who} on {percent(judge.agreement)} of the pairs{kappa}."
+            yield f"{name} makes the same choice as {who} on {percent(judge.agreement)} of the pairs."
         for one in judge.leanings:
             if one.beyond_noise and not (one.system and one.judge > one.people):
                 yield (
                     f"{name} prefers {_kind(one)} {'more' if one.judge > one.people else 'less'} than {who} do: "
-                    f"it gives it a win rate of {percent(one.judge)}, and they give it {percent(one.people)}."
+                    f"its win rate is {percent(one.judge)} by the judge, and {percent(one.people)} by {who}."
                 )
         clear = {one.towards for one in judge.leanings if one.beyond_noise}
         kinds = {one.towards: "any one system" if one.system else _kind(one) for one in judge.leanings}
