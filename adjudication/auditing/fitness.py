@@ -35,8 +35,8 @@ _OPENINGS: dict[Fit, str] = {
 }
 _PAIRS_OPEN_TO: dict[Error, str] = {
     "missed": "pairs that have one",
-    "false_accept": "pairs where it is the first",
-    "false_reject": "pairs where it is the second",
+    "false_accept": "pairs where the first is better",
+    "false_reject": "pairs where the second is better",
 }
 
 

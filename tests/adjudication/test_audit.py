@@ -288,7 +288,7 @@ def test_a_models_labels_are_never_shown_as_peoples(cli, write):
     rows = [{"id": key, "rater": "gpt", "label": value} for key, value in truths(run).items()]
     labels = write("labels.jsonl", [*rows, {"id": "q0", "rater": "ann", "label": 1 - truths(run)["q0"]}])
     shown = cli("audit", path, "--labels", labels, "--model", "gpt")
-    assert "partly model-labelled, by gpt" in shown.text and "People would give" not in shown.text
+    assert "partly model-labelled: some labels came from gpt" in shown.text and "People would give" not in shown.text
     result = cli("audit", path, "--labels", labels, "--model", "gpt", "--json").json
     assert (result["model_labelled"], result["raters"]["items"], result["raters"]["disputes"]) == (True, 0, [])
     people = cli("audit", path, "--labels", labels, "--model", "gpt", "--people-only", "--json").json

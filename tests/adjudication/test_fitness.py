@@ -73,7 +73,7 @@ def test_the_limit_decides():
 def test_a_category_is_named_only_where_the_judge_is_clearly_worse():
     worse = audited(judged_run(900, lambda number: 0.5 if number % 3 == 1 else 0.05, 0.03)).fitness[0]
     assert (worse.worse.name, worse.worse.error) == ("b", "false_accept")
-    assert 'clearly worse on "b"' in worse.reason
+    assert 'clearly worse on the "b" items' in worse.reason
     named = [audited(judged_run(300, 0.2, 0.2, seed=seed), details=False).fitness[0].worse for seed in range(60)]
     assert sum(map(bool, named)) <= 5
 
@@ -162,7 +162,7 @@ def test_the_step_for_an_unfit_judge_works_as_printed(cli, write, server, freeze
     arguments = files(write, invented_run(400))
     [found] = cli("audit", *arguments, "--max-error", "5", "--json").json["fitness"]
     assert found["fit"] == "unfit"
-    assert "offline is" in printed(cli, found["next_step"]).text
+    assert "offline cannot be trusted" in printed(cli, found["next_step"]).text
 
     freeze("j")
     run = vague_run(150)

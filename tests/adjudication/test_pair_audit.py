@@ -56,7 +56,7 @@ def test_the_verdict_rests_on_the_pairs_that_people_decided():
     assert audited(*simulated(lambda row, truth, _: "tie")).judges["j"].fit == "unfit"
     one_sided = audited(*simulated(lambda row, truth, _: "b", chances=(0.08, 0, 0.92)))
     assert one_sided.judges["j"].missed < 0.2 and one_sided.judges["j"].fit == "unfit"
-    assert "pairs where it is the first" in one_sided.fitness[0].reason
+    assert "pairs where the first is better" in one_sided.fitness[0].reason
 
 
 def test_a_judge_just_past_the_limit_is_seldom_called_fit_and_seldom_said_to_lean():
