@@ -103,7 +103,7 @@ def test_labelled_only_gives_the_same_agreement_and_no_score(cli, server, freeze
     for figure in ("items", "agreement", "kappa", "false_accept", "false_reject", "fit", "disagreements"):
         assert few.json["judges"]["j@1"][figure] == full["judges"]["j@1"][figure]
     assert few.json["runs"][0]["estimate"] == full["runs"][0]["estimate"]
-    assert "Add --judge J" in cli("audit", *files, "--labelled-only").err
+    assert "Add --judge NAME" in cli("audit", *files, "--labelled-only").err
 
 
 def test_a_half_is_a_sample_of_its_own_questions(cli, server, freeze, run, files):

@@ -21,7 +21,7 @@ from judges_app.views.page import Page
 _option = options_in("Reading labels")
 
 HalfOption = Annotated[
-    Half | None, _option("--half", "Only one half of the questions: tune to read, test to confirm.", "tune|test")
+    Half | None, _option("--half", "Only this half of the questions: tune (training) or test (held out).", "tune|test")
 ]
 
 

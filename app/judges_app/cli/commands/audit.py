@@ -40,7 +40,7 @@ def command(
     output: Tables,
     gate: Gate,
     names: Annotated[
-        list[str] | None, Option("--judge", metavar="J", help="Audit this judge, not all the runs'; repeat for more.")
+        list[str] | None, Option("--judge", metavar="NAME", help="Audit only this judge; repeat for more.")
     ] = None,
     labelled_only: Annotated[
         bool, Option("--labelled-only", help="With --judge, call the model for the labelled answers alone.")
@@ -48,7 +48,7 @@ def command(
     max_error: Annotated[
         float,
         Option(
-            metavar="POINTS", min=1, max=99, help="A fit judge errs on at most so many in 100 wrong or right answers."
+            metavar="POINTS", min=1, max=99, help="The mistakes allowed in 100 wrong answers, and in 100 right ones."
         ),
     ] = DEFAULT_MAX_ERROR * 100,
     half: HalfOption = None,
@@ -57,16 +57,16 @@ def command(
         float, Option(metavar="POINTS", min=0.01, max=50, help="Say how many more labels would give ±POINTS.")
     ] = DEFAULT_PRECISION * 100,
     epsilon: Annotated[
-        float, Option(metavar="SHARE", help="The allowance for a judge's lower cost, when it would replace a rater.")
+        float, Option(metavar="SHARE", help="How far a judge may trail a rater and still count as able to replace one.")
     ] = DEFAULT_EPSILON,
     shown: Annotated[
-        int | None, Option("--show", metavar="N", min=0, help="List so many of each judge's disagreements with people.")
+        int | None, Option("--show", metavar="N", min=0, help="List N of each judge's disagreements with people.")
     ] = None,
 ) -> None:
     """Say whether each judge can be trusted, by people's labels, and which score to publish."""
     gate.start("audit")
     if labelled_only and not names:
-        raise InputError("--labelled-only says which answers --judge is asked about.", fix="Add --judge J.")
+        raise InputError("--labelled-only says which answers --judge is asked about.", fix="Add --judge NAME.")
     loaded = reading.load_each(paths, by, labels=people.files or ())
     for written in filter(None, (output.html, output.csv)):
         check_writable(written, people.files or ())

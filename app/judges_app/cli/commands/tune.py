@@ -22,7 +22,7 @@ class TuneReading(Reading):
     """Here `--from` names the judge."""
 
     file_format: Annotated[
-        str | None, options_in("Reading runs")("--format", "What --from FORMAT is to other commands.", "FORMAT")
+        str | None, options_in("Reading runs")("--format", "The runs' format (--from in other commands).", "FORMAT")
     ] = None
 
 
@@ -30,7 +30,7 @@ class TuneReading(Reading):
 def command(
     name: Annotated[str, Argument(metavar="NEW", help="The name of the tuned judge.", show_default=False)],
     paths: RunPaths,
-    parent: Annotated[str, Option("--from", metavar="J", help="The frozen judge to improve.")],
+    parent: Annotated[str, Option("--from", metavar="NAME", help="The frozen judge to improve.")],
     people: LabelOptions,
     reading: TuneReading,
     calling: Calling,
@@ -39,9 +39,11 @@ def command(
         str | None, Option(metavar="PROVIDER/MODEL", help="Also try rules that this model drafts from the mistakes.")
     ] = None,
     others: Annotated[
-        list[str] | None, Option("--try", metavar="K", help="Also try this frozen judge or panel; repeat for more.")
+        list[str] | None, Option("--try", metavar="NAME", help="Also try this frozen judge or panel; repeat for more.")
     ] = None,
-    keep: Annotated[bool, Option("--keep", help="Freeze the chosen candidate even without a proven lead.")] = False,
+    keep: Annotated[
+        bool, Option("--keep", help="Freeze the chosen candidate even if it is not shown to be better.")
+    ] = False,
 ) -> None:
     """Improve a judge from half of people's labels, and measure it on the other half."""
     check_name(name)
@@ -65,8 +67,8 @@ def command(
     result.cautions += notes
     if people.files and result.held_out and 0 < (result.held_out.needed or 0) <= result.unlabelled:
         result.cautions.append(
-            "judges review saves to the store, which --labels leaves unread. To add to these labels, first bring them "
-            "in with judges labels import, and then tune without --labels."
+            "New labels from judges review go to the store, which is not read when you give --labels. To use both, "
+            "import this file with judges labels import, and then tune without --labels."
         )
     output.emit(result, tune_page(result, loaded))
     if result.stopped:

@@ -19,7 +19,7 @@ def carry(
     reading: Reading,
     output: Output,
     dry_run: Annotated[bool, Option("--dry-run", help="Show the differences, and store nothing.")] = False,
-    everything: Annotated[bool, Option("--all", help="Also carry the labels of answers that are new ones.")] = False,
+    everything: Annotated[bool, Option("--all", help="Also carry the labels of answers that were replaced.")] = False,
 ) -> None:
     """Show how labelled items have changed, and attach their labels again."""
     runs, result = reading.load_each(paths), Carried(dry_run=dry_run)

@@ -42,7 +42,7 @@ def sheet(
     disagree: Annotated[bool, _option("--judges-disagree", "Only answers on which judges differ.")] = False,
     rungs: Annotated[bool, _option("--rungs", "Memories and contexts, instead of answers.")] = False,
 ) -> None:
-    """Reserve the queue's next items for a rater, and write them as a blind spreadsheet."""
+    """Reserve the queue's next items for a rater, and write them as a spreadsheet that shows no verdicts."""
     runs = reading.load_each(paths)
     check_sheet(file, [source for run in runs for source in run.source.files])
     with open_store() as store:
@@ -78,7 +78,9 @@ def release(
     hold = max(alike, key=lambda one: one.rater == name, default=None)
     if hold is None:
         names = listing([quoted(one.rater) for one in found], 12)
-        raise InputError(f"{quoted(name)} has no sheet out.", fix=f"These have: {names}." if names else "Nobody has.")
+        raise InputError(
+            f"{quoted(name)} has no sheet out.", fix=f"These have one: {names}." if names else "Nobody has one."
+        )
     with open_store() as store:
         hold.items = storage.release(store, hold.rater)
     output.emit(hold, released_page(hold))

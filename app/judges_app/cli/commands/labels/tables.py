@@ -18,7 +18,7 @@ from judges_app.views.labels import exported_page, imported_page
 
 @with_groups
 def import_table(
-    file: Annotated[Path, Argument(metavar="FILE", help="A long or wide table of labels, a sheet, or errata.")],
+    file: Annotated[Path, Argument(metavar="FILE", help="A table of labels, a filled-in sheet, or errata.")],
     paths: Annotated[list[Path], Option("--run", metavar="RUN", help="A run that was labelled; repeat for more.")],
     raters: RaterOptions,
     reading: Reading,
