@@ -36,6 +36,11 @@ def within(half: Half, runs: Sequence[Run]) -> list[Run]:
         items = [item for repeats in run.by_id().values() if half_of(repeats[0]) == half for item in repeats]
         if not items:
             fix = "Give a run with more questions."
+            if len(run.by_id()) > len(set(map(asked, run.items))) == 1:
+                fix = (
+                    "Items are split by their question, and all of these have the same one. Add each item's id or "
+                    "subject to its question, or leave the question out with --map question= if it has a context."
+                )
             raise InputError(f"has no question in the {half} half.", file=run.location, fix=fix)
         slices.append(run.with_items(items))
         slices[-1].source = run.source.model_copy(update={"whole": run.whole})

@@ -86,7 +86,7 @@ class FitnessTest:
             )
             return
         result.reason = (
-            f"{judge.name} cannot be checked yet: its {count(found.items, 'label')} may have been picked by hand. "
+            f"{judge.name} cannot be checked yet: the labelled answers are not a fair sample of the run. "
             f"Label about {min(wanted):,} more, in the order that judges review serves them, for a first estimate."
         )
         result.needed = max(result.needed, min(wanted))

@@ -70,7 +70,7 @@ def _labels(audit: Audit, run: RunAudit, people: Estimate) -> str:
         given += f" ({people.unsure:,} unsure, which the interval allows for)"
     if people.complete:
         return f"all {given}"
-    kind = "random" if run.basis == "declared-random" else "stratified"
+    kind = "random" if run.basis == "declared-random" else "stratified random"
     return f"as estimated from a {kind} sample of {people.labels:,} that were {given}"
 
 

@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from statistics import NormalDist, fmean, pstdev
+from typing import Literal
 
+import krippendorff
 import numpy as np
 import pandas as pd
 
@@ -186,8 +188,9 @@ def _means(cells: pd.DataFrame, weights: Floats) -> Mapping[str, Floats]:
 
 
 def _alpha_of_whole_items(units: Sequence[Sequence[float]], weights: Floats, measurement: Measurement) -> float | None:
-    """Krippendorff's alpha with each set of votes repeated a whole number of times, as other tools would take it.
+    """Krippendorff's alpha by the package that papers cite. It takes no weights, so each set of votes is repeated.
 
+    It is too slow to resample with, so intervals come from our own formula. Gives
     `None` if all the votes are alike, or if there are very many different ones.
     """
     masses: dict[tuple[float, ...], float] = {}
@@ -199,5 +202,6 @@ def _alpha_of_whole_items(units: Sequence[Sequence[float]], weights: Floats, mea
     domain = sorted({value for kind, times in zip(kinds, repeats, strict=True) if times for value in kind})
     if len(domain) < 2 or repeats.sum() * len(domain) ** 2 > _LARGEST_TABLE:
         return None
-    rows = pd.DataFrame({"count": 1.0, "weight": repeats.astype(float)})
-    return observed(_pairs(rows, kinds), statistics_of(measurement))["alpha"]
+    counts = np.repeat([[kind.count(value) for value in domain] for kind in kinds], repeats, axis=0)
+    level: Literal["nominal", "ordinal"] = "ordinal" if measurement == "ordinal" else "nominal"
+    return float(krippendorff.alpha(value_counts=counts, value_domain=domain, level_of_measurement=level))

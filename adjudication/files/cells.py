@@ -14,6 +14,7 @@ from judges.errors import InputError
 from judges.files import fold, is_blank
 from judges.files.cells import NUMBER, as_name, as_text, read_score
 from judges.formats.records.names import LABEL_NAMES, PAIR_NAMES
+from judges.formats.records.two_answers import winner_word
 from judges.runs import Axis
 from judges.text import Span
 from judges.wording import quoted
@@ -46,7 +47,7 @@ def read_decision(cell: Any) -> Word | None:
 def read_preference(cell: Any) -> Side | Word | None:
     """A label on a pair. `a` and `b` are the sides of the run's file, and `left` and `right` those of a sheet."""
     text = as_name(cell) or ""
-    word = fold(text) or text
+    word = winner_word(text) or text
     if not word or word == "n a":
         return None
     if word in _SIDES:

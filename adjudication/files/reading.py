@@ -289,7 +289,11 @@ def _refusal(path: Path, problems: list[str], nothing_fits: bool) -> InputError:
     fix = "Correct them and try again. No label was taken from the file."
     if nothing_fits and len(problems) > _ROWS_WORTH_LISTING:
         cause = f"none of its {len(problems):,} rows can be used. The first are:"
-        problems, fix = problems[:3], "Check that these are the runs that were labelled."
+        problems = problems[:3]
+        fix = (
+            "Check that these are the runs that were labelled, and that their ids were read from the same column. "
+            "judges map RUN shows that, and --map id=COLUMN changes it."
+        )
     else:
         cause = f"{count(len(problems), 'row')} cannot be used:"
     return InputError("\n  ".join([cause, *problems]), file=path, fix=fix)

@@ -18,6 +18,7 @@ DECISIVE_SETTINGS = ("benchmark", "variant", "reader")
 
 _FALL = 0.02
 _LONGER = 1.3
+_IN_WORDS = {"reader": "the model that answered"}
 
 
 def of_each_run(runs: ComparedRuns) -> Iterator[Finding]:
@@ -109,10 +110,12 @@ def config_mismatch(runs: ComparedRuns) -> Iterator[Finding]:
     differing = [name for name in a if name in b and name != "system" and not _same_setting(name, a[name], b[name])]
     if differing:
         differing.sort(key=lambda name: name not in DECISIVE_SETTINGS)
-        settings = listing([f"{name} ({str(a[name])[:40]} → {str(b[name])[:40]})" for name in differing], 4)
+        settings = listing(
+            [f"{_IN_WORDS.get(name, name)} ({str(a[name])[:40]} → {str(b[name])[:40]})" for name in differing], 4
+        )
         yield Finding(
             code="config-mismatch",
-            message=f"The runs differ in {settings}, which may explain some of the gap.",
+            message=f"The runs differ in {settings}, so any gap may come from that.",
             level="warning" if differing[0] in DECISIVE_SETTINGS else "note",
         )
 

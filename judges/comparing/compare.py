@@ -85,6 +85,8 @@ def compare(
         cause, basis, split = explain_rescored(scored, recorded_a, recorded_b)
     else:
         cause, basis, split = explain_recorded(scored, a, b)
+    if rescored and 2 * len(scored) < len(scored_pairs(pairing.pairs, recorded_a, recorded_b)):
+        cause, basis = "unknown", "none"  # The judge failed on most items, and hardly at random.
     if by_default:
         split = Split(system=split.system)  # No gap was recorded.
     on_a, on_b = decisions

@@ -296,7 +296,7 @@ CHECKS = (
         "A compared run was made only once (one seed), so it is unknown how far a rerun would move its score.",
         level="note",
         comparison="judges.comparing.checks:single_seed",
-        in_brief="with one seed, a rerun may score differently",
+        in_brief="each system was run only once, and a rerun may score differently",
     ),
     Check(
         "seen-labels",

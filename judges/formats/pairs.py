@@ -11,8 +11,8 @@ from judges.files.cells import as_name, as_text
 from judges.formats.format import ReadOptions
 from judges.formats.records.names import PAIR_NAMES, key_for
 from judges.formats.records.rows import read_records
-from judges.formats.records.tools import first_of, rows_of
-from judges.formats.records.two_answers import read_two_answers
+from judges.formats.records.tools import first_of, get, rows_of
+from judges.formats.records.two_answers import read_two_answers, winner_word
 from judges.formats.records.verdicts import RECORDED
 from judges.runs import Item, JudgeRecord, Message, Run, Verdict
 from judges.runs.content import even
@@ -94,6 +94,7 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
     rows = rows_of(document)
     if not rows:
         return [Run()]
+    rows = [_with_nested(row, options.mapping) for row in rows]
     headings = _headings(dict.fromkeys(name for row in rows for name in row.cells), options.mapping)
     for first, second in (("answer_a", "answer_b"), ("system_a", "system_b")):
         if (first in headings) != (second in headings):
@@ -132,6 +133,17 @@ def read(document: Any, options: ReadOptions) -> list[Run]:
     return [run]
 
 
+def _with_nested(row: Row, mapping: Mapping[str, str]) -> Row:
+    """The row with a cell for each dotted path that is given for one of this format's own fields."""
+    nested = {}
+    for field, path in mapping.items():
+        if field in (*PAIR_NAMES, *_BY_NAME) and "." in path and path not in row.cells:
+            keys = (int(key) if key.removeprefix("-").isdecimal() else key for key in path.split("."))
+            if (value := get(row.cells, *keys)) is not None:
+                nested[path] = value
+    return Row(row.place, {**row.cells, **nested}) if nested else row
+
+
 def _headings(cells: Mapping[str, Any], mapping: Mapping[str, str]) -> dict[str, str]:
     """The heading of each field that this format reads itself."""
     folded = {fold(name): name for name in cells}
@@ -165,8 +177,8 @@ def _showing(row: Row, headings: Mapping[str, str], options: ReadOptions) -> _Sh
 
 
 def _share(cell: Any, a: _Side, b: _Side, row: Row, options: ReadOptions) -> float | None:
-    word = fold(as_name(cell) or "")
-    given = {fold(name): score for name, score in options.verdicts.items()}
+    word = winner_word(as_name(cell) or "")
+    given = {winner_word(name): score for name, score in options.verdicts.items()}
     if word in given:
         return given[word]
     if is_blank(cell) or word in _NO_VERDICT:
@@ -191,7 +203,7 @@ def _on_systems_named_like_sides(showings: Sequence[_Showing], heading: str, opt
     )
     if crossed is None or options.verdicts:
         return []
-    winners = {fold(as_name(one.row.cells.get(heading)) or "") for one in showings}
+    winners = {winner_word(as_name(one.row.cells.get(heading)) or "") for one in showings}
     if winners - {"", *_WINNERS, *_NO_VERDICT}:
         raise InputError(
             "the winners are systems' names, but a winner of a or b could mean a system or a side.",

@@ -134,6 +134,8 @@ class Prompt(BaseModel):
             optional.add("reference")
         if self.reply.format == "rubric":
             optional |= {"reference", "context"}
+            if item.context is not None:  # As for a summary, which answers no question.
+                optional |= {"question", "messages"}
         return {name: has for name, has in present.items() if has or name not in optional}
 
 

@@ -236,8 +236,9 @@ def _lacks_references(run: Run) -> bool:
 
 
 def _lacks(name: str, run: Run) -> InputError:
+    name = "question" if name == "messages" else name  # A plain question is a conversation too.
     match name:
-        case "question" | "messages" | "reference":
+        case "question" | "reference":
             fix = f"Add the benchmark's file with --reference FILE, or say where it is with --map {name}=PATH."
         case "answer":
             fix = "Say where it is with --map answer=PATH."

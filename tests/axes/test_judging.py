@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+import judges
+from judges.runs import JudgeRecord, Verdict
 from tests.support.models import YES_OR_NO
 from tests.support.runs import rows
 
@@ -121,3 +123,33 @@ def test_compare_takes_a_judge_for_each_axis(rescored, server, cli):
     result = cli("compare", "out.json", "run.jsonl", "--judge", "kind", "--judge", "tone", "--json").json
     assert ({name: row["b"] for name, row in result["scorecard"].items()}, result["b"]) == ({"kind": 1, "tone": 1}, 1)
     assert cli("compare", "out.json", "run.jsonl", "--judge", "kind", "--judge", "verbatim").status == 2
+
+
+def test_a_summary_is_judged_against_its_context_with_no_question(cli, server, write):
+    write("judges.toml", '[axes.faithful]\nrubric = "Every claim is in the context."\n')
+    cli("freeze", "faithful", "--axis", "faithful", "--model", "openai/gpt-5.5-2026-04-23")
+    run = write("run.jsonl", [{"id": 1, "context": "The ferry left at dawn.", "answer": "It left early."}])
+    planned = cli("rescore", run, "--judge", "faithful", "--dry-run")
+    assert planned.status == 0 and "The ferry left at dawn." in planned.text
+
+
+def test_compare_says_where_the_labels_have_ruled_a_judge_out(cli, write):
+    write("judges.toml", '[axes.kind]\nrubric = "It is kind."\n')
+    for name in "ab":
+        rows = [{"id": n, "question": f"Q{n}?", "answer": f"{name} {n}", "kind": n % 2} for n in range(60)]
+        write(f"{name}.jsonl", rows)
+    assert "cannot be trusted" not in cli("compare", "a.jsonl", "b.jsonl").text
+    labels = write("labels.jsonl", [{"id": n, "rater": "ann", "kind": 1 - n % 2} for n in range(60)])
+    cli("labels", "import", labels, "--run", "a.jsonl")
+    assert "do not rely on the gap in kind" in cli("compare", "a.jsonl", "b.jsonl").text
+
+
+def test_no_cause_is_named_where_the_judge_failed_on_most_items():
+    def run(name, passed):
+        recorded = judges.load_run([{"id": n, "answer": f"{name} {n}", "score": int(n < passed)} for n in range(60)])
+        verdicts = [
+            Verdict(judge="j", score=0) if n % 3 == 0 else Verdict(judge="j", status="unsupported") for n in range(60)
+        ]
+        return recorded.with_verdicts(JudgeRecord(name="j", hash="0" * 64), verdicts).under(recorded.primary)
+
+    assert judges.compare(run("a", 6), run("b", 54), "j").cause == "unknown"

@@ -121,3 +121,15 @@ def test_a_slice_by_system_looks_at_both_sides(cli, write):
     assert cli("show", run, "--where", "system=y", "--json").json["items"] == 2
     assert cli("show", run, "--where", "system!=z", "--json").json["score"] == 1
     assert "Its score" not in cli("map", run).text
+
+
+def test_a_winner_may_be_nested_and_written_as_a_comparison(cli, write):
+    decisions = "A>B", "B>>A", "B > A", "A=B"
+    rows = [
+        {"id": n, "response_A": "x", "response_B": f"y{n}", "judgments": [{"decision": said}]}
+        for n, said in enumerate(decisions)
+    ]
+    options = write("pairs.jsonl", rows), "--map", "winner=judgments.0.decision"
+    assert cli("show", *options, "--json").json["score"] == 0.625
+    labels = write("labels.jsonl", [{"id": n, "label": said} for n, said in enumerate(decisions)])
+    assert cli("audit", *options, "--labels", labels, "--json").json["judges"]["recorded"]["agreement"] == 1

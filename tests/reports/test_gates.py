@@ -139,7 +139,7 @@ def test_an_edit_that_the_judge_never_saw_leaves_its_verdict(cli, edit):
 def test_with_no_verdicts_in_either_run_no_gap_is_called_recorded(cli, write, workspace):
     a, b = (write(f"{n}.jsonl", [row | {"score": None} for row in rows(passing(n, 60))]) for n in (20, 50))
     outcome = cli("compare", a, b, "--html", "report.html")
-    assert "Cause: the system" in outcome.text and "confirms" not in outcome.text
+    assert "Cause: the system" in outcome.text and "in the files give" not in outcome.text
     assert "recorded gap" not in (workspace / "report.html").read_text()
 
 

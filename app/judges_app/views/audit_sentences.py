@@ -94,10 +94,10 @@ def score_lines(audit: Audit) -> Iterator[str]:
 
 
 def _sampling_line(audit: Audit, run: RunAudit, found: Estimate) -> str:
-    which = "That interval" if len(audit.runs) == 1 else f"The interval of {run.name}"
+    which = "The width of that interval" if len(audit.runs) == 1 else f"The width of {run.name}'s interval"
     line = (
-        f"{which} allows for other questions like these. If every answer here were labelled, the score would "
-        f"probably be in the range {percent_range(found.interval)}."
+        f"{which} has two causes: the run has only so many questions, and only some are labelled. The second alone "
+        f"gives the range {percent_range(found.interval)}."
     )
     return f"{line} {_more_labels(found)}".strip()
 

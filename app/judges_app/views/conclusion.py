@@ -17,7 +17,8 @@ _CAUSES = {"system": "the system", "judge": "the judge", "both": "both the syste
 def conclusion(result: Comparison, corrected: CorrectedGap | None = None) -> Conclusion:
     judged = _by_judges(result)
     judged = Conclusion(
-        judged.headline, [*axis_lines(result.axis), *judged.details, *_judges(result), *_new_labels(result)]
+        judged.headline,
+        [*axis_lines(result.axis), *judged.details, *_judges(result), *_unfit_judges(result), *_new_labels(result)],
     )
     if reversal := Reversal.of("the judge", ("A", "B"), result, corrected):
         # A cause explains the judged gap, which would read as a verdict on the systems.
@@ -35,6 +36,12 @@ def _judges(result: Comparison) -> Iterator[str]:
         yield f"The judge of both is {a.judge.signature}."
     elif not any(finding.code == "judge-mismatch" for finding in result.findings):
         yield f"The judge of A is {a.judge.signature}, and that of B is {b.judge.signature}."
+
+
+def _unfit_judges(result: Comparison) -> Iterator[str]:
+    for name, row in result.scorecard.items():
+        if unfit := [side.judge.name for side in row.runs if side.fit == "unfit"]:
+            yield f"The labels show that {unfit[0]} cannot be trusted, so do not rely on the gap in {name}."
 
 
 def reversal_sentence(reversal: Reversal) -> str:
@@ -189,6 +196,8 @@ def _cause(result: Comparison) -> str:
         return "Cause: the system. One frozen judge scored both."
     if result.runs[0].win_rate_against:
         return "Cause: unknown. The built-in judges cannot check which of two answers is better."
+    if result.basis == "none" and 2 * result.paired < result.shared:
+        return "Cause: unknown. Most items lack a verdict in one of the runs, and the rest may not be typical."
     if result.basis == "none" and result.axis:
         return "Cause: unknown. The runs were not scored by the same frozen judge."
     if result.basis == "none":
@@ -197,8 +206,8 @@ def _cause(result: Comparison) -> str:
         parts = _estimated_parts(split.system.value or 0, split.judge.value or 0)
     else:
         parts = (
-            f"The runs' own judges gave a gap of {points(split.recorded.value)} points, of which "
-            f"{result.runs[0].judge.name} confirms {points(split.system.value)}"
+            f"The verdicts in the files give a gap of {points(split.recorded.value)} points, and "
+            f"{result.runs[0].judge.name} gives {points(split.system.value)}"
         )
     if result.cause == "unknown":
         return f"Cause: unknown. {parts}, but neither part is certain."

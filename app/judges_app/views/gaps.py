@@ -85,7 +85,9 @@ def sure_note(gaps: Iterable[Gap]) -> str:
     gaps = list(gaps)
     sentences = ["A gap is sure if chance is unlikely to explain it."]
     if any(gap.p_holm is not None and gap.excludes_zero and not gap.beyond_noise for gap in gaps):
-        sentences.append("Among several rows, one may stand out by luck, so each needs stronger evidence.")
+        sentences.append(
+            "The more rows, the likelier that one stands out by luck, so an interval clear of zero is not enough."
+        )
     elif any(gap.size and gap.excludes_zero != gap.beyond_noise for gap in gaps):
         sentences.append("A row whose interval suggests otherwise is borderline.")
     if any(gap.group_interval for gap in gaps):

@@ -103,7 +103,7 @@ def _then_and_now(difference: ItemChange) -> list[Quote]:
 def sheet_page(result: Sheet, command: str) -> Page:
     """`command` imports the sheet once it is back."""
     headline = f"Wrote {count(result.items, 'item')} for {result.rater} to {result.file}."
-    details = [f"No other rater will be given them until {result.until:%Y-%m-%d}."]
+    details = [f"They are kept for this rater until {result.until:%Y-%m-%d}. A few may also get a second opinion."]
     if result.again:
         details.append(f"{result.again:,} of them were on {result.rater}'s earlier sheet too.")
     if result.left_held:

@@ -34,6 +34,11 @@ def tune_page(tuned: Tuned, runs: Sequence[Run]) -> Page:
             Step.run("To see what changed", Command("list").plus(tuned.parent, new)),
             Step.run("To use it", command_for("rescore", runs[0]).plus("--judge", new, "--dry-run")),
         ]
+        if held.lead < 0:
+            steps[-1] = Step.run(
+                f"It did worse, and the name {tuned.name} now means it. To go on with the earlier judge",
+                command_for("rescore", runs[0]).plus("--judge", tuned.parent, "--dry-run"),
+            )
         blocks.append(Notes(steps))
     details = [_categories_table(held, new, pairs=tuned.pairs), _candidates_table(tuned)]
     return Page("Tune", blocks, details=details, about_details="each category and the other candidates")
@@ -106,7 +111,7 @@ def _details(tuned: Tuned, held: HeldOut, chosen: Candidate, review: Command) ->
             left = f"only {count(tuned.unlabelled, 'item is', 'items are')}" if tuned.unlabelled else "no item is"
             yield f"You would need other runs too, since {left} left to label here."
     elif 0 <= best_case < SMALLEST_GAIN and not held.beyond_noise:
-        yield f"Any gain is under {SMALLEST_GAIN * 100:g} points, so more labels are not worth it."
+        yield f"At best it gains under {SMALLEST_GAIN * 100:g} points, so more labels would not change that."
     yield _attempts(tuned)
     if tuned.frozen and chosen.examples:
         examples = count(len(chosen.examples), "labelled pair" if tuned.pairs else "labelled answer")

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from judges.files import fold
 from judges.files.cells import as_count, as_turn, structured
 from judges.formats.records.chats import cut_at_answer, read_chat
 from judges.runs import Message
 from judges.runs.conversation import transcript
+
+_COMPARISONS = {"a>b": "a", "b<a": "a", "b>a": "b", "a<b": "b", "a=b": "tie", "b=a": "tie"}
 
 
 class TwoAnswers(NamedTuple):
@@ -33,6 +36,11 @@ def read_two_answers(first: Any, second: Any, turn: Any) -> TwoAnswers:
         own, answer = exchange.messages[len(shared) :], exchange.answer or ""
         answers.append(transcript([*own, Message(role="assistant", content=answer)]) if own else answer)
     return TwoAnswers(shared, *answers)
+
+
+def winner_word(text: str) -> str:
+    """The text without case or punctuation. A comparison such as `A>B` becomes the side that wins it."""
+    return _COMPARISONS.get("".join(text.casefold().split()).replace(">>", ">")) or fold(text)
 
 
 def _up_to(messages: Sequence[Message], turn: int | None) -> Sequence[Message]:

@@ -58,7 +58,7 @@ def given_away(scored: ScoredRun) -> Iterator[Finding]:
             code="given-away",
             message=f"{count(len(spoiled), 'question holds its', 'questions hold their')} own reference: "
             f"{listing(spoiled)}.",
-            next_step="Reword them: repeating the question needs no memory.",
+            next_step="Check them: an answer that only repeats the question could pass.",
             level="warning" if has_probes(run) else "note",
             items=spoiled,
         )

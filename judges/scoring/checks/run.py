@@ -92,11 +92,16 @@ def unjudged_items(scored: ScoredRun) -> Iterator[Finding]:
     message = f"{len(missing):,} of {total} {'has' if len(missing) == 1 else 'have'} no verdict{why}."
     if scores.score is not None and scores.bounds:
         low, high = sorted(map(run.axis.turned, scores.bounds)) if run.axis else scores.bounds
-        message += f" With them, the score lies between {percent(low)} and {percent(high)}."
+        message += (
+            f" Depending on the missing verdicts, the full score lies between {percent(low)} and {percent(high)}."
+        )
     if statuses.keys() == {"undecided"}:
         step: str = Step.run("To let people decide", scored.command("review"))
     elif run.judge and run.judge.hash:
-        step = "Rescoring again retries failed calls. A reply that could not be read needs another judge."
+        step = (
+            "Rescoring again retries those marked error. For the others, the judge's reply could not be used, as when "
+            "it quotes words that are not in the answer, and they need another judge."
+        )
     elif all(item.answer is None for item, _ in missing):
         step = "Keep each item's answer, so that it can be judged again."
     elif holds_pairs(run):

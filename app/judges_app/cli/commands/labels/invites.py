@@ -117,7 +117,7 @@ def invited_page(made: Link, earlier: "Invite | None", *, is_first: bool, is_ope
         role = f", and they are {roles[earlier.lead, lead]} a lead" if earlier.lead or lead else ""
         notes.insert(0, f"It replaces their earlier link{role}.")
     if link.startswith(f"http://{LOOPBACK}:"):
-        notes.append(f"From another machine, {LOOPBACK} must be this one's name: give it with --url.")
+        notes.append("The link works only on this machine, or through an SSH tunnel. For another address, add --url.")
     if is_open:
         conclusion = Conclusion(
             f"This link is for {rater}, but it has no effect while sign-in is off.", [_SIGN_IN_IS_OFF]
