@@ -155,6 +155,11 @@ class Evidence:
         """Whether its labels stand for the whole run."""
         return self.coverages[run].sample is not None and any(self.outcomes[run].values())
 
+    def raters_of(self, run: int) -> list[str]:
+        keys = (answer.subject.key for number, answer in self.labelled if number == run)
+        labels = (label for key in keys for label in self.standing[key])
+        return sorted({label.rater for label in labels if not label.settles and label.origin != "errata"})
+
     def unlabelled(self, run: int) -> int:
         return len(self.populations[run].answers) - len(self.outcomes[run])
 

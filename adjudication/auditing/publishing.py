@@ -61,13 +61,13 @@ def _scores(
 
 
 def _labels(audit: Audit, run: RunAudit, people: Estimate) -> str:
-    models = [name for name, rater in audit.raters.each.items() if rater.model]
-    humans = count(len(audit.raters.each) - len(models), "person", "people")
-    given = f"labelled by {humans}"
-    if audit.model_labelled:
-        given = f"model-labelled by {listing(models)}" + (f" or {given}" if audit.labels.people else "")
+    models = [name for name in run.raters if audit.raters.each[name].model]
+    humans = len(run.raters) - len(models)
+    given = f"labelled by {count(humans, 'person', 'people')}"
+    if audit.model_labelled and models:
+        given = f"model-labelled by {listing(models)}" + (f" or {given}" if humans else "")
     if people.unsure:
-        given += f" ({people.unsure:,} unsure, which the interval allows for)"
+        given += f" ({people.unsure:,} unsure or disputed, which the interval allows for)"
     if people.complete:
         return f"all {given}"
     kind = "random" if run.basis == "declared-random" else "stratified random"

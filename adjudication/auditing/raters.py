@@ -111,6 +111,7 @@ class RaterPool:
             return Rater(labels=self._counts[name], model=model, against_rest=Agreement())
         frame, selection = self._against_rest(name), self._selection(name)
         decisions, axes = agreement(frame), grade_agreement(frame, self._evidence.axis)
+        decisions.too_few = 0 < decisions.items < FEW_ITEMS
         parts: list[Agreement | AxisAgreement] = [decisions, *axes.values()]
         for part in parts if selection else ():
             part.note = " ".join(filter(None, (selection, part.note)))

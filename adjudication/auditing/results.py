@@ -318,6 +318,8 @@ class RunAudit(Result):
     name: str
     items: int
     labelled: int
+    raters: list[str] = Field(default_factory=list)
+    """Those who labelled its answers, without anyone who only settled disputes."""
     basis: LabelBasis
     wanted: int | None = None
     """Where the labels are no sample: how many more, in the queue's order, give a first estimate."""

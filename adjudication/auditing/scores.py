@@ -42,6 +42,7 @@ def audit_run(
         name=name,
         items=len(population.answers),
         labelled=len(labelled),
+        raters=evidence.raters_of(number),
         basis="not-a-sample" if labelled and coverage.basis == "unlabelled" else coverage.basis,
         wanted=coverage.wanted,
         estimate=estimate,

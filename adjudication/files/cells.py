@@ -54,7 +54,7 @@ def read_preference(cell: Any) -> Side | Word | None:
         return _SIDES[word]
     if _WORDS.get(word) in ("unsure", "bad-item", "withdrawn"):
         return _WORDS[word]
-    raise InputError(f"{quoted(text)} is not a label on a pair; use a, b, tie or unsure.")
+    raise InputError(f"{quoted(text)} is not a label on a pair; use a, b, tie or unsure. A sheet takes left and right.")
 
 
 def read_grade(cell: Any, axis: Axis, *, is_declared: bool) -> float | Word | None:

@@ -44,7 +44,8 @@ def import_labels(store: Store, file: LabelFile) -> Imported:
         known = ledger.labels
         # The same file again must not take back what its raters have changed since.
         if all(old.batch != batch for old in known):
-            additions.labels += [replace(label, batch=batch) for label in file.labels if _is_news(label, known, file)]
+            news = (one for one in file.labels if _is_news(one, known, file) and not _is_outdated(one, ledger, file))
+            additions.labels += [replace(label, batch=batch) for label in news]
         added = {label.slot for label in additions.labels}
         left_out = (label for label in file.labels if label.slot not in added)
         overruled = list(dict.fromkeys(label.subject.id for label in left_out if not known.repeats(label)))
@@ -114,6 +115,13 @@ def _is_news(label: Label, labels: Labels, file: LabelFile) -> bool:
     was_imported = any(old.origin == "import" and old.content == label.content for old in history)
     corrected = _was_said(label, labels) if file.sheet else was_imported and history[-1].origin in ("review", "undo")
     return not labels.repeats(label) and (marks_a_model or not (superseded or corrected))
+
+
+def _is_outdated(label: Label, ledger: Ledger, file: LabelFile) -> bool:
+    """Whether the rater was given the item again after this sheet was written, and labelled it then."""
+    turn = ledger.turns(ledger.labels.placement.current_key(label.subject.key)).get(label.rater)
+    issued = file.sheet.issued if file.sheet else None
+    return bool(turn and issued and turn.taken_at > issued and ledger.has_labelled(turn))
 
 
 def _reverses(label: Label, labels: Labels) -> bool:

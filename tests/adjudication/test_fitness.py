@@ -328,3 +328,11 @@ def test_a_notebook_shows_the_verdict_and_peoples_score():
     overall = result.to_frame().iloc[0]
     assert "unfit" in repr(result)
     assert (overall["fit"], overall["people"]) == ("unfit", result.runs[0].estimate.score)
+
+
+def test_the_sentence_counts_the_raters_of_its_own_run():
+    old, new = judged_run(20, 0, 0, name="old"), judged_run(20, 0, 0, name="new")
+    for item in new.items:
+        item.answer += " Again."
+    result = audit([old, new], Labels([*labelled(old), *labelled(old, rater="bo"), *labelled(new)]))
+    assert [re.search(r"by \d \w+", run.publish.sentence)[0] for run in result.runs] == ["by 2 people", "by 1 person"]

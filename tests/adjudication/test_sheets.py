@@ -176,3 +176,12 @@ def test_a_sheet_that_someone_else_filled_in_is_theirs_and_frees_its_items(sheet
     result = hand_in(cli, fill("back.csv", ["wrong", "wrong"]), "--rater", "Bo")
     assert (result["raters"], held(cli)) == (["Bo"], {})
     assert any("written for Ann" in note for note in result["notes"])
+
+
+def test_an_older_sheet_does_not_overrule_a_newer_one(sheet, cli):
+    first, *_ = sheet("Ann", 2, "--overlap", 0)
+    fill("older.csv", ["wrong"])
+    sheet("Ann", 2, "--overlap", 0)
+    hand_in(cli, fill("newer.csv", ["correct"]))
+    assert hand_in(cli, "older.csv")["added"] == 0
+    assert stored_labels().verdicts(load_run("run.jsonl"))[first, None].decision == "correct"

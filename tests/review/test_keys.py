@@ -136,3 +136,17 @@ def test_the_arrows_choose_a_sentence_of_a_short_answer_that_is_proposed_whole(s
     for key, excerpt in (("ArrowDown", "I looked."), ("Escape", answer), ("ArrowUp", "It was empty.")):
         tab.press(key)
         assert tab.excerpt.text_content() == excerpt, key
+
+
+def test_tab_never_stops_on_a_grade_that_enter_would_press(serve, visit, write):
+    write(
+        "judges.toml",
+        '[axes.wit]\nrubric = "Witty."\nscale = [0, 100]\n[axes.zest]\nrubric = "Keen."\nscale = [1, 4]\n',
+    )
+    tab = visit(serve(write("run.jsonl", [{"id": 1, "question": "Why?", "answer": "So."}])).url + "/?rater=Ann")
+    tab.ready()
+    tab.press("8", "0", "Tab", "Tab")
+    assert not tab.page.evaluate("document.activeElement.matches('.j-step')")
+    tab.press("Backspace", "4")
+    expect(tab.card).not_to_contain_text("Why?")
+    assert [(one.axis, one.grade) for one in standing()] == [("wit", 80), ("zest", 4)]

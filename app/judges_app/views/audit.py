@@ -9,7 +9,7 @@ from judges.runs import Axis, Run, passes
 from judges.runs.preferences import preference_of
 from judges.runs.run import command_for
 from judges.wording import count, percent
-from judges_app.views.audit_pairs import CHOICES, choices_table, leanings_table, ranking_tables
+from judges_app.views.audit_pairs import CHOICES, judge_tables, ranking_tables
 from judges_app.views.audit_scores import SCORES, ScoreTables
 from judges_app.views.audit_sentences import (
     conclusion,
@@ -61,7 +61,7 @@ def audit_page(audit: Audit, runs: Sequence[Run], shown: int | None = None, comm
     details: list[Block] = [
         *scores.of_each_run(),
         *judges_tables(title, compared, graded=bool(audit.axis and audit.axis.scale)),
-        *(table(name, judge) for name, judge in compared.items() for table in (choices_table, leanings_table)),
+        *judge_tables(audit),
         Notes(list(side_by_side_lines(audit)), "Side by side"),
         Notes(list(rater_lines(audit)), "The raters"),
         *raters_tables(audit),

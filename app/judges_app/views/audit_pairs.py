@@ -41,7 +41,7 @@ def _kind(leaning: Leaning) -> str:
     return "the answer shown first" if leaning.towards == "first" else "the longer answer"
 
 
-def leanings_table(name: str, judge: JudgeAudit) -> Grid:
+def _leanings_table(name: str, judge: JudgeAudit) -> Grid:
     rows = [
         [
             _kind(one),
@@ -55,10 +55,20 @@ def leanings_table(name: str, judge: JudgeAudit) -> Grid:
     return Grid(["win rate of", "pairs", "judge", "labels", "difference"], rows, f"What {name} leans towards")
 
 
-def choices_table(name: str, judge: JudgeAudit) -> Grid:
-    rows = [[CHOICES[people], *map(whole, counts.values())] for people, counts in judge.choices.items()]
-    note = "These are counts of labelled pairs. A sample may have more than its share of the doubtful ones."
-    return Grid(["labelled as", *CHOICES.values()], rows, f"What {name} chose", note=note)
+def judge_tables(audit: Audit) -> Iterator[Grid]:
+    """What each judge of pairs chose, and what it leans towards."""
+    sides = {(run.win_rate_against, run.win_rate_of) for run in audit.runs}
+    first, second = sides.pop() if len(sides) == 1 else (None, None)
+    names: dict[Preference, str] = {"a": first, "tie": "tie", "b": second} if first and second else CHOICES
+    note = (
+        "These are counts of labelled pairs, with a column for each choice of the judge. A sample may have more than "
+        "its share of the doubtful ones."
+    )
+    for name, judge in audit.judges.items():
+        if judge.choices:
+            rows = [[names[labelled], *map(whole, counts.values())] for labelled, counts in judge.choices.items()]
+            yield Grid(["the labels chose", *names.values()], rows, f"What {name} chose", note=note)
+            yield _leanings_table(name, judge)
 
 
 def ranking_tables(audit: Audit) -> Iterator[Grid]:

@@ -88,8 +88,8 @@ def score_lines(audit: Audit) -> Iterator[str]:
         yield f"Over all the runs together, the verdicts agree with the labels on {percent(audit.pooled.agreement)}."
     if (alpha := audit.raters.alpha) is not None and alpha < _POOR_ALPHA:
         yield (
-            f"Two raters agree on only {percent(audit.raters.agreement)} of the items that both labelled, so the "
-            "labels themselves are in doubt."
+            f"The raters agree poorly: on {percent(audit.raters.agreement)} of the {count(audit.raters.items, 'item')} "
+            "that two of them labelled. So the labels themselves are in doubt."
         )
 
 
@@ -121,7 +121,7 @@ def _more_labels(found: Estimate) -> str:
     """What the wanted precision takes; nothing, if it is reached."""
     aim = f"To narrow that range to ±{found.precision * 100:g} points"
     if found.needed is None:
-        return f"{aim}, labels alone will not do: settle the {count(found.unsure, 'unsure item')} in Disputes."
+        return f"{aim}, also settle the {count(found.unsure, 'unsure or disputed item')} on the Disputes page."
     return f"{aim}, label about {found.needed:,} more." if found.needed else ""
 
 
@@ -149,7 +149,9 @@ def rater_lines(audit: Audit) -> Iterator[str]:
         return
     kinds = [f"{count(labels.people, 'label')} by people"] if labels.people else []
     kinds += [f"{labels.models:,} model-labelled"] if labels.models else []
-    lacking = f", of which {labels.without_excerpt:,} quote no excerpt" if labels.without_excerpt else ""
+    lacking = ""
+    if labels.without_excerpt:
+        lacking = f", of which {count(labels.without_excerpt, 'lacks', 'lack')} the excerpt that a pass should quote"
     errata = f" Errata mark {count(labels.errata, 'question')} as bad." if labels.errata else ""
     yield f"{listing(kinds)}{lacking}.{errata}"
     if len(raters.each) == 1:

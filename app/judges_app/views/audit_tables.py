@@ -82,7 +82,11 @@ def agreement_table(title: str, heading: str, parts: Mapping[str, Agreement], *,
 def raters_tables(audit: Audit) -> Iterator[Grid]:
     each = {f"{name} (model)" if rater.model else name: rater for name, rater in audit.raters.each.items()}
     against = {name: rater.against_rest for name, rater in each.items() if rater.against_rest.items}
-    yield _table("Each rater against the rest", "rater", against, _AGREEMENT | _leniency(audit), _INTERVALS)
+    legend = (
+        f"{_INTERVALS} From a sample, the figures are weighted to stand for the whole run. A rater who shares only a "
+        "few items with others has none."
+    )
+    yield _table("Each rater against the rest", "rater", against, _AGREEMENT | _leniency(audit), legend)
     axes = {name: found for name, found in audit.raters.axes.items() if found.items > 1}
     rows = [
         [

@@ -35,7 +35,7 @@ def _import_details(result: Imported) -> Iterator[str]:
     if result.reversed:
         yield (
             f"{count(result.reversed, 'label reverses', 'labels reverse')} what the same rater had said, on "
-            f"{listing(result.reversed_items)}. To see the earlier labels: judges labels export --history"
+            f"{listing(result.reversed_items)}. To see the earlier labels: judges labels export --history -o history.csv"
         )
     if result.without_excerpt:
         labels = count(result.without_excerpt, "label quotes", "labels quote")

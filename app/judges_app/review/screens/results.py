@@ -20,7 +20,7 @@ from judges_app.review import markup
 from judges_app.review.blocks import draw_blocks, on_page
 from judges_app.review.state import ServerState
 from judges_app.views.audit import audit_page, leniency_chart
-from judges_app.views.audit_pairs import choices_table, leanings_table, ranking_tables
+from judges_app.views.audit_pairs import judge_tables, ranking_tables
 from judges_app.views.audit_sentences import agreement_line, quotations, rater_lines, score_lines
 from judges_app.views.audit_tables import raters_tables
 from judges_app.views.page import Block, Conclusion, Findings, Grid, Notes
@@ -76,7 +76,7 @@ def _results(state: ServerState, audit: Audit, runs: list[Run]) -> None:
     draw_blocks([replace(leniency_chart(audit), title=title)])
     if advice := tuning_advice(audit, named):
         markup.draw("lines", "Improve the judge", advice)
-    of_pairs = [table(name, judge) for name, judge in audit.judges.items() for table in (choices_table, leanings_table)]
+    of_pairs = list(judge_tables(audit))
     if audit.of_pairs:
         draw_blocks(of_pairs)
     else:
@@ -112,7 +112,10 @@ def _scores(audit: Audit, runs: list[Run]) -> None:
     for column, found, run in zip(cycle(columns), audit.runs, runs, strict=False):
         judged = [_judged(score, run) for score in found.scores.values()]
         with column:
-            markup.draw("scores", found.name, [_corrected(audit, found), *(judged or [_unjudged(run)])])
+            title = (
+                f"Win rate of {found.win_rate_of} against {found.win_rate_against}" if found.win_rate_of else found.name
+            )
+            markup.draw("scores", title, [_corrected(audit, found), *(judged or [_unjudged(run)])])
 
 
 def _unjudged(run: Run) -> Tile:

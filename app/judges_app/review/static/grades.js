@@ -54,7 +54,7 @@ export class Grades {
     else if (this.#checkField(index)) this.passOver(index);
   }
 
-  /** What Tab does in a field: it goes to the next axis or the one before, and never saves. */
+  /** What Tab does in a field or on a row: it goes to the next axis or the one before, and never saves. */
   tab(field, step) {
     const index = this.#indexOf(field);
     if (index + step < 0) return null;

@@ -52,7 +52,7 @@ export function command(event, card) {
   if (event.target.matches?.(".j-grade") && !(event.ctrlKey || event.metaKey || event.altKey)) {
     const field = event.target;
     // Like any other press, a grade that is typed too early was meant for the item before.
-    if (NUMERAL.test(event.key)) return !card.takesPress() && (() => {});
+    if (NUMERAL.test(event.key)) return (event.repeat || !card.takesPress()) && (() => {});
     if (["enter", " "].includes(name)) return () => !event.repeat && card.takesPress() && item.grades.enter(field, name === " ");
     if (name === "tab") return item.grades.tab(field, event.shiftKey ? -1 : 1);
     if (/^\d$/.test(name) || (field.value && EDITING.includes(name))) return null;
@@ -60,6 +60,8 @@ export function command(event, card) {
     const done = name === "escape" || (name === "enter" && !event.shiftKey && event.target.matches(".j-note"));
     return done && card.root.contains(event.target) && (() => card.takeKeys());
   }
+  // The browser's own Tab would stop on a grade's button, which Enter would then press.
+  if (name === "tab" && event.target.matches?.(".j-axis")) return item.grades.tab(event.target, event.shiftKey ? -1 : 1);
   if (event.ctrlKey || event.metaKey) return name === "z" && !event.shiftKey && (() => event.repeat || card.move("undo"));
   if (event.altKey || (["enter", " "].includes(name) && event.target.matches?.("button, summary, a, input"))) return null;
   if (name.startsWith("arrow")) return item && arrow(name, item.excerpt, event.shiftKey);
