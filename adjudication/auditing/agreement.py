@@ -158,7 +158,7 @@ def _note(items: int, judge: set[bool], people: set[bool]) -> str | None:
             f"The labels are all {all_of(people)}, so kappa is 0 whatever the agreement, and {unknown} are undefined."
         )
     if len(judge) == 1:
-        return f"The verdicts are all {all_of(judge)}, so kappa is 0 whatever the agreement."
+        return f"The judge gave only {all_of(judge)} here, so ignore kappa, which is then always 0."
     return _too_few(items)
 
 

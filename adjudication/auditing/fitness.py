@@ -165,10 +165,10 @@ class FitnessTest:
         which = ""
         if len(rates) > 1:
             among = _PAIRS_OPEN_TO[doubtful.error] if self.evidence.has_pairs else self._answers(doubtful.error)
-            which = f" for {among}"
+            which = f" on {among}"
         return (
-            f"it {self._errs(rates)}. At most {self._limit} are allowed, and the true number{which} may be as low as "
-            f"{self._near(low)} or as high as {self._near(high)}"
+            f"it {self._errs(rates)}. Its true rate of mistakes{which} may be anywhere from {self._near(low)}% to "
+            f"{self._near(high)}%, and the limit is {self._limit}%"
         )
 
     def _near(self, rate: float) -> str:
@@ -180,8 +180,8 @@ class FitnessTest:
         left = sum(self.evidence.unlabelled(run) for run in judge.keys)
         if needed <= left:
             return f"About {needed:,} more labels would decide."
-        why = f"Only {count(left, 'item here lacks', 'items here lack')} one" if left else "Every item here has one"
-        return f"Deciding would take about {needed:,} more labels. {why}, so you would need new items."
+        why = f"Only {count(left, 'item is', 'items are')} left to label" if left else "All items are labelled already"
+        return f"Deciding would take about {needed:,} more labels. {why}, so you would need more items."
 
     def _labels_to_decide(self, judge: AuditedJudge, rates: list[_Rate], labels: int) -> int:
         """If the rates stay as they are. One rate past the limit is enough to decide; within it, both must be sure."""

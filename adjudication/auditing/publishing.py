@@ -65,9 +65,10 @@ def _labels(audit: Audit, run: RunAudit, people: Estimate) -> str:
     humans = len(run.raters) - len(models)
     given = f"labelled by {count(humans, 'person', 'people')}"
     if audit.model_labelled and models:
-        given = f"model-labelled by {listing(models)}" + (f" or {given}" if humans else "")
+        by_models = f"model-labelled by {listing(models)}"
+        given = f"{given} or else {by_models}" if humans else by_models
     if people.unsure:
-        given += f" ({people.unsure:,} unsure or disputed, which the interval allows for)"
+        given += f" ({count(people.unsure, 'item is', 'items are')} unresolved)"
     if people.complete:
         return f"all {given}"
     kind = "random" if run.basis == "declared-random" else "stratified random"

@@ -57,7 +57,7 @@ def open_labels(options: ReadOptions) -> LabelTable:
     columns = Columns(table) if wanted else Columns(Table([], []))
     found = {field: column for field, at in wanted.items() if at and (column := columns.at(at))}
     if absent := [field for field in wanted.keys() & OF_LABELS_ALONE if wanted[field] and field not in found]:
-        cause = f"has nothing at {quoted(wanted[absent[0]])}, which --map {absent[0]} names."
+        cause = f"has no column {quoted(wanted[absent[0]])} to read as the {absent[0]}."
         raise InputError("\n".join([cause, *notes]), file=path, fix=f"Its columns are {listing(table.columns, 20)}.")
     if as_typed := found.get("label"):
         found["label"] = as_typed.translated(options.verdicts)

@@ -259,7 +259,9 @@ class _LabelReader:
             fix = "Give that run. If the labels are on this run's answers all the same, add --map run="
             raise InputError(cause, file=path, fix=fix)
         if self._other_runs:
-            notes.append(f"Left out {count(self._other_runs.total(), 'row')} of runs not given: {others}.")
+            notes.append(
+                f"Left out {count(self._other_runs.total(), 'row')} for {others}, which you did not give as a run."
+            )
         if self._absent:
             notes.append(
                 f"Left out {count(len(self._absent), 'row')} on answers that the runs lack, such as {self._absent[0]}"

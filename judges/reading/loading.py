@@ -217,11 +217,13 @@ class Loader:
         for name, path in self.mapping.items():
             used = any(fold(run.source.mapping.get(name, "")) == fold(path) for run in runs)
             if path and name != "items" and runs and not used and name not in self.optional:
-                found = ", ".join(f"{name}={path}" for name, path in runs[0].source.mapping.items())
+                columns = dict.fromkeys(column for item in runs[0].items[:1] for column in item.origin.cells)
+                known = listing([column for column in columns if not column.startswith("@")], 20)
+                fix = "Give --map a column's heading, or a dotted path inside one item."
                 raise InputError(
-                    f"has nothing at {quoted(path)}, which --map {name} names.",
+                    f"has no column {quoted(path)} to read as the {name}.",
                     file=listing([run.source.path for run in runs]),
-                    fix=f"Give a column's heading, or a dotted path inside one item. Found: {found or 'nothing'}.",
+                    fix=f"{fix} The columns are {known}." if known else fix,
                 )
 
     def _load(self, path: Path, *, files_are_systems: bool) -> list[Run]:

@@ -148,5 +148,5 @@ def test_tab_never_stops_on_a_grade_that_enter_would_press(serve, visit, write):
     tab.press("8", "0", "Tab", "Tab")
     assert not tab.page.evaluate("document.activeElement.matches('.j-step')")
     tab.press("Backspace", "4")
-    expect(tab.card).not_to_contain_text("Why?")
+    expect(tab.card).to_contain_text("You have reached the end")
     assert [(one.axis, one.grade) for one in standing()] == [("wit", 80), ("zest", 4)]

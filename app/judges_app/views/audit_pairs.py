@@ -24,8 +24,8 @@ def leaning_lines(audit: Audit) -> Iterator[str]:
             if one.beyond_noise and not (one.system and one.judge > one.people):
                 yield (
                     f"{name} prefers {_kind(one)} {'more' if one.judge > one.people else 'less'} than {who} do: "
-                    f"that side wins {percent(one.judge)} of the pairs with the judge, and "
-                    f"{percent(one.people)} with {who}."
+                    f"counting ties as half, that side wins {percent(one.judge)} according to the judge, and "
+                    f"{percent(one.people)} according to {who}."
                 )
         clear = {one.towards for one in judge.leanings if one.beyond_noise}
         kinds = {one.towards: "any one system" if one.system else _kind(one) for one in judge.leanings}

@@ -151,7 +151,7 @@ def rater_lines(audit: Audit) -> Iterator[str]:
     kinds += [f"{labels.models:,} model-labelled"] if labels.models else []
     lacking = ""
     if labels.without_excerpt:
-        lacking = f", of which {count(labels.without_excerpt, 'lacks', 'lack')} the excerpt that a pass should quote"
+        lacking = f", of which {count(labels.without_excerpt, 'has', 'have')} no supporting quote"
     errata = f" Errata mark {count(labels.errata, 'question')} as bad." if labels.errata else ""
     yield f"{listing(kinds)}{lacking}.{errata}"
     if len(raters.each) == 1:

@@ -86,7 +86,7 @@ def sure_note(gaps: Iterable[Gap]) -> str:
     sentences = ["A gap is sure if chance is unlikely to explain it."]
     if any(gap.p_holm is not None and gap.excludes_zero and not gap.beyond_noise for gap in gaps):
         sentences.append(
-            "The more rows, the likelier that one stands out by luck, so an interval clear of zero is not enough."
+            "One category in several may look different by luck, so a category needs more evidence to count as sure."
         )
     elif any(gap.size and gap.excludes_zero != gap.beyond_noise for gap in gaps):
         sentences.append("A row whose interval suggests otherwise is borderline.")

@@ -35,11 +35,12 @@ def _import_details(result: Imported) -> Iterator[str]:
     if result.reversed:
         yield (
             f"{count(result.reversed, 'label reverses', 'labels reverse')} what the same rater had said, on "
-            f"{listing(result.reversed_items)}. To see the earlier labels: judges labels export --history -o history.csv"
+            f"{listing(result.reversed_items)}. To see the earlier labels: "
+            "judges labels export --history -o history.csv"
         )
     if result.without_excerpt:
-        labels = count(result.without_excerpt, "label quotes", "labels quote")
-        yield f"{labels} no words from the answer. Such labels count like any others."
+        labels = count(result.without_excerpt, "label has", "labels have")
+        yield f"{labels} no supporting quote from the answer, which is optional."
     if result.bad_items:
         items = count(result.bad_items, "item is", "items are")
         yield f"{items} marked as faulty. Scores are now given with and without such items."

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from adjudication import PeopleScore
 from judges.advice import Question, Step
+from judges.formats.records.verdicts import RECORDED
 from judges.runs import Item, Run, passes
 from judges.runs.preferences import SECOND_ANSWER, holds_pairs, lacks_score
 from judges.runs.run import command_for
@@ -118,10 +119,12 @@ def _details(scores: Scores) -> Iterator[str]:
     if scores.judge.name and (scores.score is not None or not scores.scorecard):
         on_card = {row.judge.name for row in scores.scorecard.values()}
         others = [
-            f"{judge} gives {percent(score)}" for judge, score in scores.other_judges.items() if judge not in on_card
+            f"{'its original judge' if judge == RECORDED else judge} gives {percent(score)}"
+            for judge, score in scores.other_judges.items()
+            if judge not in on_card
         ]
         yield f"Judge: {scores.judge.signature}." + (
-            f" It holds other verdicts too: {listing(others)}." if others else ""
+            f" The run has the verdicts of other judges too: {listing(others)}." if others else ""
         )
     if scores.score is None and any(row.mean is not None for row in scores.scorecard.values()):
         yield Step.add("For their mean as a score", "--scale", "LOW:HIGH")
@@ -232,6 +235,8 @@ def _how_read(scores: Scores, run: Run) -> Notes:
     lines += [f"Fields: {', '.join(fields)}"] if fields else []
     tags = dict.fromkeys(tag for item in run.items for tag in item.tags | item.columns if tag != "category")
     lines += [f"Tags, for --by and --where: {listing(list(tags), 12)}"] if tags else []
+    if run.items and not holds_pairs(run) and all(item.answer is None for item in run.items):
+        lines.append("No column was taken for the answer. If one holds it, add --map answer=COLUMN.")
     if scores.summary_only:
         lines.append("A summary with no items: its figures are as stated, and cannot be recomputed.")
     return Notes([*lines, *scores.notes], "How it was read")
