@@ -57,6 +57,8 @@ def test_a_dialog_that_a_restart_closes_says_that_its_label_is_in_doubt_and_keep
     tab.press("n", "x", "Enter", "3")
     serve(port=server.port)
     expect(tab.page.get_by_text("Open that answer again to check")).to_be_visible()
+    # Until the new server has drawn the page, its buttons are the old server's.
+    expect(tab.page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
     tab.page.get_by_role("button", name="Label B").click()
     expect(tab.card).to_contain_text("You have not labelled it")
     expect(tab.card.get_by_label("Note")).to_have_value("x")
