@@ -8,9 +8,9 @@ from adjudication.labels.collection import AxisLabels, PlacedLabels
 from judges.advice import Command, Step
 from judges.findings import Finding
 from judges.findings.checks import Level
-from judges.ranking.strengths import reversed_orders
 from judges.runs import Run
 from judges.runs.run import command_for
+from judges.scoring.strengths import reversed_orders
 from judges.wording import count, listing, percent, points, points_range, quoted, shell_words
 
 

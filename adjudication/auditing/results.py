@@ -11,11 +11,11 @@ from adjudication.sampling.basis import LabelBasis
 from adjudication.sampling.gap import Reversal
 from judges.advice import Sentence
 from judges.findings import Finding
-from judges.ranking.strengths import Strength
 from judges.result import Figure, Interval, Names, Result
 from judges.runs import Axis, Message, Seed
 from judges.runs.preferences import Preference
 from judges.scoring.scores import AxisScore, Fit
+from judges.scoring.strengths import Strength
 from judges.text import Span
 
 WORST_FIRST: tuple[Fit, ...] = ("unfit", "undecided", "fit")

@@ -13,12 +13,11 @@ from adjudication.sampling import CategoryEstimate, Estimate, Population, pairs_
 from adjudication.sampling.gap import Reversal, gap_from_runs, gap_of
 from adjudication.sampling.parts import SampledItems, full_estimate, slices_of
 from judges.comparing.gaps import paired_gap, scored_pairs
-from judges.ranking.strengths import meeting_on, strengths
-from judges.ranking.tournament import meetings_in
 from judges.result import Figure
 from judges.runs import Item
 from judges.runs.pairing import mean_score, pair_items
 from judges.runs.preferences import baseline_of, contender_of, lacks_score
+from judges.scoring.strengths import meeting_on, meetings_in, strengths
 from judges.scoring.tally import by_category
 from judges.stats import group_interval, mean, score_interval
 

@@ -1,18 +1,17 @@
 """Ranks the systems that meet in runs of pairs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from judges.errors import InputError
 from judges.findings import Finding
 from judges.findings.finding import by_weight
 from judges.ranking.ranking import Ranking, Standing
-from judges.ranking.strengths import Meeting, Strength, meeting_on, strengths
 from judges.ranking.systems import judge_label
 from judges.runs import Run
-from judges.runs.pairing import mean_score
 from judges.runs.preferences import baseline_of, holds_pairs, judging_step, systems_in
 from judges.scoring import JudgeName
 from judges.scoring.show import scores_of
+from judges.scoring.strengths import Meeting, Strength, meeting_on, meetings_in, strengths
 from judges.scoring.tally import UNCATEGORISED, by_category
 from judges.stats import group_interval, mean, score_interval
 
@@ -23,14 +22,6 @@ def is_tournament(runs: Sequence[Run]) -> bool:
         return False
     baselines = {baseline_of(run) for run in runs}
     return len(runs) == 1 or None in baselines or len(baselines) > 1
-
-
-def meetings_in(runs: Sequence[Run]) -> Iterator[Meeting]:
-    for run in runs:
-        for repeats in run.by_id().values():
-            share = mean_score(repeats, run.primary)
-            if share is not None and (meeting := meeting_on(repeats[0], share)):
-                yield meeting
 
 
 def tournament(runs: Sequence[Run]) -> Ranking:

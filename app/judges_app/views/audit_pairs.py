@@ -7,7 +7,7 @@ from adjudication.auditing.results import Leaning
 from judges.runs.preferences import Preference
 from judges.wording import MISSING, listing, percent, points, points_range, whole, with_interval
 from judges_app.views.page import Grid
-from judges_app.views.strengths import LEGEND, strength_cell
+from judges_app.views.scorecard import STRENGTHS_LEGEND, strength_cell
 
 CHOICES: dict[Preference, str] = {"a": "first answer", "tie": "tie", "b": "second answer"}
 
@@ -86,7 +86,7 @@ def _ranking(run: RunAudit, title: str, people: str) -> Grid:
     for system in dict.fromkeys(system for column in columns.values() for system in column):
         found = (column.get(system) for column in columns.values())
         rows.append([system, *(strength_cell(one.strength, one.interval) if one else MISSING for one in found)])
-    note = LEGEND
+    note = STRENGTHS_LEGEND
     for name, fit in fits.items():
         if apart := [one.name for one in fit if one.league > 1]:
             note += f" Under {name}, {listing(apart)} never met the others, and cannot be compared with them."

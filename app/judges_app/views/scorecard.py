@@ -6,20 +6,25 @@ from adjudication.auditing import Audit
 from judges.advice import Command, Step
 from judges.comparing import Comparison
 from judges.comparing.comparison import AxisGap
+from judges.result import Interval
 from judges.runs import Axis
 from judges.scoring.scores import AxisScore
 from judges.wording import (
     MISSING,
+    Numeral,
     decimal,
     listing,
     percent,
     percent_range,
     points,
     points_range,
+    signed_range,
+    with_interval,
 )
 from judges_app.views.gaps import grade_cells, p_note, sure_note, verdict_cells, verdict_headings
 from judges_app.views.page import Grid
 
+STRENGTHS_LEGEND = "A system that is 1 stronger than another would win 73 of 100 pairs against it. Intervals are 95%."
 SCORECARD = "Scorecard"
 
 
@@ -152,3 +157,10 @@ def _in_full(rows: Mapping[str, AxisScore], command: Command | None) -> Step | N
     """The command that reports on one axis alone: the first that has a scale and a direction."""
     sound = [name for name, row in rows.items() if row.better and (row.mean, row.people_mean) == (None, None)]
     return Step.run("For one axis in full", command.plus("--axis", sound[0])) if command and sound else None
+
+
+def strength_cell(strength: float | None, interval: Interval | None = None) -> str:
+    if strength is None:
+        return MISSING
+    figure = Numeral(f"{strength:+z.2f}", {"value": f"{strength:z.2f}"})
+    return with_interval(figure, signed_range(interval))

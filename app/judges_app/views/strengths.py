@@ -4,13 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from judges.ranking import Ranking, Standing
-from judges.result import Interval
 from judges.runs import Run
-from judges.wording import MISSING, Numeral, count, items_cell, listing, percent, signed_range, with_interval
+from judges.wording import count, items_cell, listing, percent
 from judges_app.views.page import Block, Conclusion, Findings, Grid, Notes, Page
-from judges_app.views.scorecard import axis_lines
-
-LEGEND = "A system that is 1 stronger than another would win 73 of 100 pairs against it. Intervals are 95%."
+from judges_app.views.scorecard import STRENGTHS_LEGEND, axis_lines, strength_cell
 
 
 def strengths_page(result: Ranking, runs: Sequence[Run]) -> Page:
@@ -33,13 +30,6 @@ def strengths_page(result: Ranking, runs: Sequence[Run]) -> Page:
     folded = [parts] if by == "category" and parts.rows else []
     title = f"Ranking of {count(len(result.systems), 'system')}"
     return Page(title, blocks, runs=runs, details=folded, about_details="each category")
-
-
-def strength_cell(strength: float | None, interval: Interval | None = None) -> str:
-    if strength is None:
-        return MISSING
-    figure = Numeral(f"{strength:+z.2f}", {"value": f"{strength:z.2f}"})
-    return with_interval(figure, signed_range(interval))
 
 
 def _leader(league: Sequence[Standing]) -> str:
@@ -65,7 +55,7 @@ def _table(league: Sequence[Standing]) -> Grid:
 
 
 def _notes(result: Ranking) -> Iterator[str]:
-    yield f"{LEGEND} A win rate depends on which systems were met, and a strength allows for that."
+    yield f"{STRENGTHS_LEGEND} A win rate depends on which systems were met, and a strength allows for that."
     if result.has_prior:
         yield (
             "Some systems never lost, or never won, against the rest. To keep their strengths finite, one tie is added "

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from judges.result import Interval, Result
-from judges.runs import Item
+from judges.runs import Item, Run
+from judges.runs.pairing import mean_score
 from judges.runs.preferences import systems_in
 from judges.stats import ALPHA, Floats, holm, t_critical, t_tail
 from judges.stats.intervals import group_codes
@@ -50,6 +51,14 @@ def meeting_on(item: Item, share: float, weight: float = 1.0) -> Meeting | None:
     if first is None or second is None or first == second:
         return None
     return Meeting(first, second, share, item.group or item.question or item.id, weight)
+
+
+def meetings_in(runs: Sequence[Run]) -> Iterator[Meeting]:
+    for run in runs:
+        for repeats in run.by_id().values():
+            share = mean_score(repeats, run.primary)
+            if share is not None and (meeting := meeting_on(repeats[0], share)):
+                yield meeting
 
 
 def strengths(meetings: Iterable[Meeting]) -> list[Strength]:
