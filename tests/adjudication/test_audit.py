@@ -101,7 +101,7 @@ def test_one_class_leaves_kappa_and_alpha_undefined():
 def test_a_judge_that_passes_all_has_kappa_zero_and_a_sentence():
     judge = small_audit([1] * 10, [1] * 9 + [0]).judges["j"]
     assert (judge.agreement, judge.kappa) == pytest.approx((0.9, 0))
-    assert "all passes" in judge.note
+    assert "only passes" in judge.note
 
 
 def test_one_label_is_too_few():
