@@ -78,6 +78,7 @@ def test_a_model_that_learns_is_frozen_and_is_an_ordinary_judge(tune, cli, serve
     assert "seen-labels" in audited.codes
 
 
+@pytest.mark.slow
 def test_a_model_that_only_remembers_is_not_frozen_unless_kept(tune, server):
     server.script = Pupil()
     outcome = tune("--json")
@@ -88,6 +89,7 @@ def test_a_model_that_only_remembers_is_not_frozen_unless_kept(tune, server):
     assert "Froze new@1 because of --keep, though it is not shown to be better" in tune("--keep").text
 
 
+@pytest.mark.slow
 def test_a_writer_drafts_rules_from_the_tune_half_and_each_attempt_counts(tune, server):
     def script(call):
         if call.body["model"] == "writer":

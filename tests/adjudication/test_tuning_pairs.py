@@ -93,6 +93,7 @@ def test_a_note_that_names_a_side_is_left_out_since_examples_change_sides(tune, 
     assert (note in Path("judges.lock").read_text()) == kept
 
 
+@pytest.mark.slow
 def test_the_tuned_judge_has_seen_a_pair_on_either_side_but_not_another_with_one_of_its_answers(tune):
     examples = next(one for one in tune("--json").json["candidates"] if one["chosen"])["examples"]
     seen, example = Seen(find_judge("new").record), next(item for item in ITEMS if item.id in examples)
@@ -102,6 +103,7 @@ def test_the_tuned_judge_has_seen_a_pair_on_either_side_but_not_another_with_one
     assert example.model_copy(update={"rival": Rival(answer="Ask the porter.")}) not in seen
 
 
+@pytest.mark.slow
 def test_a_writer_drafts_rules_from_pairs(tune, server):
     server.script = lambda call: "- Prefer a locker." if call.body["model"] == "writer" else pupil(call)
     *_, written = tune("--json", "--writer", "openai/writer").json["candidates"]

@@ -44,6 +44,7 @@ def test_the_wrong_reference_and_a_reference_as_a_run_are_refused(write, cli):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory from /proc")
+@pytest.mark.slow
 def test_a_large_reference_is_streamed(write):
     questions, answers = longmemeval(300, "a chat about nothing " * 1000)
     size = write("reference.json", {"data": questions}).stat().st_size

@@ -1,6 +1,5 @@
 """Pairs on the card, in a browser."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.pairs import NEW, OLD, journeys, train, winners, without_first_answers
@@ -18,7 +17,6 @@ def key_for(tab, word):
     return "1" if (boat["x"] < train["x"]) == (word == "boat") else "3"
 
 
-@pytest.mark.quick
 def test_the_key_for_a_side_gives_the_win_to_the_system_whose_answer_stands_there(serve, visit, write, cli):
     pairs = write("pairs.jsonl", journeys(8))
     serve(pairs, "--address", "0.0.0.0")

@@ -138,6 +138,7 @@ def test_with_nothing_to_reopen_it_says_what_to_do_and_makes_no_store(serve, vis
     assert not (workspace / ".judges").exists()
 
 
+@pytest.mark.slow
 def test_it_says_so_if_the_last_run_has_gone_or_lacks_questions(serve, cli, write):
     run = write("run.jsonl", [{"id": "q1", "answer": "Nine."}])
     assert "has no questions or references to show. Add --reference" in serve(run).said

@@ -162,6 +162,7 @@ def test_the_local_pages_answer_neither_another_site_nor_another_name(serve, wri
     assert handshake(server, other, f"http://{other}") == 403
 
 
+@pytest.mark.slow
 def test_behind_a_tls_proxy_links_and_cookies_are_for_its_url(serve, write, cli):
     server = serve(write("run.jsonl", chests(2)), "--url", "https://Review.Example.org:443/")
     outcome = cli("labels", "invite", "Ann", "--json")

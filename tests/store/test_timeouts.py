@@ -25,6 +25,7 @@ def with_options(url, options):
     return f"{url}?options={quote(options)}"
 
 
+@pytest.mark.slow
 def test_a_transaction_may_think_and_write_for_longer_than_any_timeout(postgres, short_timeouts):
     with open_store() as store:
         with store.writing(lock="labels") as session:
@@ -42,6 +43,7 @@ def test_a_transaction_that_fails_while_it_thinks_does_not_pass_for_committed(po
         time.sleep(1)
 
 
+@pytest.mark.slow
 def test_a_silent_statement_is_given_up_except_in_a_migration(postgres, short_timeouts, monkeypatch):
     upgrade = database.upgrade
 
@@ -56,6 +58,7 @@ def test_a_silent_statement_is_given_up_except_in_a_migration(postgres, short_ti
         store.check_writable()
 
 
+@pytest.mark.slow
 def test_a_long_rescore_stays_present(postgres, short_timeouts):
     with open_store() as store, present(store, 7):
         time.sleep(2.5)
@@ -72,6 +75,7 @@ def test_the_users_own_settings_outrank_ours(postgres, short_timeouts):
         run(session, "SELECT pg_sleep(2.5)")
 
 
+@pytest.mark.slow
 def test_a_shorter_timeout_of_the_users_spares_a_busy_transaction_too(postgres):
     url = with_options(postgres, "-c idle_in_transaction_session_timeout=1s")
     with open_store(url) as store, store.writing() as session:
