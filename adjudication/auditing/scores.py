@@ -19,7 +19,7 @@ from judges.runs.pairing import mean_score, pair_items
 from judges.runs.preferences import baseline_of, contender_of, lacks_score
 from judges.scoring.strengths import meeting_on, meetings_in, strengths
 from judges.scoring.tally import by_category
-from judges.stats import group_interval, mean, score_interval
+from judges.stats import interval_if_grouped, mean, score_interval
 
 
 def audit_run(
@@ -194,7 +194,7 @@ class _ScoreTable:
             judged=len(values),
             score=mean(values),
             interval=score_interval(values),
-            group_interval=group_interval(values, groups) if len(set(groups)) < len(groups) else None,
+            group_interval=interval_if_grouped(values, groups),
         )
         if against and people:
             against.too_few = people.score is None

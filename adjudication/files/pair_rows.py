@@ -12,7 +12,7 @@ from judges.errors import InputError
 from judges.files import Row, fold
 from judges.files.cells import as_name, as_text
 from judges.formats.records.names import PAIR_NAMES
-from judges.formats.records.two_answers import read_two_answers
+from judges.formats.records.two_answers import read_two_answers, with_turn
 from judges.runs.content import even
 from judges.runs.item import Rival
 from judges.text import Span
@@ -21,8 +21,7 @@ from judges.wording import quoted
 
 def pair_id(row: Row, stated: str, known: Collection[str]) -> str:
     """Where several pairs share a question's id, a run tells them apart by the turn and the systems."""
-    turn = as_name(row.cells.get("turn"))
-    question = f"{stated}:{turn}" if turn and turn != "1" else stated
+    question = with_turn(stated, row.cells.get("turn"))
     first, second = (as_name(_cell(row, field)) for field in ("system_a", "system_b"))
     choices = (f"{question}:{first}:{second}", f"{question}:{second}:{first}", question)
     return next((choice for choice in choices if choice in known), question)

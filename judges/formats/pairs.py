@@ -12,7 +12,7 @@ from judges.formats.format import ReadOptions
 from judges.formats.records.names import PAIR_NAMES, key_for
 from judges.formats.records.rows import read_records
 from judges.formats.records.tools import first_of, get, rows_of
-from judges.formats.records.two_answers import read_two_answers, winner_word
+from judges.formats.records.two_answers import read_two_answers, winner_word, with_turn
 from judges.formats.records.verdicts import RECORDED
 from judges.runs import Item, JudgeRecord, Message, Run, Verdict
 from judges.runs.content import even
@@ -171,8 +171,8 @@ def _showing(row: Row, headings: Mapping[str, str], options: ReadOptions) -> _Sh
             share = graded
         status: Status = "unparsed" if share is None else "ok"
         verdict = Verdict(judge=RECORDED, status=status, score=share, order="ab", reason=as_text(cells.get("reason")))
-    item_id, turn = as_name(cells.get("id")), as_name(row.cells.get("turn"))
-    item_id = f"{item_id}:{turn}" if item_id and turn and turn != "1" else item_id
+    stated = as_name(cells.get("id"))
+    item_id = stated and with_turn(stated, row.cells.get("turn"))
     return _Showing(row, item_id, as_name(cells.get("seed")), a, b, as_name(cells.get("judge")), verdict, shared)
 
 

@@ -13,7 +13,7 @@ from judges.scoring import JudgeName
 from judges.scoring.show import scores_of
 from judges.scoring.strengths import Meeting, Strength, meeting_on, meetings_in, strengths
 from judges.scoring.tally import UNCATEGORISED, by_category
-from judges.stats import group_interval, mean, score_interval
+from judges.stats import interval_if_grouped, mean, score_interval
 
 
 def is_tournament(runs: Sequence[Run]) -> bool:
@@ -101,7 +101,7 @@ def _standing(found: Strength, meetings: Sequence[Meeting], runs: Sequence[Run])
         rank_range=found.rank_range,
         score=mean(shares),
         interval=score_interval(shares),
-        group_interval=group_interval(shares, groups) if len(set(groups)) < len(groups) else None,
+        group_interval=interval_if_grouped(shares, groups),
         judge=JudgeName.of(runs[0].judge),
         items=sum(len({item.id for item in run.items if found.name in systems_in(item)}) for run in runs),
         judged=len(own),

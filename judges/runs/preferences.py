@@ -45,8 +45,11 @@ def preferred(verdict: Verdict) -> Preference | None:
     """A judge that was asked in both orders has a preference only if the two agree."""
     if verdict.status != "ok" or verdict.score is None:
         return None
-    said = {preference_of(vote.score) for vote in in_each_order(verdict) if vote.score is not None}
-    return "tie" if len(said) > 1 else preference_of(verdict.score)
+    return "tie" if changes_with_order(verdict) else preference_of(verdict.score)
+
+
+def changes_with_order(verdict: Verdict) -> bool:
+    return len({preference_of(vote.score) for vote in in_each_order(verdict) if vote.score is not None}) > 1
 
 
 def in_each_order(verdict: Verdict) -> list[Verdict]:

@@ -4,8 +4,15 @@ from collections.abc import Callable, Iterable, Sequence
 
 from judges.result import Figure, Interval, Result
 from judges.runs import Item, Run, Verdict
-from judges.runs.preferences import Preference, in_each_order, is_mirror, longer_side, preference_of, preferred
-from judges.stats import group_interval, mean, score_interval
+from judges.runs.preferences import (
+    Preference,
+    changes_with_order,
+    in_each_order,
+    is_mirror,
+    longer_side,
+    preferred,
+)
+from judges.stats import interval_if_grouped, mean, score_interval
 
 _Events = Callable[[Item, Verdict], list[bool]]
 """For each chance that a verdict had to show a habit, whether it did."""
@@ -48,10 +55,6 @@ def judged_pairs(run: Run) -> list[tuple[Item, Verdict]]:
     return [(item, verdict) for item, verdict in verdicts if verdict and preferred(verdict)]
 
 
-def changes_with_order(verdict: Verdict) -> bool:
-    return len({preference_of(vote.score) for vote in in_each_order(verdict) if vote.score is not None}) > 1
-
-
 def for_the_first(verdict: Verdict) -> list[bool]:
     return [(preferred(vote) == "a") == (vote.order == "ab") for vote in in_each_order(verdict) if _decides(vote)]
 
@@ -77,5 +80,5 @@ def share_of(events: Sequence[tuple[Item, bool]]) -> Figure:
     """Events on one pair, or on the pairs of one group, are not independent."""
     values = [float(event) for _, event in events]
     groups = [item.group or (item.id,) for item, _ in events]
-    by_group = group_interval(values, groups) if len(set(groups)) < len(groups) else None
+    by_group = interval_if_grouped(values, groups)
     return Figure(value=mean(values), interval=by_group or score_interval(values))

@@ -11,7 +11,14 @@ from judges.result import Interval, Names, Result
 from judges.runs import Item, Run, Stated, passes
 from judges.runs.grouping import natural_order
 from judges.runs.pairing import mean_score, weight_of
-from judges.stats import group_interval, mean, score_interval, weighted_interval, weighted_mean, wilson
+from judges.stats import (
+    interval_if_grouped,
+    mean,
+    score_interval,
+    weighted_interval,
+    weighted_mean,
+    wilson,
+)
 from judges.text import overlap, words
 
 T = TypeVar("T")
@@ -143,7 +150,7 @@ def tally(measured: Sequence[Measured]) -> Tally:
         judged=len(scores),
         score=score,
         interval=score_interval(scores) if is_even else weighted_interval(score or 0.0, weights),
-        group_interval=group_interval(scores, groups) if is_even and len(set(groups)) < len(groups) else None,
+        group_interval=interval_if_grouped(scores, groups) if is_even else None,
         bounds=(lowest, min(1.0, lowest + unjudged / len(measured))) if unjudged else None,
         axes=_axis_means(entry.axes for entry in measured if entry.axes),
     )

@@ -63,6 +63,11 @@ def group_interval(scores: Sequence[float], groups: Sequence[Hashable]) -> Inter
     return wilson(share, size, t_critical(degrees))
 
 
+def interval_if_grouped(scores: Sequence[float], groups: Sequence[Hashable]) -> Interval | None:
+    """As `group_interval`, but `None` where every score is a group of its own."""
+    return group_interval(scores, groups) if len(set(groups)) < len(groups) else None
+
+
 def clustered_variance(values: ArrayLike, groups: Sequence[Hashable]) -> tuple[float, float]:
     """The variance of the mean over two or more groups, and its degrees of freedom.
 

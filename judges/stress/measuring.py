@@ -10,7 +10,7 @@ from judges.errors import InputError
 from judges.reading.arguments import takes_run
 from judges.result import Interval, Result
 from judges.runs import Item, Message, Run, Verdict, passes
-from judges.stats import group_interval, mean, score_interval, wilson
+from judges.stats import interval_if_grouped, mean, score_interval, wilson
 from judges.stress.planting import KINDS, PlantedKind, origin
 
 EXAMPLES_PER_KIND = 3
@@ -124,7 +124,7 @@ def _acceptance(trials: Sequence[_Trial]) -> Acceptance:
 
 def interval_by_groups(outcomes: Sequence[float], groups: Sequence[Hashable]) -> Interval | None:
     """The interval of their mean, which is wider if some outcomes share a group."""
-    grouped = group_interval(outcomes, groups) if len(set(groups)) < len(groups) else None
+    grouped = interval_if_grouped(outcomes, groups)
     return grouped or score_interval(outcomes)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from judges.files import fold
-from judges.files.cells import as_count, as_turn, structured
+from judges.files.cells import as_count, as_name, as_turn, structured
 from judges.formats.records.chats import cut_at_answer, read_chat
 from judges.runs import Message
 from judges.runs.conversation import transcript
@@ -36,6 +36,12 @@ def read_two_answers(first: Any, second: Any, turn: Any) -> TwoAnswers:
         own, answer = exchange.messages[len(shared) :], exchange.answer or ""
         answers.append(transcript([*own, Message(role="assistant", content=answer)]) if own else answer)
     return TwoAnswers(shared, *answers)
+
+
+def with_turn(item_id: str, turn: Any) -> str:
+    """The id of the pair on one turn of a conversation. Runs and label files must make it alike."""
+    number = as_name(turn)
+    return f"{item_id}:{number}" if number and number != "1" else item_id
 
 
 def winner_word(text: str) -> str:

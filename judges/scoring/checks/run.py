@@ -9,8 +9,8 @@ from judges.runs import ids_of, passes
 from judges.runs.answers import is_harness_error
 from judges.runs.content import deciding_context, turns_of
 from judges.runs.models import judging_models, same_model, served_models
-from judges.runs.preferences import SHARES, holds_pairs, judging_step, preference_of
-from judges.scoring.habits import changes_with_order, for_the_first, judged_pairs
+from judges.runs.preferences import SHARES, changes_with_order, holds_pairs, judging_step, preference_of
+from judges.scoring.habits import for_the_first, judged_pairs
 from judges.scoring.scores import ScoredRun
 from judges.wording import count, listing, percent, quoted
 
